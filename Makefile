@@ -8,7 +8,7 @@ NO_TELEMETRY := CI=1 DO_NOT_TRACK=1 NEXT_TELEMETRY_DISABLED=1 NUXT_TELEMETRY_DIS
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
 export NPM_CONFIG_UPDATE_NOTIFIER := false
 
-.PHONY: test-all test-frameworks test-clients docs demo test lint check-install bench bytecode browser test-packages
+.PHONY: test-all test-apps test-frameworks test-clients docs demo test lint check-install bench bytecode browser test-packages
 
 demo: .venv/.product browser
 	$(BIN)/tabkernel demo
@@ -31,6 +31,10 @@ lint: .venv/.dev node_modules
 test-frameworks: .venv/.dev browser node_modules $(FRAMEWORK_BUILDS)
 	@test -d /usr/share/wordpress || tools/install-package php-platforms
 	$(BIN)/pytest -q -m heavy tests/bridge $(ARGS)
+
+# Each app installs itself on first need, and one runs at a time.
+test-apps: .venv/.dev bytecode browser
+	$(BIN)/pytest -q -m heavy tests/real_apps $(ARGS)
 
 test-clients: .venv/.dev .venv/clients
 	$(BIN)/pytest -q -m heavy tests/kernel $(ARGS)

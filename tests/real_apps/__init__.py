@@ -1,0 +1,20 @@
+"""Third-party web apps with tasks whose outcome is checked outside the browser.
+
+Each app is a module with `install()`, `start(folder, workspace)`, `tasks` and, if a task uploads
+something, `UPLOADS`.
+"""
+
+APPS = [
+    "adminer",
+    "code_server",
+    "dokuwiki",
+    "gitea",
+    "marimo",
+    "mediawiki",
+    "mlflow",
+    "nicegui",
+    "node_red",
+    "panel",
+    "redmine",
+    "roundcube",
+]

@@ -1,0 +1,53 @@
+"""Starts an app and a tabkernel server, for benchmarks.logging_client to talk to."""
+
+import argparse
+import asyncio
+import json
+from pathlib import Path
+
+from benchmarks.logging_client import listener, serve
+from tests.real_apps import APPS
+
+
+def commands(app, tasks, folder):
+    async def describe():
+        login = {"URL": app.url, "User": app.user, "Password": app.password, "Note": app.note}
+        lines = [f"{key}: {value}" for key, value in login.items() if value]
+        lines.append("Files to upload are in the workspace, and downloads belong there.")
+        lines += [f"\n{task.name}: {task.prompt}" for task in tasks.values()]
+        return "\n".join(lines), False
+
+    async def check(name, *words):
+        if name not in tasks:
+            return f"The tasks are {', '.join(tasks)}.", True
+        answer = " ".join(words)
+        failure = await asyncio.to_thread(tasks[name].failure, app, answer)
+        with (folder / "checks.jsonl").open("a") as file:
+            print(json.dumps({"task": name, "answer": answer, "failure": failure}), file=file)
+        return failure or "passed", bool(failure)
+
+    return {"tasks": describe, "check": check}
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="python -m tests.real_apps", description=__doc__)
+    parser.add_argument("command", choices=["try"])
+    parser.add_argument("app", choices=APPS)
+    parser.add_argument("folder", type=Path, help="for the log, tabkernel's home and its workspace")
+    options = parser.parse_args()
+    folder = options.folder.resolve()
+    with listener(folder) as listening:
+        # Slow to import, and commands can queue only once there is a socket.
+        from tests.real_apps.instance import module_of, started
+        from tests.support.servers import end_sessions, environment, mcp_client
+
+        with started(options.app, folder / "workspace") as app:
+            client = mcp_client(environment(folder / "home", workspace=app.workspace))
+            ours = commands(app, module_of(options.app).tasks, folder)
+            try:
+                asyncio.run(serve(listening, folder, client, **ours))
+            finally:
+                end_sessions(folder / "home")
+
+
+main()
