@@ -31,6 +31,7 @@ from tabkernel_bridge.secrets import Secrets
 
 _SUSPICIOUSLY_SHORT_MS = 50
 _SECONDS_FOR_A_TAB = 20
+_SECONDS_FOR_A_SLOW_SCRIPT = 30
 
 _log = logging.getLogger(__name__)
 
@@ -150,6 +151,7 @@ class Dispatcher(Lifecycle):
         return result
 
     async def _run(self, command: Command, values: dict[str, Any], call: Call) -> Any:
+        began = time.monotonic()
         try:
             if command.needs != "nothing":
                 call.browser = await self.started_browser(command.type != "browser_navigate")
@@ -162,10 +164,15 @@ class Dispatcher(Lifecycle):
                 if command.acts and not call.is_step:  # Input must not interleave.
                     turn = call.tab.turn
             async with turn, call.scope:
+                began = time.monotonic()
+                call.patient_until = began + _patience(command, call.timeout)
                 call.restart_clock()
-                if command.needs == "page":
-                    call.tab.check_usable()
-                return await command.invoke(call, values)
+                try:
+                    if command.needs == "page":
+                        call.tab.check_usable()
+                    return await command.invoke(call, values)
+                finally:
+                    call.stop_clock()
         except TimeoutError:
             if hasattr(call, "browser"):
                 call.browser.check_link()
@@ -174,7 +181,8 @@ class Dispatcher(Lifecycle):
                 raise BrowserError(
                     "timeout", message, "Call again with a longer timeout."
                 ) from None
-            raise await diagnose(call.tab, command.smart or command.type, call.timeout) from None
+            name = command.smart or command.type
+            raise await diagnose(call.tab, name, time.monotonic() - began) from None
         except BrowserError:
             raise
         except Exception as error:
@@ -189,6 +197,12 @@ class Dispatcher(Lifecycle):
         assert self.browser
         ready()
         await demonstration.watch(self.browser, stop)
+
+
+def _patience(command: Command, timeout: float) -> float:
+    """Seconds for which a script of the page is slow, not stuck. A default timeout says little."""
+    is_default = timeout == command.timeout and command.type != "browser_evaluate"
+    return max(timeout / 1000, _SECONDS_FOR_A_SLOW_SCRIPT * is_default)
 
 
 def _unexpected(command: Command, error: Exception) -> BrowserError:

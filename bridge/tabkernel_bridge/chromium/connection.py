@@ -84,6 +84,15 @@ class Session:
         finally:
             self._waiting.discard(answer)
 
+    async def answers(self, seconds: float = 1) -> bool:
+        """False while a script keeps the page's thread to itself."""
+        try:
+            with contextlib.suppress(CdpError):
+                await asyncio.wait_for(self.send_raw("Runtime.evaluate", {"expression": "0"}), seconds)
+        except TimeoutError:
+            return False
+        return True
+
     def post(self, method: str, params: Params | None = None) -> None:
         """Send a call whose answer does not matter."""
         self.connection.write(method, params, self.id)

@@ -72,7 +72,7 @@ async def reconnect_tab(call: Call) -> Params:
     call.tab = tab
     if tab.crashed:
         await call.step("browser_reload")
-    elif not tab.dialog and not await diagnosis.answers(tab.session):
+    elif not tab.dialog and not await tab.session.answers():
         await diagnosis.free(tab.session)
     return await tab.describe()
 

@@ -127,7 +127,9 @@ async def _navigation(call: Call, go: Callable[[], Awaitable[None]]) -> Outcome:
     async with Action(call, navigates=True) as action:
         if not crashed:
             # A stuck page would hold the navigation up, and a new fragment runs in the old page.
-            if not await diagnosis.answers(tab.session) and await diagnosis.free(tab.session):
+            call.stop_clock()
+            is_stuck = not await tab.session.answers(max(call.timeout / 1000, 1))
+            if is_stuck and await diagnosis.free(tab.session):
                 tab.warn("A script on the last page would not end, so it was stopped.")
             if tab.main.document:
                 tab.main.document.post("begin")

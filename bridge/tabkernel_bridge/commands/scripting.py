@@ -11,11 +11,13 @@ from tabkernel_bridge import scripts
 from tabkernel_bridge.call import Call
 from tabkernel_bridge.chromium.connection import CdpError, Params, Session
 from tabkernel_bridge.errors import BrowserError
+from tabkernel_bridge.page import diagnosis
 from tabkernel_bridge.page.frames import Moved, exception_text, unless_moved
 from tabkernel_bridge.policy.rules import denied
 from tabkernel_bridge.registry import command
 
 _SECONDS_FROZEN = 0.2
+_SECONDS_TO_END = 0.3
 # None of these can navigate, touch a file, reach another target or switch off our interception.
 RAW_METHODS = """
     Accessibility.* Animation.* CSS.* DOMSnapshot.* Emulation.* Overlay.* Performance.* Profiler.*
@@ -58,6 +60,9 @@ async def evaluate(call: Call, js: str, *args: Any) -> Any:
     tab = call.tab
     await call.browser.until(lambda: bool(tab.scope.page_context) or tab.closed or tab.crashed)
     session = tab.worker or tab.scope.session
+    # Answered just before the script starts, which tells it from one that the page was running.
+    started = session.connection.start_call("Runtime.getIsolateId", None, session.id)
+    started.add_done_callback(lambda done: done.cancelled() or done.exception())
     try:
         context = tab.kept["worker_context"] if tab.worker else tab.scope.page_context
         answer = await _thawing_if_stuck(call, _run(session, context or "", js, args))
@@ -68,11 +73,22 @@ async def evaluate(call: Call, js: str, *args: Any) -> Any:
                 "Fix the script. Pass values as arguments: smart.evaluate('n => n + 1', 2).",
             )
         return await _thawing_if_stuck(call, _value_of(session, answer["result"]))
+    except asyncio.CancelledError:
+        if not call.scope.expired():  # Otherwise the dispatcher sees to it, and says so.
+            session.connection.in_background(_stop_if_running(session, started))
+        raise
     except Moved:
         message = "The page navigated before the script had ended."
         raise BrowserError(
             "script_error", message, "Return before navigating, or use smart.click."
         ) from None
+
+
+async def _stop_if_running(session: Session, started: asyncio.Future[Params]) -> None:
+    """A script must not outlive the cell that ran it."""
+    await asyncio.wait([started])
+    if not await session.answers(_SECONDS_TO_END):
+        await diagnosis.free(session)
 
 
 async def _thawing_if_stuck(call: Call, work: Coroutine[Any, Any, Any]) -> Any:

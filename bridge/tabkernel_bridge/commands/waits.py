@@ -8,12 +8,9 @@ from tabkernel_bridge.call import Call
 from tabkernel_bridge.chromium.connection import Params
 from tabkernel_bridge.errors import BrowserError
 from tabkernel_bridge.page.action import Action, Outcome
-from tabkernel_bridge.page.frames import Moved
-from tabkernel_bridge.page.locate import Obstacle, keep_trying, matches_of, not_found, note_target
+from tabkernel_bridge.page.frames import Document, Moved
+from tabkernel_bridge.page.locate import Obstacle, keep_trying, locate, matches_of, not_found, note_target
 from tabkernel_bridge.registry import Milliseconds, command
-
-_QUIET_MS = 500
-_LONGEST_IDLE_SECONDS = 15
 
 
 @command(
@@ -94,20 +91,29 @@ async def wait(call: Call, ms: Milliseconds) -> Params:
     smart="wait_for_idle",
     effect="none",
     recorded=True,
-    keywords="stable quiet dom stops changing settle rendering finished",
+    keywords="stable quiet dom stops changing settle rendering finished streaming answer chat",
     example='smart.wait_for_idle()["status"]',
 )
-async def wait_for_idle(call: Call, timeout: Milliseconds = 5000) -> Params:
-    """Wait for 500 ms without a change to the DOM, 15 s at most. `status` is idle or timeout."""
+async def wait_for_idle(
+    call: Call, timeout: Milliseconds = 5000, target: str | None = None, quiet: Milliseconds = 500
+) -> Params:
+    """Wait until the page, or the element `target`, has not changed for `quiet` ms.
+
+    `status` is idle or timeout. It is not idle while the streamed answer to a POST is arriving.
+    """
     began = time.monotonic()
-    call.deadline = min(call.deadline, began + _LONGEST_IDLE_SECONDS)
 
-    async def attempt() -> bool:
+    async def is_quiet(document: Document, handle: int | None) -> bool:
         left_ms = (call.deadline - time.monotonic()) * 1000
-        return bool(await call.tab.scope.current().call("quietDom", _QUIET_MS, left_ms))
+        return bool(await document.call("quietDom", handle, quiet, left_ms))
 
+    if target is not None:
+        idle = await locate(call, target, lambda found: is_quiet(found.document, found.handle))
+        return _waited(idle, began)
     try:
-        return _waited(await keep_trying(call, attempt), began)
+        return _waited(
+            await keep_trying(call, lambda: is_quiet(call.tab.scope.current(), None)), began
+        )
     except Moved:
         return _waited(False, began)
 

@@ -33,7 +33,7 @@ class Action:
         self.outcome: Outcome = {}
         self.title = ""
         self.needs_frame = False
-        self._call = call
+        self.call = call
         self._tab = call.tab
         self._navigates = navigates
         self._began_at: float | None = None
@@ -41,6 +41,7 @@ class Action:
         self._silent: set[Document] = set()
         self._reports: dict[Document, Params] = {}
         self._settled = False
+        self._wait_longer = ""
         self._field: Element | None = None
         self.field_state: Params | None = None
 
@@ -118,17 +119,22 @@ class Action:
 
     async def settle(self) -> None:
         """Return when the caused work is done, or at the bound with a warning that names it."""
-        if not self._call.settle:
+        if not self.call.settle:
             main = self._tab.main
             if main.document and not main.navigation:
                 self._keep(main.document, await if_possible(main.document.call("report")))
             return
-        self._settling_at = time.monotonic()
+        began = self._settling_at = time.monotonic()
+        self._settled = False
         while pending := await self._round():
+            # Time in which a script kept the page from answering is not held against the page.
+            self._settling_at = max(self._settling_at, self.call.answered_again_at)
             if time.monotonic() >= self._deadline():
-                waited = round((time.monotonic() - self._settling_at) * 1000, -2)
+                waited = round((time.monotonic() - began) * 1000, -2)
                 named = ", ".join(each[:150] for each in list(dict.fromkeys(pending))[:4])
-                self._tab.warn(f"Not settled after {waited:g} ms. Still pending: {named}.")
+                self._tab.warn(
+                    f"Not settled after {waited:g} ms. Still pending: {named}.{self._wait_longer}"
+                )
                 return
         self._settled = True
 
@@ -137,10 +143,10 @@ class Action:
         self._settled = True
 
     def _deadline(self) -> float:
-        bound = self._call.timeout / 1000
+        bound = self.call.timeout / 1000
         if any(self._is_loading(tab) for tab in [self._tab, *self._new_tabs()]):
             return (
-                self._call.deadline
+                self.call.deadline
                 if self._navigates
                 else self._settling_at + max(bound, NAVIGATION_SECONDS)
             )
@@ -168,7 +174,7 @@ class Action:
         """Wait once for whatever is pending, and return it. An empty list means settled."""
         self._tab.check_usable()
         left = self._deadline() - time.monotonic()
-        self._call.allow(max(left, 0))
+        self.call.allow(max(left, 0))
         if pending := self._pending_in_browser():
             await self._tab.browser.next_pulse(min(left, 0.1))
             return pending
@@ -254,6 +260,9 @@ class Action:
             self._silent.add(document)
             return {"pending": [], "busy": False}
         self._keep(document, result)
+        if result.get("streaming"):
+            target = f'target="ref={document.ref(result["written"])}", ' if result["written"] else ""
+            self._wait_longer = f" To wait for the rest: smart.wait_for_idle({target}timeout=45000)"
         self.field_state = result["field"] if field else self.field_state
         return result if is_main or limit >= seconds else {"pending": [], "busy": False}
 

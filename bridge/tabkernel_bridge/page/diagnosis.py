@@ -1,34 +1,21 @@
 """Finds out why a command got no answer, and frees a page that is stuck in a script."""
 
 import asyncio
-import contextlib
 
-from tabkernel_bridge.chromium.connection import CdpError, Session
+from tabkernel_bridge.chromium.connection import Session
 from tabkernel_bridge.errors import BrowserError
 from tabkernel_bridge.tab import Tab
-
-_SECONDS_TO_ANSWER = 1
-
-
-async def answers(session: Session) -> bool:
-    try:
-        with contextlib.suppress(CdpError):
-            await asyncio.wait_for(
-                session.send.Runtime.evaluate({"expression": "0"}), _SECONDS_TO_ANSWER
-            )
-    except TimeoutError:
-        return False
-    return True
 
 
 async def free(session: Session) -> bool:
     """End the script that is running. The document and its variables stay as they are."""
     session.post("Runtime.terminateExecution")
-    return await answers(session)
+    return await session.answers()
 
 
-async def diagnose(tab: Tab, command: str, timeout: float) -> BrowserError:
-    waited = f"{command} got no answer in {timeout:g} ms"
+async def diagnose(tab: Tab, command: str, seconds: float) -> BrowserError:
+    """`seconds` is how long the command really waited."""
+    waited = f"{command} got no answer in {round(seconds * 1000, -2):g} ms"
     if (navigation := tab.main.navigation) and navigation.started:
         return BrowserError(
             "timeout",
@@ -36,7 +23,7 @@ async def diagnose(tab: Tab, command: str, timeout: float) -> BrowserError:
             'Call again with a longer timeout, or give up with bridge.send("browser_stop").',
         )
     sessions = list(tab.sessions)
-    alive = await asyncio.gather(*map(answers, sessions))
+    alive = await asyncio.gather(*(session.answers() for session in sessions))
     stuck = [session for session, answered in zip(sessions, alive, strict=True) if not answered]
     if not stuck:
         return BrowserError("timeout", f"{waited}.", "Pass a longer timeout, in milliseconds.")
@@ -50,8 +37,9 @@ async def diagnose(tab: Tab, command: str, timeout: float) -> BrowserError:
     if all(await asyncio.gather(*map(free, stuck))):
         return BrowserError(
             "page_unresponsive",
-            f"{waited}: a script on the page would not end, so it was stopped.",
-            "The page works again and has kept its state. Input that was sent is not sent again.",
+            f"{waited}: a script on the page was still running, so it was stopped.",
+            "The page answers again, but the script did not finish, so reload if it misbehaves. "
+            "A longer timeout gives a slow script more time. Input is not sent again.",
             freed=True,
         )
     return BrowserError(

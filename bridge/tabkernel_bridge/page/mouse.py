@@ -1,6 +1,7 @@
 """Trusted pointer input at a point where the element really is."""
 
 import asyncio
+import time
 from dataclasses import dataclass
 from typing import Literal
 
@@ -16,6 +17,7 @@ Point = tuple[float, float]
 Button = Literal["left", "right", "middle"]
 _BUTTON_BITS = {"left": 1, "right": 2, "middle": 4}
 _SCROLL_ATTEMPTS = 4
+_HYDRATION_SECONDS = 3
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,7 @@ class Aim:
     y: float
     element: Element | None = None
     options: list[Params] | None = None
+    unheard: bool = False  # No handler would hear a click there yet.
 
     @property
     def frame(self) -> Frame | None:
@@ -48,7 +51,7 @@ async def aim_at(element: Element, *, enabled: bool = False, guard: bool = False
         if "obstacle" not in point:
             if crosses_processes:  # The browser routes input by what it has last drawn.
                 await element.document.call("nextFrames")
-            return Aim(point["x"], point["y"], element, found["options"])
+            return Aim(point["x"], point["y"], element, found["options"], found["unheard"])
     raise Obstacle(point["obstacle"])
 
 
@@ -94,6 +97,18 @@ async def press(
     await asyncio.gather(*events)
 
 
+async def _waited_for_handler(call: Call, element: Element) -> bool:
+    """A server-rendered page shows its buttons before the code that works them has run."""
+    began, waited = time.monotonic(), False
+    while time.monotonic() - began < _HYDRATION_SECONDS and await element.call(
+        "stillAwaitsHandler", bool(call.tab.traffic.loading_code)
+    ):
+        waited = True
+        call.restart_clock()
+        await asyncio.sleep(0.03)
+    return waited
+
+
 async def click_element(
     action: Action,
     tab: Tab,
@@ -104,6 +119,8 @@ async def click_element(
 ) -> Aim:
     """Raises Obstacle only if the page saw nothing of the press, so that trying again is safe."""
     at = await aim_at(element, enabled=True, guard=True)
+    if at.unheard and await _waited_for_handler(action.call, element):
+        at = await aim_at(element, enabled=True, guard=True)
     await action.begin(but_for=element.frame)
     await press(tab, at, button, count, modifiers)
     verdicts = await _verdicts(tab, element)

@@ -190,30 +190,6 @@ export const AUDIT = {
       ).length,
     };
   },
-  /** Whether the DOM stayed as it was for `quietMs`, within `limitMs`. */
-  quietDom: (quietMs, limitMs) =>
-    new Promise((resolve) => {
-      const finish = (/** @type {boolean} */ quiet) => {
-        watcher.disconnect();
-        clearTimeout(timer);
-        resolve(quiet);
-      };
-      let timer = setTimeout(finish, quietMs, true);
-      const watcher = new MutationObserver(() => {
-        clearTimeout(timer);
-        timer = setTimeout(finish, quietMs, true);
-      });
-      const roots = new Set(allIn(document, "*").map((each) => each.getRootNode()));
-      for (const root of roots) {
-        watcher.observe(root, {
-          subtree: true,
-          childList: true,
-          attributes: true,
-          characterData: true,
-        });
-      }
-      setTimeout(finish, limitMs, false);
-    }),
   /** Scrolls the page or, in an app whose page does not scroll, its largest pane that does. */
   async scrollPage(top, handle) {
     const scrolls = (/** @type {Element} */ each) => each.scrollHeight > each.clientHeight + 1;

@@ -49,6 +49,15 @@ class Journal {
   /** @type {Set<HTMLInputElement>} */ invalid = new Set();
   records = 0;
   lastRecordAt = -Infinity;
+  grewAt = -Infinity;
+}
+
+/** @param {MutationRecord} record */
+function lengthensText({ type, target, oldValue, addedNodes: [added], removedNodes: [removed] }) {
+  if (type === "childList" && !removed) return added instanceof Text;
+  if (type === "attributes" || (removed && !(added instanceof Text))) return false;
+  const [before, now] = [oldValue ?? removed.textContent ?? "", (added ?? target).textContent ?? ""];
+  return now.length > before.length && now.startsWith(before) && !/^\.+$/.test(now.slice(before.length - 1));
 }
 
 /** @param {MutationRecord[]} records */
@@ -64,6 +73,7 @@ function takeMutations(records) {
         touchedSinceScan.add(node);
       if (background) journal?.background.add(node);
     }
+    if (journal && !background && lengthensText(record)) journal.grewAt = performance.now();
     if (!journal || background || journal.records++ > MOST_RECORDS) continue;
     for (const node of removedNodes)
       if (!journal.added.delete(node)) journal.removedFrom.set(node, target);
@@ -176,6 +186,10 @@ export function beginJournal() {
   if (!observing && document.documentElement) {
     observing = true;
     hear("editing?", () => performance.now() - (journal?.lastRecordAt ?? -Infinity) < EDITING_MS);
+    hear("writing?", () => {
+      takeMutations(observer.takeRecords());
+      return performance.now() - (journal?.grewAt ?? -Infinity) < EDITING_MS;
+    });
     for (const root of rootsIn(document)) observe(/** @type {Document | ShadowRoot} */ (root));
     scanForHidden([document.documentElement], Infinity);
   }
@@ -188,6 +202,17 @@ export function beginJournal() {
 
 export function endJournal() {
   journal = null;
+}
+
+/** The last few elements that the action added, showed or reworded. */
+export function freshElements() {
+  if (!journal) return [];
+  rescan();
+  const { added, shown, oldText, restated } = journal;
+  return [added, shown, oldText.keys(), restated]
+    .flatMap((nodes) => [...nodes].slice(-30))
+    .flatMap((node) => (node instanceof Element ? node : parentOf(node)) ?? [])
+    .filter((each) => each.isConnected);
 }
 
 export function mutationCount() {

@@ -28,6 +28,7 @@ import {
 } from "./fields.js";
 import { FREEZING, prepareFreezing } from "./freeze.js";
 import { Detached, elementOf, elementOrNull, handleOf } from "./handles.js";
+import { IDLE, awaitsHandler, watchDelegation } from "./idle.js";
 import { INSPECTION, lastBody } from "./inspection.js";
 import { locatorsForAll, recordOf } from "./locators.js";
 import { marks } from "./marks.js";
@@ -50,6 +51,7 @@ const MOST_CANDIDATES = 6;
 const METHODS = {
   ...AUDIT,
   ...FREEZING,
+  ...IDLE,
   ...INSPECTION,
   ...STORAGE,
   ...TABLES,
@@ -171,7 +173,8 @@ const METHODS = {
       begin();
     }
     const opens = target instanceof HTMLSelectElement && !target.multiple && target.size <= 1;
-    return { ...point, options: opens ? optionsOf(target) : null };
+    const unheard = needs.guard && awaitsHandler(target);
+    return { ...point, unheard, options: opens ? optionsOf(target) : null };
   },
   async aimThrough(owner, point, guarded) {
     const found = await aimThrough(elementOf(owner), point);
@@ -247,6 +250,7 @@ export function install({ key, binding, person }) {
       if (typeof event.downloadRequest === "string") scope[binding]("download");
     });
     watchProgress();
+    watchDelegation();
     prepareFreezing();
     guardPresses();
     if (person) reportPerson((message) => scope[binding](message));

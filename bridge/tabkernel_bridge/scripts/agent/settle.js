@@ -1,6 +1,7 @@
 // Waits until the work that an action caused in this frame is done.
 
 import { hear, listen, tell } from "../link.js";
+import { answerTarget, awaitedStreams, beginExchange, endExchange, watchStreams } from "./answers.js";
 import { newPageLines } from "./arrival.js";
 import {
   beginJournal,
@@ -10,6 +11,7 @@ import {
   isBackground,
   mutationCount,
 } from "./changes.js";
+import { handleOf } from "./handles.js";
 import {
   movements,
   nextFrame,
@@ -25,6 +27,7 @@ import { watchToasts, watchToastsOfLoad } from "./toasts.js";
 const LONGEST_TRANSITION_MS = 2000;
 const IMAGES_MS = 400;
 const SCROLLING_MS = 1500;
+const STREAM_CHECK_MS = 40;
 
 let progress = 0;
 let frameWanted = false;
@@ -71,6 +74,7 @@ export function watchProgress() {
     noteProgress();
   });
   watchScrolling();
+  watchStreams(noteProgress);
   watchToastsOfLoad();
 }
 
@@ -78,6 +82,7 @@ export function begin() {
   watchingLoad = frameWanted = false;
   watchScrolling();
   beginJournal();
+  beginExchange();
   watchToasts();
   olderAnimations = new WeakSet(movements().map(({ animation }) => animation));
   seen = { progress, mutations: 0, scrolls: scrolling.count };
@@ -89,6 +94,7 @@ export function begin() {
 export function end() {
   watchingLoad = false;
   endJournal();
+  endExchange();
   tell("end");
 }
 
@@ -96,8 +102,9 @@ export function end() {
 function unfinished() {
   pendingHeard = [];
   tell("pending?");
-  const pending = pendingHeard;
-  let recheckMs = Infinity;
+  const streams = awaitedStreams();
+  const pending = [...streams, ...pendingHeard];
+  let recheckMs = streams.length ? STREAM_CHECK_MS : Infinity;
   if (watchingLoad && document.readyState !== "complete") {
     const imagesLeftMs = parsedAt + IMAGES_MS - performance.now();
     const needed = awaitsLoad || document.body?.hasAttribute("onload");
@@ -144,7 +151,10 @@ export async function settle(limitMs, needsFrame) {
     if (quiet || leftMs <= 0) {
       for (const description of pending) tell("outlasted", description);
       if (!quiet && !pending.length) pending.push("rendering");
-      return { ...report(), pending, busy: progress !== progressAtStart };
+      const streaming = !quiet && (awaitedStreams().length > 0 || tell("answering?"));
+      const written = streaming && answerTarget();
+      const busy = progress !== progressAtStart;
+      return { ...report(), pending, busy, streaming, written: written ? handleOf(written) : 0 };
     }
     if (pending.length) await progressWithin(Math.min(leftMs, recheckMs));
   }

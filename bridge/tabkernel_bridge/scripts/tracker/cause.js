@@ -23,9 +23,12 @@ let backgroundHops = 0;
 let lastBackgroundAt = -Infinity;
 let workCount = 0;
 
-/** The watched action, if it caused the code that is running. */
-export function cause() {
-  return backgroundHops ? null : watch;
+/**
+ * The watched action, if it caused the code that is running.
+ * @param {boolean} [anyway] also if it did not
+ */
+export function cause(anyway = false) {
+  return backgroundHops && !anyway ? null : watch;
 }
 
 /**

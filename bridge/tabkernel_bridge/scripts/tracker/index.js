@@ -5,6 +5,7 @@ import { cause, hold, trackCauses } from "./cause.js";
 import { prepareClock } from "./clock.js";
 import { fits, hook, hookSetter, invoke, then } from "./hooks.js";
 import { trackRequests } from "./requests.js";
+import { followNamedEvents } from "./streams.js";
 import { trackTimers } from "./timers.js";
 
 const { Element: NativeElement, Promise: NativePromise } = globalThis;
@@ -18,11 +19,15 @@ function revealStructure() {
   });
   hook(EventTarget.prototype, "addEventListener", (original, self, args) => {
     const type = typeof args[0] === "string" ? args[0] : "";
-    if (self instanceof NativeElement && fits(/^(click|dblclick|mousedown|pointerdown)$/, type)) {
-      tellNode("clickable", self);
+    const isElement = self instanceof NativeElement;
+    if (fits(/^(click|dblclick|mousedown|pointerdown)$/, type)) {
+      if (isElement) tellNode("clickable", self);
+      else if (self === document || (self ?? window) === window) tell("delegates-clicks");
+    } else if (type === "keypress" && isElement) {
+      tellNode("hears-keypress", self);
     } else if (type === "load" && (self ?? window) === window) {
       tell("awaits-load");
-    }
+    } else followNamedEvents(self, type);
     return invoke(original, self, args);
   });
   hookSetter(HTMLElement.prototype, "onclick", (self, handler) => {

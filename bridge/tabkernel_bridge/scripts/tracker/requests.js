@@ -4,6 +4,7 @@ import { hear, listen } from "../link.js";
 import { cause, hold, resume } from "./cause.js";
 import { holdEvents, unlessFrozen } from "./clock.js";
 import { fits, hook, hookConstructor, invoke, table, then } from "./hooks.js";
+import { feedStreams, noteResponse, trackStreams } from "./streams.js";
 
 // An address only hints at its purpose, so a prompt answer is still waited for.
 const DOUBTFUL_MS = 150;
@@ -37,18 +38,26 @@ function holdRequest(method, address) {
   const doubtful = reads
     ? outlastedBound[description] || fits(LONG_POLL, url) || fits(REPORT_BY_GET, url)
     : fits(REPORT, url);
-  return hold(watch, description, doubtful ? DOUBTFUL_MS : 0);
+  const release = hold(watch, description, doubtful ? DOUBTFUL_MS : 0);
+  if (reads || doubtful) return release;
+  return () => {
+    const owner = release();
+    if (owner === cause(true)) feedStreams(owner);
+    return owner;
+  };
 }
 
 /**
  * A promise like the given one. It is derived, so an unhandled rejection is still reported.
  * @param {Promise<any>} promise
  * @param {ReturnType<typeof hold>} release
+ * @param {(value: any) => void} [note]
  */
-function releasing(promise, release) {
+function releasing(promise, release, note) {
   return then(
     promise,
     (value) => {
+      note?.(value);
       resume(release());
       return unlessFrozen(value);
     },
@@ -63,10 +72,13 @@ function trackFetch() {
   hook(window, "fetch", (original, self, args) => {
     const request = args[0] instanceof NativeRequest ? args[0] : null;
     const promise = invoke(original, self, args);
+    const method = args[1]?.method ?? request?.method ?? "GET";
     const release = (args[1] ?? request)?.keepalive
       ? hold(cause(), "a keepalive request", DOUBTFUL_MS)
-      : holdRequest(args[1]?.method ?? request?.method, request ? request.url : args[0]);
-    return releasing(promise, release);
+      : holdRequest(method, request ? request.url : args[0]);
+    return releasing(promise, release, (response) =>
+      noteResponse(response, `${method} ${response.url}`, !fits(/^get$/i, method)),
+    );
   });
   for (const name of ["json", "text", "arrayBuffer", "blob", "bytes", "formData"]) {
     hook(Response.prototype, name, (original, self, args) =>
@@ -118,6 +130,18 @@ function trackLocalWork() {
     listen(transaction, "abort", release);
     return transaction;
   });
+  for (const owner of [Document.prototype, Element.prototype]) {
+    hook(owner, "startViewTransition", (original, self, args) => {
+      const transition = invoke(original, self, args);
+      const release = hold(cause(), "a view transition");
+      then(transition.finished, release, release);
+      return transition;
+    });
+  }
+  listen(window, "pagereveal", ({ viewTransition }) => {
+    const release = hold(viewTransition ? cause() : null, "a view transition");
+    if (viewTransition) then(viewTransition.finished, release, release);
+  });
   for (const name of ["back", "forward", "go"]) {
     hook(History.prototype, name, (original, self, args) => {
       listen(window, "popstate", hold(cause(), "a move in history", HISTORY_MS), { once: true });
@@ -132,12 +156,7 @@ export function trackRequests(analytics) {
   trackFetch();
   trackXhr();
   trackLocalWork();
-  for (const name of ["WebSocket", "EventSource"]) {
-    hookConstructor(name, (socket) => {
-      holdEvents(socket, ["message", "error", "close"]);
-      listen(socket, "message", () => resume(null));
-    });
-  }
+  trackStreams(analyticsHosts);
   hookConstructor("Worker", (worker) => holdEvents(worker, ["message"]));
   hear("outlasted", (description) => void (outlastedBound[description] = true));
 }

@@ -15,10 +15,14 @@ const SHORTEST_LOOP_STEP_MS = 5;
 const FRAME_CHAIN = 3;
 const EFFECT_FRAMES = 45;
 const MESSAGE_CHAIN_MS = 1000;
+const IDLE_CALLBACK_MS = 500;
+const LONGEST_START_TIMER_MS = 3000;
 
 const { Error: NativeError } = globalThis;
 const { includes: textIncludes } = String.prototype;
 const releases = table();
+/** Timers that the page's load set and did not wait for. They may be what starts the app. */
+const startTimers = table();
 /** @type {{callback: Function, delay: number} | null} */
 let firing = null;
 
@@ -37,6 +41,7 @@ function isWorthWaiting(watch, callback, delay, site) {
       : typeof callback.name === "string" && invoke(textIncludes, site, [`at ${callback.name} (`]);
   if (!again && !watch.repeats[site]) return watch.waitedMs + delay <= ALL_TIMERS_MS;
   if (watch.loading && delay > SHORTEST_LOOP_STEP_MS) return false;
+  if (tell("writing?")) return true;
   watch.loopedMs += delay > SHORTEST_LOOP_STEP_MS ? delay : SHORTEST_LOOP_STEP_MS;
   return watch.loopedMs <= LOOP_MS;
 }
@@ -54,6 +59,7 @@ function onSetTimeout(original, self, args) {
   /** @param {unknown[]} passed */
   args[0] = function (...passed) {
     delete releases[id];
+    delete startTimers[id];
     resume(release());
     if (owner) {
       owner.repeats[site] = 1;
@@ -68,6 +74,8 @@ function onSetTimeout(original, self, args) {
   };
   const id = invoke(original, self, args);
   if (owner) releases[id] = release;
+  else if (watch?.loading && !watch.repeats[site] && delay <= LONGEST_START_TIMER_MS)
+    startTimers[id] = true;
   return id;
 }
 
@@ -77,14 +85,23 @@ function onSetInterval(original, self, args) {
   const delay = typeof args[1] === "object" ? 0 : +args[1] || 0;
   const watch = cause();
   const waits = watch && !watch.loading && delay <= LONGEST_FIRST_TICK_MS;
-  const release = hold(waits ? watch : null, `a ${delay} ms interval`);
-  args[0] = attributed(args[0], () => {
-    const firstTick = id in releases;
-    delete releases[id];
-    return firstTick ? release() : null;
-  });
+  const callback = args[0];
+  const awaitTick = () => (releases[id] = hold(watch, `a ${delay} ms interval`));
+  /** @param {unknown[]} passed */
+  args[0] = function (...passed) {
+    const release = releases[id];
+    resume(release ? watch : null);
+    try {
+      return invoke(callback, this, passed);
+    } finally {
+      // Text that is typed out a letter at a time is followed to its end.
+      if (releases[id] && tell("writing?")) awaitTick();
+      else delete releases[id];
+      release?.();
+    }
+  };
   const id = invoke(original, self, args);
-  if (waits) releases[id] = release;
+  if (waits) awaitTick();
   return id;
 }
 
@@ -93,6 +110,7 @@ function onClear(original, self, args) {
   if (typeof args[0] === "number") {
     releases[args[0]]?.();
     delete releases[args[0]];
+    delete startTimers[args[0]];
   }
   return invoke(original, self, args);
 }
@@ -122,6 +140,21 @@ function onRequestFrame(original, self, args) {
   return invoke(original, self, args);
 }
 
+/** Islands of a server-rendered page often get their handlers when the browser is first idle. */
+function trackIdleCallbacks() {
+  let count = 0;
+  hook(window, "requestIdleCallback", (original, self, args) => {
+    const watch = cause();
+    if (watch?.loading && typeof args[0] === "function" && count++ < 20)
+      args[0] = attributed(args[0], hold(watch, "an idle callback", IDLE_CALLBACK_MS));
+    return invoke(original, self, args);
+  });
+  hear("starting?", () => {
+    for (const id in startTimers) if (startTimers[id]) return true;
+    return false;
+  });
+}
+
 /** Frameworks such as React spread a render over tasks that they post to themselves. */
 function trackPostedTasks() {
   let firstAt = 0;
@@ -142,6 +175,7 @@ export function trackTimers() {
   hook(window, "clearInterval", onClear);
   hook(window, "requestAnimationFrame", onRequestFrame);
   trackPostedTasks();
+  trackIdleCallbacks();
   // These report at the next frame, so a change to the page is not over until then.
   hookConstructor("IntersectionObserver", () => tell("observes-layout"));
   hookConstructor("ResizeObserver", () => tell("observes-layout"));

@@ -1,0 +1,181 @@
+// Answers that come on a socket or a stream: whether one is still awaited, or still being written.
+
+import { hear, listen, onLeaving, tell } from "../link.js";
+import { freshElements, knownRoots } from "./changes.js";
+import { holds, isVisible, parentOf, squeeze } from "./dom.js";
+import { movements } from "./motion.js";
+
+// Nothing says whether a message will be answered, so the first reply gets this long.
+/** @type {Record<string, number>} */
+const FIRST_REPLY_MS = { sent: 2000, opened: 2000, fed: 1500, deaf: 150 };
+const ACKNOWLEDGED_MS = 1000;
+const AFTER_TYPING_MS = 600;
+const OPENED_AT_LOAD_MS = 300;
+const SHORTEST_QUIET_MS = 500;
+const LONGEST_QUIET_MS = 2000;
+// A change this soon after a message is taken to be its effect.
+const DRAWING_MS = 200;
+const TICKS = 3;
+const BUSY_WORDS = /^(loading|thinking|please wait)\W*$|^(.{0,25}ing\b.{0,20})?(…|\.\.\.)$/i;
+
+class Exchange {
+  /** @type {Map<string, {how: string, at: number}>} */ questions = new Map();
+  /** @type {Element | null} */ written = null;
+  /** @type {WeakMap<Node, number>} */ rewrites = new WeakMap();
+  repliedAt = -Infinity;
+  changedAt = -Infinity;
+  ownChangeAt = -Infinity;
+  longestGap = 0;
+  isPiped = false;
+  isTyping = false;
+  beganAt = performance.now();
+
+  /** @param {boolean} atLoad */
+  constructor(atLoad) {
+    this.atLoad = atLoad;
+  }
+}
+
+/** @type {Exchange | null} */
+let exchange = new Exchange(true);
+let tickedAt = -Infinity;
+let streamsExist = false;
+/** What messages that nobody asked for keep changing. @type {WeakMap<Node, number[]>} */
+const tickTimes = new WeakMap();
+const answerWatcher = new MutationObserver(noteAnswers);
+onLeaving(() => answerWatcher.disconnect());
+
+/**
+ * Whether it was changing by itself up to the start of the action.
+ * @param {Node} node
+ * @param {number} beganAt
+ */
+function isTicking(node, beganAt) {
+  const [before, last] = tickTimes.get(node) ?? [];
+  return last !== undefined && beganAt - last < 3 * (last - before);
+}
+
+/** @param {MutationRecord[]} records */
+function noteAnswers(records) {
+  const at = performance.now();
+  const targets = new Set(
+    records.map(({ target }) => (target instanceof Element ? target : parentOf(target))),
+  );
+  const isUnasked = !exchange || tell("background?");
+  for (const target of targets) {
+    if (!target) continue;
+    if (!exchange || isUnasked) {
+      if (at - tickedAt < DRAWING_MS) tickTimes.set(target, [...(tickTimes.get(target) ?? []), at].slice(-2));
+    } else if (!isTicking(target, exchange.beganAt)) noteChange(exchange, target, at);
+  }
+}
+
+/**
+ * @param {Exchange} current
+ * @param {Element} target
+ * @param {number} at
+ */
+function noteChange(current, target, at) {
+  if (at - current.repliedAt > DRAWING_MS && !current.isPiped) {
+    current.ownChangeAt = at;
+    current.written ??= target;
+    return;
+  }
+  // A page that subscribes to a ticker as it loads has loaded all the same.
+  const rewrites = (current.rewrites.get(target) ?? 0) + 1;
+  current.rewrites.set(target, rewrites);
+  if (current.atLoad && rewrites > TICKS) return;
+  if (current.changedAt > 0) current.longestGap = Math.max(current.longestGap, at - current.changedAt);
+  if (current.changedAt !== at) current.written = target;
+  current.changedAt = at;
+}
+
+function watchForAnswers() {
+  streamsExist = true;
+  const all = { subtree: true, childList: true, attributes: true, characterData: true };
+  for (const root of knownRoots()) answerWatcher.observe(root, all);
+}
+
+/** @param {() => void} onProgress */
+export function watchStreams(onProgress) {
+  hear("stream-exists", watchForAnswers);
+  hear("stream-ticked", () => void (tickedAt = performance.now()));
+  hear("stream-piped", () => void (exchange && (exchange.isPiped = true)));
+  hear("stream-replied", () => {
+    if (exchange && exchange.repliedAt < 0) onProgress();
+    if (exchange) exchange.repliedAt = performance.now();
+  });
+  hear("stream-asked", (question) => {
+    const [how, ...words] = question.split(" ");
+    exchange?.questions.set(words.join(" "), { how, at: performance.now() });
+    onProgress();
+  });
+  hear("stream-closed", (description) => {
+    if (exchange?.questions.delete(description)) onProgress();
+  });
+  listen(window, "beforeinput", () => exchange && (exchange.isTyping = true), true);
+  listen(window, "keydown", ({ key }) => key === "Enter" && exchange && (exchange.isTyping = false), true);
+}
+
+export function beginExchange() {
+  answerWatcher.takeRecords();
+  exchange = new Exchange(false);
+  if (streamsExist) watchForAnswers();
+}
+
+export function endExchange() {
+  exchange = null;
+}
+
+/** Whether the action has put up a spinner, or words to that effect, which are still there. */
+function looksBusy() {
+  const fresh = freshElements().filter(isVisible);
+  const marks = "[aria-busy=true], [role=progressbar]:not([aria-valuenow]), progress:indeterminate";
+  const spinning = movements().filter(({ leftMs }) => leftMs === Infinity);
+  return fresh.some(
+    (each) =>
+      [each, ...each.querySelectorAll(marks)].some((mark) => mark.matches(marks) && isVisible(mark)) ||
+      spinning.some(({ target }) => holds(each, target) && target.getBoundingClientRect().width > 3 && !target.closest("[class*=cursor]")) ||
+      [each, each.lastElementChild].some(
+        (part) => part && !part.closest("button, a") && BUSY_WORDS.test(squeeze(part.textContent?.slice(0, 200))),
+      ),
+  );
+}
+
+/**
+ * @param {Exchange} current
+ * @param {{how: string, at: number}} question
+ */
+function awaitedUntil(current, { how, at }) {
+  const { atLoad, isTyping, repliedAt, changedAt, ownChangeAt, longestGap } = current;
+  if (changedAt > at) {
+    // The action's own stream says when it ends, so only a long silence ends the wait.
+    if (how === "opened" && !atLoad) return changedAt + LONGEST_QUIET_MS;
+    const least = isTyping ? SHORTEST_QUIET_MS / 2 : SHORTEST_QUIET_MS;
+    return changedAt + Math.min(Math.max(least, 3 * longestGap), LONGEST_QUIET_MS);
+  }
+  if (how === "opened" && atLoad) return at + OPENED_AT_LOAD_MS;
+  // The response itself changed the page, so it probably was the answer.
+  if (how === "fed" && ownChangeAt > at) return at + FIRST_REPLY_MS.deaf;
+  const limits = [FIRST_REPLY_MS[how]];
+  if (repliedAt > at && how === "sent") limits.push(ACKNOWLEDGED_MS);
+  if (isTyping) limits.push(AFTER_TYPING_MS);
+  return at + Math.min(...limits);
+}
+
+/** The streams on which an answer is still awaited. */
+export function awaitedStreams() {
+  const current = exchange;
+  if (!current?.questions.size) return [];
+  const questions = [...current.questions];
+  const awaited = questions.filter(([, each]) => awaitedUntil(current, each) > performance.now());
+  return (awaited.length || !looksBusy() ? awaited : questions).map(([description]) => description);
+}
+
+/** The block that an unfinished answer is being written into. */
+export function answerTarget() {
+  let element = exchange?.written ?? null;
+  const message = "[role=log], [aria-live], article, li, div, section, main, body";
+  if (element && exchange?.rewrites.get(element) === 1) element = element.parentElement?.closest(message) ?? element;
+  return element?.isConnected ? element : null;
+}
