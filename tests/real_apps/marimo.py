@@ -100,7 +100,7 @@ def start(folder, workspace):
     rows = [("product", "city", "units", "revenue"), *app.sales]
     app.write("sales.csv", "".join(",".join(map(str, row)) + "\n" for row in rows))
     app.write(".config/marimo/marimo.toml", SETTINGS)
-    app.env["MARIMO_SKIP_UPDATE_CHECK"] = "1"
+    app.env["MARIMO_SERVER_SKIP_UPDATE_CHECK"] = "1"
     flags = f"--headless --no-token --skip-update-check --host 127.0.0.1 --port {app.port}"
     with app.serving(
         install() / "bin/marimo", "edit", *flags.split(), app.write("report.py", NOTEBOOK)
