@@ -41,6 +41,8 @@ class Call:
     # Arguments for a replay, where the given ones would not last.
     replay_args: dict[str, Any] = field(default_factory=dict)
     outcomes: list[dict[str, Any]] = field(default_factory=list)  # Those of its steps.
+    # Warnings that the end state is not what was asked, each with whether nothing was taken.
+    differences: dict[str, bool] = field(default_factory=dict)
 
     async def step(self, type: str, *args: Any, record: bool = False, **kwargs: Any) -> Any:
         """Run another command as a part of this one, with a time limit of its own."""

@@ -138,6 +138,7 @@ class Dispatcher(Lifecycle):
     ) -> Any:
         call = Call(self, values["timeout"], values.get("settle", True), asyncio.timeout(None))
         call.is_step = outer is not None
+        call.differences = outer.differences if outer else {}
         if not record:
             return await self._run(command, values, call)
         call.records = "reading" if command.reads else "acting"

@@ -5,11 +5,10 @@ import sys
 from tabkernel_bridge.call import Call
 from tabkernel_bridge.chromium.connection import Params
 from tabkernel_bridge.errors import BrowserError
-from tabkernel_bridge.macros.menus import open_and_pick
-from tabkernel_bridge.macros.menus import pick as pick_option
-from tabkernel_bridge.macros.steps import (
-    ref,
-)
+from tabkernel_bridge.fields import cells
+from tabkernel_bridge.fields.finding import name_of
+from tabkernel_bridge.macros.menus import Chooser
+from tabkernel_bridge.macros.steps import click, listing, ref
 from tabkernel_bridge.page import keyboard, mouse
 from tabkernel_bridge.page.action import Action, Outcome
 from tabkernel_bridge.page.asking import element_for
@@ -47,13 +46,13 @@ async def check(call: Call, target: Target, checked: bool = True) -> Outcome:
     async with Action(call) as action:
         if toggle := await locate(call, await selector_for(call, target), set_state):
             await action.settle()
-            after = (
-                None if call.tab.main.navigation else await if_possible(toggle.call("toggleState"))
-            )
-            if after and after.get("checked") != checked:
-                call.tab.warn(
-                    f"{target!r} is still {'unchecked' if checked else 'checked'} after the click."
-                )
+            moved_on = call.tab.main.navigation
+            after = None if moved_on else await if_possible(toggle.document.call("isToggled"))
+            if after is None:
+                action.unchecked(name_of(target))
+            elif after != checked:
+                still = "unchecked" if checked else "checked"
+                action.differs(f"{target!r} is still {still} after the click.", refused=True)
         else:
             action.skip_settling()
     return action.outcome
@@ -87,18 +86,49 @@ async def _indices(select: Element, wanted: list[str], exact: bool = False) -> l
     return [_index_of(state["options"], each, exact) for each in wanted]
 
 
-async def choose_indices(call: Call, action: Action, select: Element, indices: list[int]) -> None:
+async def choose_indices(
+    call: Call, action: Action, select: Element, indices: list[int]
+) -> list[str]:
+    """Returns the labels of the options that the list then holds."""
+    options = (await select.call("options"))["options"]
+    wanted = [options[index]["label"] for index in indices]
     await action.begin_at(select, "none")
     # On macOS an arrow key opens the list and does not move in it.
     if key := await select.call("choose", indices, sys.platform != "darwin"):
         await keyboard.press(call.tab, keyboard.key_named(key))
     await action.settle()
-    state = None if call.tab.main.navigation else await if_possible(select.call("options"))
-    chosen = (
-        {i: o["label"] for i, o in enumerate(state["options"]) if o["selected"]} if state else None
-    )
-    if chosen is not None and chosen.keys() != set(indices):
-        call.tab.warn(f"The list did not keep the choice. It shows {list(chosen.values())}.")
+    moved_on = call.tab.main.navigation
+    chosen = None if moved_on else await if_possible(select.document.call("chosenOptions"))
+    if chosen is None:
+        action.unchecked("The list")
+    elif set(chosen) != set(wanted):
+        message = (
+            f"The list did not keep the choice. It shows {listing(chosen)}, not {listing(wanted)}."
+        )
+        action.differs(message, refused=True)
+        return list(chosen)
+    return wanted
+
+
+async def choose_in_group(
+    call: Call, group: Element, wanted: str | list[str], record: bool
+) -> list[str]:
+    """Radio buttons or checkboxes. A list also unchecks the checkboxes that it does not name."""
+    choices = [
+        await group.call("choiceIn", each)
+        for each in ([wanted] if isinstance(wanted, str) else wanted)
+    ]
+    for each, choice in zip([wanted] if isinstance(wanted, str) else wanted, choices, strict=True):
+        if not choice["handle"]:
+            message = f"No one choice is {each!r}; there are {listing(choice['labels'])}."
+            raise BrowserError("element_not_found", message, "Give one of those.")
+    handles = [choice["handle"] for choice in choices]
+    others = [] if isinstance(wanted, str) else (await group.call("choiceIn", ""))["checkboxes"]
+    for handle in dict.fromkeys([*others, *handles]):
+        toggle = group.sibling(handle)
+        if handle in handles or (await toggle.call("toggleState"))["checked"]:
+            await call.step("browser_check", ref(toggle), handle in handles, record=record)
+    return [choice["label"] for choice in choices]
 
 
 async def choose_option(call: Call, action: Action, select: Element, wanted: list[str]) -> None:
@@ -120,38 +150,45 @@ async def choose_option(call: Call, action: Action, select: Element, wanted: lis
 async def select_option(
     call: Call, target: Target, option: str | list[str], exact: bool = False
 ) -> Outcome:
-    """Choose from a native or custom drop-down by text or value; a list chooses several.
+    """Choose from a native or custom drop-down by text or value; a list chooses just those.
 
-    Part of the text will do unless `exact`. The outcome has what was `selected`.
+    Part of the text will do unless `exact`. `selected` is what the widget then holds.
     """
     wanted = [option] if isinstance(option, str) else option
 
-    async def prepare(element: Element) -> tuple[Element, list[int] | None]:
+    async def prepare(element: Element) -> tuple[Element, str, list[int]]:
         info = await element.call("field", None, False)
-        parts = await element.sibling(info["handle"]).call("opener")
-        if info["kind"] != "select" or parts["field"] != info["handle"]:
+        field = element.sibling(info["handle"])
+        if info["kind"] != "select":
             if not (await element.call("opener"))["is_visible"]:
                 raise Obstacle("not visible")
-            return element, None
+            is_group = await element.call("widgetKind") == "group"
+            return (
+                (field, "cell", []) if info["kind"] == "cell" else (element, "group" * is_group, [])
+            )
         if info["obstacle"]:
             raise Obstacle(info["obstacle"])
-        select = element.sibling(info["handle"])
-        indices = await _indices(select, wanted, exact)
-        await mouse.aim_at(select)
-        return select, indices
+        indices = await _indices(field, wanted, exact)
+        await mouse.aim_at(field)
+        return field, "select", indices
 
-    select, indices = await locate(call, await selector_for(call, target), prepare)
-    if indices is None:
-        labels = await open_and_pick(call, select, wanted, exact)
-        outcome = call.joined()
-    else:
-        options = (await select.call("options"))["options"]
-        labels = [options[index]["label"] for index in indices]
+    field, kind, indices = await locate(call, await selector_for(call, target), prepare)
+    if kind == "cell":
+        async with Action(call) as action:
+            editor = await cells.open_editor(action, field, name_of(target), None)
+        call.outcomes.append(action.outcome)
+        field, kind, indices = await locate(call, ref(editor.element), prepare)
+    if kind == "select":
         async with Action(call) as action:
             await close_open_select(call)
-            await choose_indices(call, action, select, indices)
-        outcome = action.outcome
-    return outcome | {"selected": labels[0] if isinstance(option, str) else labels}
+            labels = await choose_indices(call, action, field, indices)
+        call.outcomes.append(action.outcome)
+    elif kind == "group":
+        labels = await choose_in_group(call, field, option, False)
+    else:
+        chooser = await Chooser.at(call, field)
+        labels = await chooser.choose(wanted, exact, only=not isinstance(option, str))
+    return call.joined(selected=next(iter(labels), "") if isinstance(option, str) else labels)
 
 
 async def close_open_select(call: Call) -> None:
@@ -196,10 +233,16 @@ async def handle_select(
 )
 async def search_select(call: Call, target: Target, query: str, pick: str) -> Outcome:
     """Type `query` into a field, and click the suggestion that says `pick`."""
-    given = await element_for(call, target)
-    field = given.sibling((await given.call("opener"))["field"])
-    await field.document.call("noteShown")
-    await call.step("browser_type", ref(field), query, clear=True)
+    chooser = await Chooser.at(call, await element_for(call, target))
+    field = chooser.control
+    if not await chooser.search(query):
+        await click(call, field)
+        if not await chooser.search(query):
+            message = f"{name_of(target)} has no field to type into."
+            raise BrowserError("element_not_actionable", message, "Use smart.select_option.")
     if listed := await field.call("listedSuggestion", pick):  # The browser draws a datalist itself.
         await call.step("browser_fill", ref(field), listed)
-    return call.joined(picked=listed or await pick_option(call, field, pick, exact=False))
+        return call.joined(picked=listed)
+    option = await chooser.option(pick, exact=False, may_search=False)
+    await click(call, field.sibling(option["handle"]))
+    return call.joined(picked=(await chooser.finish([option]))[0])

@@ -1,7 +1,6 @@
 """Dates, in native fields and in calendars."""
 
 import datetime
-import re
 from typing import Annotated
 
 from pydantic import Field
@@ -9,6 +8,7 @@ from pydantic import Field
 from tabkernel_bridge.call import Call
 from tabkernel_bridge.chromium.connection import Params
 from tabkernel_bridge.errors import BrowserError
+from tabkernel_bridge.fields.finding import inspect, name_of
 from tabkernel_bridge.macros.steps import (
     click,
     confirm,
@@ -69,23 +69,36 @@ async def date_pick(
             "invalid_argument", f"{date} is no date: {error}.", "Write YYYY-MM-DD."
         ) from None
     given = await element_for(call, target)
-    field = given.sibling((await given.call("opener"))["field"])
-    info = await field.call("field", None, False)
-    if info["kind"] == "picked":
+    found = await inspect(given, name_of(target), date if await given.call("isSegmented") else None)
+    field = found.element
+    if found.kind in ("picked", "segments"):
         await call.step(
-            "browser_fill", ref(field), date + "T00:00" * (info["type"] == "datetime-local")
+            "browser_fill", ref(field), date + "T00:00" * (found.info["type"] == "datetime-local")
         )
     else:
+        field = given.sibling((await given.call("opener"))["field"])
         await _pick_in_calendar(call, field, day)
+        if button := await if_possible(field.call("calendarConfirmation")):
+            await click(call, field.sibling(button))
+    value = None
 
-    async def shows_day() -> bool:
-        return day.day in map(int, re.findall(r"\d+", await field.call("text")))
+    async def shows_date() -> bool:
+        nonlocal value
+        value, is_right = await field.call(
+            "shownDate", {"year": day.year, "month": day.month, "day": day.day}
+        )
+        return bool(is_right)
 
-    await confirm(
-        call,
-        shows_day,
-        f"The field did not take {date}",
-        "The calendar may have a button that confirms the choice.",
-    )
-    value = None if call.tab.dialog else await if_possible(field.call("text"))
+    try:
+        await confirm(
+            call,
+            shows_date,
+            f"The field did not take {date}",
+            "Look with smart.snapshot(), and choose a date that it allows.",
+        )
+    except BrowserError as error:
+        error.message += f" It shows {str(value)[:100]!r}."
+        raise
+    if value is None:
+        call.tab.warn(f"{found.name} could not be read back, so its value was not checked.")
     return call.joined(date=date, value=value and value[:100])

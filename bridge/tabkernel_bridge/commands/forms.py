@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from tabkernel_bridge.call import Call
+from tabkernel_bridge.commands.choosing import choose_in_group
 from tabkernel_bridge.errors import BrowserError
 from tabkernel_bridge.macros.forms import send_form
 from tabkernel_bridge.macros.steps import (
@@ -23,7 +24,6 @@ from tabkernel_bridge.page.locate import Obstacle
 from tabkernel_bridge.registry import command
 
 Fields = Annotated[dict[str, Any] | list[dict[str, Any]], Field(min_length=1, max_length=200)]
-_NOT_TAKEN = re.compile(r"holds ''|holds 0 char|is still (un)?checked|did not keep")
 _NO = ("", "false", "no", "off", "0", "unchecked", "none")
 
 
@@ -91,21 +91,17 @@ async def _labelled(call: Call, label: str) -> tuple[Element, str]:
 
 
 async def _set(call: Call, field: Element, kind: str, value: Any) -> None:
-    if kind == "group":
-        for each in value if isinstance(value, list) else [value]:
-            choice = await field.call("choiceIn", str(each))
-            if not choice["handle"]:
-                message = f"No one choice is {each!r}; there are {listing(choice['labels'])}."
-                raise BrowserError("element_not_found", message, "Give one of those.")
-            await _set(call, field.sibling(choice["handle"]), "toggle", True)
-        return
     is_date = isinstance(value, str) and re.fullmatch(r"\d{4}-\d\d-\d\d", value)
     by_kind = {"toggle": "browser_check", "list": "browser_select_option", "file": "file_upload"}
     type = "date_pick" if kind == "picker" and is_date else by_kind.get(kind, "browser_fill")
-    outcome = await call.step(
-        type, ref(field), _as_checked(value) if kind == "toggle" else value, record=True
-    )
-    if refusal := next(filter(_NOT_TAKEN.search, outcome["warnings"]), None):
+    if kind == "group":
+        wanted = [*map(str, value)] if isinstance(value, list) else str(value)
+        await choose_in_group(call, field, wanted, True)
+    else:
+        await call.step(
+            type, ref(field), _as_checked(value) if kind == "toggle" else value, record=True
+        )
+    if refusal := next(filter(call.differences.get, call.differences), None):
         raise BrowserError("action_error", refusal, "Try smart.type or smart.click on that field.")
 
 
@@ -126,7 +122,7 @@ async def form_fill(
     submit: bool = False,
     submit_text: str | None = None,
 ) -> Outcome:
-    """Fill fields by their labels: text, drop-downs, checkboxes, radio groups, dates and files.
+    """Fill fields by their labels: text, editors, lists, checkboxes, radios, sliders, dates, files.
 
     `submit` then clicks the form's button, or the one that says `submit_text`.
     """
@@ -134,12 +130,22 @@ async def form_fill(
     try:
         for label, value in fields.items():
             field, kind = await _labelled(call, label)
+            told = len(call.outcomes)
             await _set(call, field, kind, value)
+            for outcome in call.outcomes[told:]:  # The caller knows the label, not our ref.
+                outcome["warnings"] = [
+                    w.replace(repr(ref(field)), repr(label)) for w in outcome["warnings"]
+                ]
             filled.append(label)
     except BrowserError as error:
         error.message = f"At the field {label!r}: {error.message}"
+        error.message += f" Already filled: {listing(filled)}." * bool(filled)
         error.details["filled"] = filled
         raise
+    if (submit or submit_text) and call.differences:
+        message = f"The form was filled, but not sent. {' '.join(call.joined()['warnings'])}"
+        remedy = "Correct that value, or click the form's button to send it as it is."
+        raise BrowserError("action_error", message, remedy, filled=filled)
     if submit or submit_text:
         before = call.tab.network.last_activity
         if (

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from tabkernel_bridge.call import Call
 from tabkernel_bridge.errors import BrowserError
+from tabkernel_bridge.fields.text import copied_text
 from tabkernel_bridge.page import snapshot as outline
 from tabkernel_bridge.page.frames import Element, if_possible, patience
 from tabkernel_bridge.page.locate import (
@@ -31,9 +32,15 @@ class View:
     style: outline.Style
 
 
-async def _text_of(element: Element) -> str:
-    child = (await element.frame.child_owners()).get(element.handle)
-    return str(await (child.current().call("text", None) if child else element.call("text")))
+async def _text_of(call: Call, element: Element) -> str:
+    found = await element.call("textOrSource")
+    source = element.sibling(found["handle"])
+    if child := (await element.frame.child_owners()).get(source.handle):
+        return str(await child.current().call("text", None))
+    text = found["text"] if found["text"] is not None else await copied_text(call.tab, source)
+    if text is None:
+        call.tab.warn("The editor does not give its whole text, so this is only what it has drawn.")
+    return str(found["drawn"] if text is None else text)
 
 
 async def page_text(tab: Tab) -> str:
@@ -57,7 +64,7 @@ async def read(call: Call, target: Target | None = None) -> str:
     """Return the visible text of an element or of the page. For a field, return its value."""
 
     async def of_element(element: Element) -> str:
-        return await _text_of(await when_rendered(element))
+        return await _text_of(call, await when_rendered(element))
 
     if target is None:
         return await keep_trying(call, lambda: page_text(call.tab))

@@ -1,22 +1,22 @@
 """Putting text into fields, and pressing keys."""
 
-import asyncio
 import re
 from typing import Literal
 
 from tabkernel_bridge.call import Call
-from tabkernel_bridge.chromium.connection import Params
 from tabkernel_bridge.commands.choosing import choose_option
 from tabkernel_bridge.errors import BrowserError
+from tabkernel_bridge.fields import cells, parts
+from tabkernel_bridge.fields import text as texts
+from tabkernel_bridge.fields.finding import Field, find, focused, inspect, name_of
+from tabkernel_bridge.macros.steps import ref
 from tabkernel_bridge.page import keyboard, mouse
 from tabkernel_bridge.page.action import Action, Outcome
-from tabkernel_bridge.page.frames import Element, Frame, if_possible
-from tabkernel_bridge.page.locate import Obstacle, locate, note_target
+from tabkernel_bridge.page.locate import element_at, note_target
 from tabkernel_bridge.registry import Milliseconds, Target, Text, command
 from tabkernel_bridge.secrets import Secret
 
 MOST_KEYS = 10_000
-_SHOWN = 60
 _AT_MIDNIGHT = re.compile(r"(\d{4}-\d\d-\d\d)[T ]00:00(:00)?")  # How pandas writes a day.
 _NOT_FOR_TEXT = {
     "toggle": "Use smart.check(target, checked).",
@@ -25,84 +25,35 @@ _NOT_FOR_TEXT = {
 }
 
 
-async def _focused(frame: Frame) -> Element | None:
-    document = frame.current()
-    handle = await document.call("focused")
-    child = (await frame.child_owners()).get(handle)
-    return await _focused(child) if child else Element(frame, document, handle) if handle else None
-
-
-async def _revealed(call: Call, text: str | Secret, field: Element) -> str:
+async def _revealed(call: Call, text: str | Secret, field: Field) -> str:
     if isinstance(text, str):
         return text.replace("\r\n", "\n")
-    return await call.dispatcher.secrets.reveal(text, field.frame.origin)
-
-
-async def _editable(element: Element, value: str | None) -> tuple[Element, Params]:
-    info = await element.call("field", value, True)
-    if info["obstacle"]:
-        raise Obstacle(info["obstacle"])
-    if info["example"]:
-        raise BrowserError(
-            "invalid_argument",
-            f"{info['tag']} is a {info['type']} field, and cannot take {str(value)[:_SHOWN]!r}.",
-            "Write dates as 2026-12-31, times as 23:59, numbers as 12.5 and colours as #ff8800.",
-            example=info["example"],
-        )
-    field = element.sibling(info["handle"])
-    if field.frame.parent:
-        await mouse.aim_at(field)
-    return field, info
+    return await call.dispatcher.secrets.reveal(text, field.element.frame.origin)
 
 
 async def _field_at(
-    call: Call, action: Action, target: Target | None, value: str | None
-) -> tuple[Element, Params]:
+    action: Action, target: Target | None, value: str | None, opens_canvas: bool = False
+) -> tuple[Field, bool]:
+    """The field, and whether it is the editor of a grid's cell, which this has opened."""
+    call, name = action.call, name_of(target)
     if isinstance(target, str):
-        return await locate(call, target, lambda element: _editable(element, value))
+        field = await find(call, target, value)
+        if field.kind != "cell":
+            return field, False
+        return await cells.open_editor(action, field.element, name, value), True
     if target:
         at = await mouse.aim(call, target)
+        under = await inspect(await element_at(call, target), name, None)
+        if under.kind == "cell" or (opens_canvas and under.info["tag"].startswith("<canvas")):
+            point = None if under.element.frame.parent else at
+            return await cells.open_editor(action, under.element, name, value, point), True
         await action.begin()
         await mouse.press(call.tab, at)
-    if not (field := await _focused(call.tab.main)):
+    if not (element := await focused(call.tab.main)):
         message = "No field has the focus."
         raise BrowserError("element_not_found", message, "Name the field with a selector.")
-    await note_target(call, target, field)
-    return field, await field.call("field", None, False)
-
-
-async def _focus(action: Action, field: Element, selection: str, secret: bool) -> None:
-    if not await action.begin_at(field, selection, secret):
-        raise BrowserError(
-            "element_not_actionable",
-            "The element does not take or keep the focus, so no text was sent.",
-            "Click it, then call smart.type(None, text) to type wherever the focus went.",
-        )
-
-
-async def _read(call: Call, field: Element) -> Params | None:
-    """None if the page has moved on, as it may after input."""
-    if field.frame.navigation or call.tab.main.navigation:
-        return None
-    return await if_possible(field.call("readField"))
-
-
-def _compare(call: Call, target: object, found: Params | None, expected: str, exact: bool) -> None:
-    if not found or found["kind"] not in ("text", "rich", "picked"):
-        return
-    value = found["value"]
-    if found["kind"] == "rich":  # Editors have their own ways with spaces and paragraphs.
-        value, expected = " ".join(value.split()), " ".join(expected.split())
-    elif found["kind"] == "picked":
-        value, expected = value.lower(), expected.lower()
-    if value == expected if exact else expected in value:
-        return
-    field = repr(target) if isinstance(target, str) else "The field"
-    cut = f" (maxlength is {found['maxLength']})" if 0 <= found["maxLength"] <= len(value) else ""
-    if found["secret"] or max(len(value), len(expected)) > _SHOWN:
-        call.tab.warn(f"{field} holds {len(value)} characters, not the {len(expected)} given{cut}.")
-    else:
-        call.tab.warn(f"{field} holds {value!r}, not {expected!r}{cut}.")
+    await note_target(call, target, element)
+    return await inspect(element, name, None), False
 
 
 @command(
@@ -110,37 +61,62 @@ def _compare(call: Call, target: object, found: Params | None, expected: str, ex
     variables=("value",),
     smart="fill",
     acts=True,
-    keywords="enter text input field form set value write textarea date slider range password",
+    keywords="enter text input field form set value write textarea date slider range password "
+    "code editor cell spreadsheet otp",
     example='smart.fill("label=Email", "ann@example.com")',
 )
 async def fill(call: Call, target: Target, value: Text) -> Outcome:
-    """Replace the value of a field. Dates are ISO text, and `secret("NAME")` gives a password.
+    """Replace the value of a field, an editor or a grid's cell. Dates are ISO text.
 
-    The value is read back, and any difference is a warning.
+    `secret("NAME")` gives a password. The value is read back, and any difference is a warning.
     """
     plain = value if isinstance(value, str) else None
     async with Action(call) as action:
-        day = _AT_MIDNIGHT.fullmatch(plain or "") if isinstance(target, str) else None
-        if day and (await _field_at(call, action, target, None))[1]["type"] == "date":
+        day = _AT_MIDNIGHT.fullmatch(plain or "")
+        if (
+            day
+            and isinstance(target, str)
+            and (await find(call, target, None)).info["type"] == "date"
+        ):
             value = plain = day[1]
-        field, info = await _field_at(call, action, target, plain)
-        if info["kind"] in _NOT_FOR_TEXT:
-            message = f"{info['tag']} is not a text field."
-            raise BrowserError("element_not_actionable", message, _NOT_FOR_TEXT[info["kind"]])
-        if info["kind"] == "select" and plain is not None:
-            await choose_option(call, action, field, [plain])
+        field, in_cell = await _field_at(action, target, plain, opens_canvas=True)
+        if field.kind in ("chooser", "slider") and plain is not None:
+            action.skip_settling()
+        elif field.kind in (*_NOT_FOR_TEXT, "chooser", "slider", "cell"):
+            message = f"{field.info['tag']} is not a text field."
+            remedy = _NOT_FOR_TEXT.get(field.kind, _NOT_FOR_TEXT["other"])
+            raise BrowserError("element_not_actionable", message, remedy)
         else:
             text = await _revealed(call, value, field)
-            await _focus(action, field, "all", plain is None)
-            if info["kind"] == "picked":
-                await field.call("setValue", text)
-            elif text:
-                await call.tab.session.send.Input.insertText({"text": text})
-            else:
-                await keyboard.press(call.tab, keyboard.key_named("Delete"))
-            await action.settle()
-            _compare(call, target, action.field_state or await _read(call, field), text, exact=True)
-    return action.outcome
+            await _enter(action, field, text, plain is None, in_cell)
+    if field.kind not in ("chooser", "slider"):
+        return action.outcome
+    call.outcomes.append(action.outcome)
+    await call.step(
+        "browser_slider" if field.kind == "slider" else "browser_select_option",
+        ref(field.element),
+        plain,
+    )
+    return call.joined()
+
+
+async def _enter(action: Action, field: Field, text: str, secret: bool, in_cell: bool) -> None:
+    if field.kind == "select" and not secret:
+        await choose_option(action.call, action, field.element, [text])
+    elif field.kind == "boxes":
+        await parts.fill_boxes(action, field, text, secret)
+    elif field.kind == "segments" and not secret:
+        await parts.fill_segments(action, field, text)
+    elif not in_cell:
+        await texts.fill(action, field, text, secret)
+    else:
+        await texts.focus(action, field, "all", secret, leaves=False)
+        if field.kind == "picked":
+            await field.element.call("setValue", text)
+        else:
+            await texts.replace_selection(action.call.tab, field, text)
+        await action.settle(anyway=True)  # Some grids take the editor's value after a pause.
+        await cells.commit(action, field, text, True, secret)
 
 
 @command(
@@ -181,24 +157,29 @@ async def type_text(
         raise BrowserError(
             "invalid_argument", message, "Write smart.type(target, text), or use smart.fill."
         )
-    tab = call.tab
+    tab, secret = call.tab, isinstance(text, Secret)
     async with Action(call) as action:
-        field, _ = await _field_at(call, action, target, None)
+        field, in_cell = await _field_at(action, target, None)
         typed = await _revealed(call, text, field)
-        await _focus(action, field, "all" if clear else "end", isinstance(text, Secret))
-        if clear:
-            await keyboard.press(tab, keyboard.key_named("Delete"))
-        for position, character in enumerate(typed):
-            await asyncio.sleep(delay / 1000 if position else 0)
-            call.allow((call.timeout + delay) / 1000)
-            await keyboard.press(tab, keyboard.key_named(character))
-        if not submit:
-            await action.settle()
-        # Enter and Tab may rightly send the text away, as may boxes of one digit each.
-        found = None if set(typed) & {"\n", "\t"} else await _read(call, field)
-        if found and (found["maxLength"] != 1 or await _focused(tab.main) == field):
-            _compare(call, target, found, typed, exact=clear)
-        if submit:
+        if field.kind == "boxes" and (clear or len(typed) > 1):
+            await parts.fill_boxes(action, field, typed, secret)
+        else:
+            # Typing may go on in the next call, so the focus stays, and a later action checks it.
+            selection = "all" if clear else "end" if in_cell else "caret"
+            await texts.focus(action, field, selection, secret, leaves=False)
+            if clear:
+                await texts.replace_selection(tab, field, "")
+            await texts.type_keys(call, typed, delay)
+            if in_cell or not submit:
+                await action.settle()
+            # Enter and Tab may rightly send the text away. Other elements take keys as commands.
+            if not set(typed) & {"\n", "\t"} and field.kind in ("text", "rich", "picked", "code"):
+                state = await texts.state_of(action, field, moves_caret=False)
+                if state or not submit:
+                    await texts.check(action, field, state, typed, exact=clear)
+        if submit and in_cell:
+            await cells.commit(action, field, typed, clear, secret)
+        elif submit:
             await keyboard.press(tab, keyboard.key_named("Enter"))
             await action.settle()
     return action.outcome
@@ -221,8 +202,8 @@ async def press(
     keys = [*map(keyboard.key_named, modifiers or []), *keyboard.chord(key)]
     async with Action(call) as pressing:
         edits = len(key) == 1 or key == "Backspace"  # Recorded as part of the field's text.
-        field = await _focused(call.tab.main) if edits else None
-        if field and (await field.call("field", None, False))["kind"] in ("text", "rich"):
+        field = await focused(call.tab.main) if edits else None
+        if field and (await field.call("field", None, False))["kind"] in ("text", "rich", "code"):
             await note_target(call, None, field)
         await pressing.begin()
         if action == "press":

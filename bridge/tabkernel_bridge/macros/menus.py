@@ -1,51 +1,276 @@
-"""Picking from a list that a script draws."""
+"""Picking from a list that a script draws, and reading what it has chosen."""
+
+import re
+import time
+from dataclasses import dataclass, field
+from typing import Self
 
 from tabkernel_bridge.call import Call
 from tabkernel_bridge.chromium.connection import Params
 from tabkernel_bridge.errors import BrowserError
-from tabkernel_bridge.macros.steps import click, confirm, eventually, listing, ref
-from tabkernel_bridge.page.frames import Element
+from tabkernel_bridge.fields import text as texts
+from tabkernel_bridge.fields.finding import inspect
+from tabkernel_bridge.macros.steps import click, eventually, listing
+from tabkernel_bridge.page.action import Action
+from tabkernel_bridge.page.frames import Element, if_possible
 from tabkernel_bridge.page.locate import Obstacle
 
-
-async def pick(call: Call, field: Element, wanted: str, exact: bool) -> str:
-    """Click the option once it is there, and return its label."""
-
-    async def find() -> Params:
-        found = await field.call("findOption", wanted, exact)
-        if found["option"]:
-            return dict(found["option"])
-        if not found["labels"]:
-            raise Obstacle("No list of options opened")
-        if not found["ambiguous"]:  # A long list may draw only the options in view.
-            await field.sibling(found["last"]).call("box", "start")
-        count = "Several options match" if found["ambiguous"] else "No option matches"
-        raise Obstacle(f"{count} {wanted[:80]!r}; there are {listing(found['labels'])}")
-
-    remedy = "Give one of the options' texts, or look with smart.snapshot(full=True)."
-    option = await eventually(call, find, remedy, "element_not_found")
-    if option["disabled"]:
-        message = f"The option {option['label']!r} is disabled."
-        raise BrowserError("element_not_actionable", message, "Choose another option.")
-    await click(call, field.sibling(option["handle"]))
-    await confirm(
-        call,
-        lambda: field.call("tookChoice", option["handle"], option["label"]),
-        f"The list did not take {option['label']!r}",
-        'Try smart.press("ArrowDown") and smart.press("Enter") in it.',
-    )
-    return str(option["label"])
+_SECONDS_TO_SCAN = 20
 
 
-async def open_and_pick(call: Call, trigger: Element, wanted: list[str], exact: bool) -> list[str]:
-    picked = []
-    for each in wanted:
-        parts = await trigger.call("opener")
-        field = trigger.sibling(parts["field"])
+def _folded(text: str) -> str:
+    return " ".join(text.casefold().split())
+
+
+def _has_phrase(text: str, phrase: str) -> bool:
+    return bool(phrase and re.search(rf"(?<!\w){re.escape(phrase)}(?!\w)", text))
+
+
+@dataclass
+class Chooser:
+    """A drop-down, a list of suggestions or a list box, during one command."""
+
+    call: Call
+    control: Element
+    parts: Params
+    is_multiple: bool = False
+    shown_before: list[str] = field(default_factory=list)
+    searched: str = ""
+
+    @classmethod
+    async def at(cls, call: Call, element: Element) -> Self:
+        parts = await element.call("opener")
+        chooser = cls(call, element.sibling(parts["field"]), parts)
         if not parts["is_open"]:
-            await trigger.document.call("noteShown")
-            await click(call, trigger.sibling(parts["surface"]))
-        if parts["typeable"] and not (await field.call("findOption", each, exact))["option"]:
-            await call.step("browser_type", ref(field), each, clear=True)
-        picked.append(await pick(call, field, each, exact))
-    return picked
+            await element.document.call("noteShown")
+        held = await chooser._held() or {}
+        chooser.is_multiple = bool(held.get("is_multiple"))
+        chooser.shown_before = chooser._shown(held) if held else []
+        return chooser
+
+    async def _ask(self, method: str, *args: object) -> Params:
+        return await self.control.call(method, *args)  # type: ignore[no-any-return]
+
+    async def _held(self) -> Params | None:
+        """None once the widget has left the page, as a menu that navigates does."""
+        tab = self.call.tab
+        if tab.dialog or tab.closed or tab.main.navigation:
+            return None
+        handles = [self.parts[part] for part in ("field", "box", "select")]
+        held = await if_possible(self.control.document.call("chosen", handles))
+        return held if held and held["is_there"] else None
+
+    @staticmethod
+    def _shown(held: Params) -> list[str]:
+        return [each["text"] for each in held["shown"]] + [held["typed"]] * bool(held["typed"])
+
+    async def _is_open(self) -> bool:
+        tab = self.call.tab
+        if tab.dialog or tab.closed or tab.main.navigation:
+            return False
+        return bool(await if_possible(self._ask("isListOpen")))
+
+    async def _open(self) -> None:
+        if self.parts["is_list"] or (await self._ask("opener"))["is_open"] or await self._is_open():
+            return
+        await self.control.document.call("noteShown")
+        await click(self.call, self.control)
+
+    async def search(self, text: str) -> bool:
+        """Type into the field that filters the list, if there is one."""
+        if not (handle := await self.control.call("searchField")):
+            return False
+        found = await inspect(self.control.sibling(handle), "The search field", None)
+        async with Action(self.call) as action:
+            await texts.focus(action, found, "all", leaves=False)
+            await texts.replace_selection(self.call.tab, found, text)
+            await action.settle(anyway=True)
+        self.call.outcomes.append(action.outcome)
+        self.searched = text
+        return True
+
+    async def _find(self, wanted: str, exact: bool) -> Params:
+        """A part of an option's text counts only once the whole list has been seen."""
+        found = await self._ask("findOption", wanted, exact)
+        if not found["is_whole"] and found["scrolls"]:
+            self.call.allow(_SECONDS_TO_SCAN)
+            partial = await self.control.call("scanList", wanted, exact, _SECONDS_TO_SCAN * 1000)
+            self.call.allow(max(self.call.deadline - time.monotonic(), 1))
+            found = await self._ask("findOption", wanted, exact)
+            if len(partial) > 1:
+                found |= {"option": None, "ambiguous": True, "labels": partial[:20]}
+        return found
+
+    async def option(self, wanted: str, exact: bool, may_search: bool = True) -> Params:
+        """The option, drawn and ready to be clicked."""
+        searches = [wanted, ""] if may_search else []
+
+        async def attempt() -> Params:
+            found = await self._ask("findOption", wanted, exact)
+            if not found["is_whole"] and searches[:1] == [wanted]:
+                searches[:] = searches[1:] if await self.search(wanted) else []
+                self.call.restart_clock()
+            found = await self._find(wanted, exact)
+            # The search may go by something other than the text, so the whole list gets a look.
+            is_late = time.monotonic() > self.call.deadline - self.call.timeout / 2000
+            if not (found["option"] or found["ambiguous"]) and searches and is_late:
+                await self.search(searches.pop())
+                found = await self._find(wanted, exact)
+            if found["option"]:
+                self.is_multiple |= found["is_multiple"]
+                return dict(found["option"])
+            if not found["labels"]:
+                raise Obstacle(
+                    f"No option matches {wanted[:80]!r}"
+                    if self.searched
+                    else "No list of options opened"
+                )
+            count = "Several options match" if found["ambiguous"] else "No option matches"
+            raise Obstacle(f"{count} {wanted[:80]!r}; there are {listing(found['labels'])}")
+
+        remedy = "Give one of the options' texts, or look with smart.snapshot(full=True)."
+        option = await eventually(self.call, attempt, remedy, "element_not_found")
+        if option["disabled"]:
+            message = f"The option {option['label']!r} is disabled."
+            raise BrowserError("element_not_actionable", message, "Choose another option.")
+        return option
+
+    async def _already_holds(self, wanted: str) -> str | None:
+        """Clicking a chosen option again may take it away, and many lists no longer offer it."""
+        held = await self._held()
+        if not held or not self.parts["holds_value"] or self.parts["is_list"]:
+            return None
+        shown = (
+            held["listed"]
+            if held["listed"] is not None
+            else [each["text"] for each in held["shown"]]
+        )
+        return next((each for each in shown if _folded(each) == _folded(wanted)), None)
+
+    async def _tells_by_marks(self) -> bool:
+        """Some lists mark the option under the pointer as selected, so chips say more."""
+        held = await self._held()
+        return bool(held and held["listed"] is None and not any(e["remover"] for e in held["shown"]))
+
+    async def choose(self, wanted: list[str], exact: bool, only: bool) -> list[str]:
+        """Choose these options, and with `only` no others. Returns what the widget then holds."""
+        options = []
+        try:
+            for each in wanted:
+                if label := await self._already_holds(each):
+                    options.append({"label": label, "names": [label]})
+                    continue
+                await self._open()
+                options.append(option := await self.option(each, exact))
+                if not (option["chosen"] and self.is_multiple and await self._tells_by_marks()):
+                    await click(self.call, self.control.sibling(option["handle"]))
+            if only:
+                await self._drop_others(options)
+        except BrowserError:
+            await self._close()
+            raise
+        return await self.finish(options, only)
+
+    async def _drop_others(self, options: list[Params]) -> None:
+        def is_other(text: str) -> bool:
+            return not any(self._means(text, option) for option in options)
+
+        while held := await self._held():
+            chips = [each for each in held["shown"] if each["remover"] and is_other(each["text"])]
+            if not chips:
+                break
+            await self._close()
+            await click(self.call, self.control.sibling(chips[0]["remover"]))
+            if held == await self._held():
+                return
+        shows_others = held and any(map(is_other, self._values(held)))
+        if not (shows_others and (self.is_multiple or len(options) != 1)) and not self.parts["is_list"]:
+            return
+        await self._open()
+        if self.searched:
+            await self.search("")
+        for each in await self.control.call("markedOptions"):
+            if is_other(each["label"]):
+                await self._open()
+                await click(
+                    self.call,
+                    self.control.sibling((await self.option(each["label"], True, False))["handle"]),
+                )
+
+    async def _close(self) -> None:
+        """A list that stays open would cover the page. Escape is never sent to a closed one."""
+        if not self.parts["is_list"] and await self._is_open():
+            await self.call.step("browser_press_key", "Escape")
+
+    def _means(self, shown: str, option: Params) -> bool:
+        names = [_folded(name) for name in option["names"] if name]
+        if _folded(shown) in names:
+            return True
+        # The widget may word the choice in its own way, but then it has to have changed.
+        return shown not in self.shown_before and any(
+            _has_phrase(_folded(shown), name) or _has_phrase(name, _folded(shown))
+            for name in names[:1]
+        )
+
+    def _values(self, held: Params) -> list[str]:
+        if held["listed"] is not None:
+            return list(held["listed"])
+        chips = [each["text"] for each in held["shown"] if each["remover"]]
+        shown = self._shown(held)
+        return chips or (
+            [part for each in shown for part in each.split(", ")] if self.is_multiple else shown
+        )
+
+    async def finish(self, options: list[Params], only: bool = False) -> list[str]:
+        """Confirm and close the list, and compare what the widget holds with the options."""
+        labels = [each["label"] for each in options]
+        marked = None
+        if self.parts["is_list"] or await self._is_open():
+            marked = [each["label"] for each in await self.control.call("markedOptions")]
+            if not self.parts["is_list"] and (
+                button := await self.control.document.call("confirmButton")
+            ):
+                await click(self.call, self.control.sibling(button))
+            await self._close()
+        if not (held := await self._held()):
+            self.call.tab.warn(
+                f"The choice of {listing(labels)} could not be checked, because the page moved on."
+            )
+            return labels
+        values = marked or [] if self.parts["is_list"] else self._values(held)
+
+        def lacking(among: list[str]) -> list[str]:
+            return [o["label"] for o in options if not any(self._means(each, o) for each in among)]
+
+        if marked is not None and held["typed"] == self.searched and held["typed"] in values:
+            values.remove(held["typed"])  # Our own search text, in a list that did not close.
+        missing = lacking(values)
+        if missing and held["listed"] is None and not self.parts["is_list"]:
+            missing = lacking([*values, *(each["text"] for each in held["shown"])])
+            if missing and self.is_multiple and marked:  # It shows a count, such as "3 selected".
+                values, missing = marked, lacking(marked)
+        if missing and (self.parts["holds_value"] or marked is not None):
+            message = f"The list did not take {listing(missing)}. It shows {listing(values)}."
+            raise BrowserError(
+                "action_error", message, "The page may have refused it. Look with smart.snapshot()."
+            )
+        if missing:
+            self.call.tab.warn(
+                f"{listing(missing)} was clicked, but the menu shows no choice to check."
+            )
+        is_exact = (
+            held["listed"] is not None
+            or self.is_multiple
+            or any(each["remover"] for each in held["shown"])
+        )
+        others = [
+            each
+            for each in values
+            if is_exact and not missing and not any(self._means(each, o) for o in options)
+        ]
+        if others:
+            self.call.tab.warn(
+                f"Besides {listing(labels)}, the list holds {listing(others)}."
+                + " Pass a list to have only those." * (not only)
+            )
+        return [*labels, *others]

@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 from tabkernel_bridge.call import Call
 from tabkernel_bridge.chromium.connection import Params
 from tabkernel_bridge.errors import BrowserError
+from tabkernel_bridge.fields import comparing
 from tabkernel_bridge.page.frames import Document, Element, Frame, Moved, if_possible, patience
 from tabkernel_bridge.page.traffic import ANALYTICS
 from tabkernel_bridge.tab import Tab
@@ -86,11 +87,24 @@ class Action:
         await asyncio.gather(*map(self._begin_in, frames, waits))
         self.resume()
 
-    async def begin_at(self, field: Element, selection: str, secret: bool = False) -> bool:
-        """Begin, and give the field the focus. Settling then reads it into `field_state`."""
+    async def begin_at(
+        self, field: Element, selection: str, secret: bool = False, leaves: bool = False
+    ) -> bool:
+        """Begin, and give the field the focus. Settling then reads it into `field_state`.
+
+        With `leaves`, the focus first leaves it and comes back, where that is safe.
+        """
         await self.begin(but_for=field.frame)
         self._field = field
-        return bool(await field.call("beginAndFocus", selection, secret))
+        return bool(await field.call("beginAndFocus", selection, secret, leaves))
+
+    def differs(self, warning: str, refused: bool = False) -> None:
+        """The end state is not what was asked. `refused` says that nothing of it was taken."""
+        self._tab.warn(warning)
+        self.call.differences[warning] = refused
+
+    def unchecked(self, name: str) -> None:
+        self._tab.warn(f"{name} could not be read back, so its value was not checked.")
 
     def resume(self) -> None:
         """Begin without a word to the page, which is already watched or about to be replaced."""
@@ -117,9 +131,12 @@ class Action:
         self._tab.watching = False
         self._tab.unwatching = asyncio.get_running_loop().call_later(_UNWATCH_SECONDS, tell_page)
 
-    async def settle(self) -> None:
-        """Return when the caused work is done, or at the bound with a warning that names it."""
-        if not self.call.settle:
+    async def settle(self, anyway: bool = False) -> None:
+        """Return when the caused work is done, or at the bound with a warning that names it.
+
+        `anyway` is for a step that the next one depends on, whatever the caller has asked.
+        """
+        if not (self.call.settle or anyway):
             main = self._tab.main
             if main.document and not main.navigation:
                 self._keep(main.document, await if_possible(main.document.call("report")))
@@ -247,9 +264,7 @@ class Action:
         try:
             document = frame.current()
             async with asyncio.timeout(None if is_main else limit + 0.5):
-                field = (
-                    self._field.handle if self._field and self._field.document is document else 0
-                )
+                field = self._field is not None and self._field.document is document
                 result: Params = await document.call("settle", limit * 1000, needs_frame, field)
         except Moved:
             await asyncio.sleep(0.005)
@@ -261,7 +276,9 @@ class Action:
             return {"pending": [], "busy": False}
         self._keep(document, result)
         if result.get("streaming"):
-            target = f'target="ref={document.ref(result["written"])}", ' if result["written"] else ""
+            target = (
+                f'target="ref={document.ref(result["written"])}", ' if result["written"] else ""
+            )
             self._wait_longer = f" To wait for the rest: smart.wait_for_idle({target}timeout=45000)"
         self.field_state = result["field"] if field else self.field_state
         return result if is_main or limit >= seconds else {"pending": [], "busy": False}
@@ -271,6 +288,9 @@ class Action:
             self._reports[document] = report
             if report["complaints"]:
                 self._tab.warn(f"The form is not valid. {' '.join(report['complaints'])}")
+            if (left := report["left"]) and not comparing.holds(left, left["expected"]):
+                field = f"After losing the focus, {left['description']}"
+                self._tab.warn(comparing.difference(field, left, left["expected"]))
             if document is self._tab.main.document:
                 self.title = report["title"]
 

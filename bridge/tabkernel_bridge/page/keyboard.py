@@ -1,14 +1,17 @@
 """Trusted key events, for a US layout."""
 
+import asyncio
 import re
 import string
 import sys
 from dataclasses import dataclass
+from typing import Any
 
 from tabkernel_bridge.errors import BrowserError, closest
 from tabkernel_bridge.tab import Tab
 
 MODIFIER_BITS = {"Alt": 1, "Control": 2, "Meta": 4, "Shift": 8}
+_COMPOSING = 229  # The key code of text that no single key stands for.
 
 
 @dataclass(frozen=True)
@@ -133,6 +136,27 @@ async def press(tab: Tab, *keys: Key) -> None:
     finally:  # A dialog or a stop must not leave a key held.
         for key in reversed(down):
             tab.session.post("Input.dispatchKeyEvent", _release(tab, key))
+
+
+async def select_all(tab: Tab) -> None:
+    """By the chord of the browser's own system, which is the one that editors listen for."""
+    await press(tab, *chord("Meta+a" if "Macintosh" in tab.browser.user_agent else "Control+a"))
+
+
+async def insert(tab: Tab, text: str, last: str | None = None) -> None:
+    """Insert text in one edit. With `last`, between key events, as a phone's keyboard does."""
+    events = [("Input.insertText", {"text": text})] if text else []
+    if last:
+        down: dict[str, Any] = {
+            "type": "rawKeyDown",
+            "key": "Unidentified",
+            "windowsVirtualKeyCode": _COMPOSING,
+        }
+        # The release of Enter or Tab would be taken for a command.
+        key = key_named(last if last.isprintable() else " ")
+        up = _event(tab, key) | {"type": "keyUp"}
+        events = [("Input.dispatchKeyEvent", down), *events, ("Input.dispatchKeyEvent", up)]
+    await asyncio.gather(*(tab.session.send_raw(*event) for event in events))
 
 
 def _release(tab: Tab, key: Key) -> dict[str, object]:

@@ -95,13 +95,31 @@ async def _search(call: Call, selector: str, records: str | None = None) -> list
     return await search(call.tab, selector, records)
 
 
+async def _sole_live(matches: list[FrameMatches]) -> Element | None:
+    """The one match that is neither inert nor behind a modal dialog."""
+
+    async def is_live(frame: Frame) -> bool:
+        return not frame.parent or (
+            await (await frame.owner()).call("isLive") and await is_live(frame.parent)
+        )
+
+    live = [
+        each.element(handle)
+        for each in matches
+        if await is_live(each.frame)
+        for handle in await each.ask("liveMatches")
+    ]
+    return live[0] if len(live) == 1 else None
+
+
 async def locate(call: Call, selector: str, prepare: Callable[[Element], Awaitable[T]]) -> T:
     """What `prepare` makes of the element, once it stops raising Obstacle."""
     matches: list[FrameMatches] = []
     choices = alternatives(selector)
+    was_blocked = False  # Then a looser match in a dialog may be the one that is meant.
 
     async def attempt() -> T:
-        nonlocal matches
+        nonlocal matches, was_blocked
         if len(choices) > 1:
             matches, used = await _best_alternative(call, choices)
         else:
@@ -110,16 +128,25 @@ async def locate(call: Call, selector: str, prepare: Callable[[Element], Awaitab
                 choices[0],
             )
         visible = [each for each in matches if each.visible]
-        if sum(each.visible for each in visible) > 1:
+        are_twins = sum(each.visible for each in visible) > 1
+        live = await _sole_live(visible) if are_twins or was_blocked else None
+        if are_twins and not live:
             raise await _ambiguous(selector, visible)
         if not visible and sum(each.total for each in matches) != 1:
             raise Obstacle("not visible")
         match = (visible or matches)[0]
-        if match.record:
+        element = live or match.element()
+        record = (
+            await live.call("record", call.records == "reading")
+            if live and call.records
+            else match.record
+        )
+        if record:
             call.located[selector] = await located(
-                call.tab, match.element(), match.record, selector, call.records == "reading"
+                call.tab, element, record, selector, call.records == "reading"
             )
-        prepared = await prepare(match.element())
+        was_blocked = True
+        prepared = await prepare(element)
         if used != choices[0]:
             call.dispatcher.healed(used)
         return prepared

@@ -4,7 +4,17 @@ import { isVisible, parentOf, squeeze } from "./dom.js";
 import { handleOf } from "./handles.js";
 import { composedText } from "./names.js";
 import { shownValue } from "./roles.js";
-import { captionOf, innermost, looksDisabled, markupHints, visibleIn } from "./wording.js";
+import { floatingAround } from "./surfaces.js";
+import {
+  BUTTONS,
+  CONFIRMS,
+  captionOf,
+  folded,
+  innermost,
+  looksDisabled,
+  markupHints,
+  visibleIn,
+} from "./wording.js";
 
 const LANGUAGES =
   "en de fr es it pt nl sv nb da fi pl cs sk hr sl hu ro tr el ru uk bg he ar hi th vi id zh ja ko";
@@ -158,4 +168,36 @@ export function calendarNear(field, wanted) {
     calendar = /** @type {Element} */ (parentOf(calendar));
   }
   return null;
+}
+
+/**
+ * Whether the text is that date, in any order of its parts. A year may be short or left out.
+ * @param {string} text
+ * @param {{year: number, month: number, day: number}} date
+ */
+export function isDate(text, { year, month, day }) {
+  const bare = text
+    .replace(/\d\d?:\d\d(:\d\d)?/g, " ")
+    .replace(/\b(\d{4})(\d\d)(\d\d)\b/, "$1-$2-$3");
+  const numbers = (bare.match(/\d+/g) ?? []).map(Number);
+  const words = ` ${bare.toLowerCase().replace(/[^\p{L}\p{M}]+/gu, " ")} `;
+  const take = (/** @type {number} */ number) =>
+    numbers.includes(number) && numbers.splice(numbers.indexOf(number), 1);
+  const isNamed = [...namesOfMonths("long"), ...namesOfMonths("short")].some(
+    ([name, number]) => number === month && words.includes(` ${name.slice(0, 3)}`),
+  );
+  return Boolean(
+    take(day) && (take(month) || isNamed) && (!numbers.length || take(year) || take(year % 100)),
+  );
+}
+
+/**
+ * The button without which a calendar that stays open keeps nothing.
+ * @param {Element} field
+ */
+export function calendarConfirmation(field) {
+  const grid = nearestMonth(field)?.grid;
+  const popUp = grid && floatingAround(grid, field);
+  const buttons = popUp ? visibleIn(popUp, BUTTONS) : [];
+  return buttons.find((each) => CONFIRMS.test(folded(captionOf(each))) && !looksDisabled(each));
 }

@@ -3,7 +3,7 @@
 import { listen } from "../link.js";
 import { CONTROLS } from "./describe.js";
 import { focusedElement, nearest } from "./dom.js";
-import { readField } from "./fields.js";
+import { readField } from "./entries.js";
 import { recordOf } from "./locators.js";
 import { begin, report } from "./settle.js";
 
@@ -59,7 +59,7 @@ export function reportPerson(send) {
     } else if (element.matches("[type=file]")) {
       step("browser_file_upload", element, {});
     } else {
-      step("browser_fill", element, { value: readField(element).value });
+      step("browser_fill", element, { value: readField(element).value ?? "" });
     }
   });
   on("keydown", (element, event) => {

@@ -4,6 +4,8 @@
 const closedRoots = new WeakMap();
 /** Elements with a click listener. @type {WeakSet<Element>} */
 export const listening = new WeakSet();
+/** Fields with a keypress listener. @type {WeakSet<Element>} */
+export const hearingKeypress = new WeakSet();
 /** Fields that were given a secret. @type {WeakSet<Element>} */
 export const masked = new WeakSet();
 export const NOT_CONTENT = new Set(["script", "style", "noscript", "template", "head", "title"]);
@@ -38,6 +40,14 @@ export function rootsIn(scope) {
     }
   }
   return roots;
+}
+
+/**
+ * @param {Element | Document} scope
+ * @param {string} css
+ */
+export function allIn(scope, css) {
+  return rootsIn(scope).flatMap((root) => [...root.querySelectorAll(css)]);
 }
 
 /**

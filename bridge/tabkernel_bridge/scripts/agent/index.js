@@ -1,8 +1,11 @@
 // The agent: our code in each frame, in an isolated world that the page cannot see or alter.
 
+import { listenToEditors } from "../editors.js";
 import { hear, hearNode, listen, onLeaving, openLink } from "../link.js";
 import { AUDIT } from "./audit.js";
+import { CELLS } from "./cells.js";
 import { observeNewRoot } from "./changes.js";
+import { CHOOSING } from "./choosers.js";
 import { reportPerson } from "./demonstration.js";
 import { candidate, nearMatches } from "./describe.js";
 import {
@@ -10,28 +13,23 @@ import {
   boxesOf,
   elementAt,
   focusedElement,
+  hearingKeypress,
   isRendered,
   isVisible,
   listening,
   noteShadowRoot,
   withinPanes,
 } from "./dom.js";
-import {
-  chooseOptions,
-  fieldFor,
-  focusField,
-  inspectField,
-  optionsOf,
-  readField,
-  setValue,
-  toggleState,
-} from "./fields.js";
+import { leaveField, currentField, readField, watchEntries } from "./entries.js";
+import { optionsOf } from "./fields.js";
+import { FORM_INPUT } from "./form_input.js";
 import { FREEZING, prepareFreezing } from "./freeze.js";
-import { Detached, elementOf, elementOrNull, handleOf } from "./handles.js";
+import { Detached, elementOf, handleOf } from "./handles.js";
 import { IDLE, awaitsHandler, watchDelegation } from "./idle.js";
 import { INSPECTION, lastBody } from "./inspection.js";
 import { locatorsForAll, recordOf } from "./locators.js";
 import { marks } from "./marks.js";
+import { liveTest } from "./modality.js";
 import { nextFrame } from "./motion.js";
 import { composedText, visibleText } from "./names.js";
 import { outline } from "./outline.js";
@@ -39,6 +37,7 @@ import { aim, aimThrough, arm, disarm, guardPresses, outOfFrame } from "./pointe
 import { BadSelector, isUsable, runSearch } from "./query.js";
 import { begin, end, report, settle, watchProgress } from "./settle.js";
 import { STORAGE } from "./storage.js";
+import { standInFor } from "./surfaces.js";
 import { TABLES } from "./tables.js";
 import { WIDGETS } from "./widgets.js";
 
@@ -50,6 +49,9 @@ const MOST_CANDIDATES = 6;
  */
 const METHODS = {
   ...AUDIT,
+  ...CELLS,
+  ...CHOOSING,
+  ...FORM_INPUT,
   ...FREEZING,
   ...IDLE,
   ...INSPECTION,
@@ -71,6 +73,15 @@ const METHODS = {
       record: search.records && alone ? recordOf(first, search.records === "reading") : null,
     };
   },
+  /** The matches that are neither inert nor behind a modal dialog. @param {Search} search */
+  liveMatches(search) {
+    const isLive = liveTest();
+    return runSearch({ ...search, single: true })
+      .elements.filter((each) => isUsable(each) && isLive(each))
+      .slice(0, 2)
+      .map(handleOf);
+  },
+  isLive: (handle) => liveTest()(elementOf(handle)),
   /**
    * @param {Search} search
    * @param {number} index
@@ -101,7 +112,7 @@ const METHODS = {
   prose: () => composedText(document.documentElement, "select, textarea"),
   outline: (handle, full) => outline(handle ? elementOf(handle) : null, full),
   isVisible: (handle) => isVisible(elementOf(handle)),
-  isRendered: (handle) => isRendered(elementOf(handle)),
+  isRendered: (handle) => isRendered(standInFor(elementOf(handle))),
   isOpen: (handle) => elementOf(handle).matches(":open"),
   at({ x, y }) {
     const element = elementAt(x, y);
@@ -186,42 +197,17 @@ const METHODS = {
   disarm,
   nextFrames: () => nextFrame().then(nextFrame),
 
-  /** With `reach`, it is also brought into view, and what covers it is an obstacle. */
-  async field(handle, value, reach) {
-    const field = fieldFor(elementOf(handle));
-    const info = { ...inspectField(field, value), handle: handleOf(field) };
-    const found = reach && !info.obstacle && (await aim(field, { enabled: false, scroll: 0 }));
-    return found && "obstacle" in found ? { ...info, ...found } : info;
-  },
-  beginAndFocus: (handle, selection, secret) =>
-    begin() && focusField(elementOf(handle), selection, secret),
-  fileInput(handle) {
-    const field = fieldFor(elementOf(handle), "input[type=file]");
-    const isFile = field instanceof HTMLInputElement && field.type === "file";
-    return isFile ? { handle: handleOf(field), multiple: field.multiple } : null;
-  },
-  focused() {
-    const element = focusedElement();
-    return (element && element !== document.body) || document.body?.isContentEditable
-      ? handleOf(element ?? document.body)
-      : 0;
-  },
-  readField: (handle) => readField(elementOf(handle)),
-  setValue: (handle, value) => setValue(elementOf(handle), value),
-  toggleState(handle) {
-    const { toggle, ...state } = toggleState(elementOf(handle));
-    return { ...state, handle: toggle ? handleOf(toggle) : 0 };
-  },
-  options(handle) {
-    const select = /** @type {HTMLSelectElement} */ (elementOf(handle));
-    return { options: optionsOf(select), multiple: select.multiple };
-  },
-  choose: (handle, indices, byKey) => chooseOptions(elementOf(handle), indices, byKey),
-
   begin,
-  async settle(limitMs, needsFrame, fieldHandle) {
-    const result = await settle(limitMs, needsFrame);
-    const field = elementOrNull(fieldHandle);
+  /** With `checksField`, it also gives what the field of this action's entry holds. */
+  async settle(limitMs, needsFrame, checksField) {
+    const deadline = performance.now() + limitMs;
+    let result = await settle(limitMs, needsFrame);
+    if (checksField && !result.pending.length && (await leaveField())) {
+      const { left, busy } = result;
+      result = await settle(deadline - performance.now(), false);
+      result = { ...result, left: left ?? result.left, busy: busy || result.busy };
+    }
+    const field = checksField && currentField();
     return { ...result, field: field && readField(field) };
   },
   report,
@@ -244,6 +230,7 @@ export function install({ key, binding, person }) {
   openLink(key, () => {
     hearNode("shadow-root", adoptRoot);
     hearNode("clickable", (element) => listening.add(element));
+    hearNode("hears-keypress", (element) => hearingKeypress.add(element));
     hear("permission", (name) => scope[binding](name));
     // The browser announces a download only when its first bytes arrive.
     listen(scope.navigation ?? window, "navigate", (event) => {
@@ -251,6 +238,8 @@ export function install({ key, binding, person }) {
     });
     watchProgress();
     watchDelegation();
+    watchEntries();
+    listenToEditors();
     prepareFreezing();
     guardPresses();
     if (person) reportPerson((message) => scope[binding](message));

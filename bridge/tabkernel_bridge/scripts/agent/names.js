@@ -1,5 +1,6 @@
 // Accessible names, and text as a reader sees it.
 
+import { CODE_EDITORS, editorText } from "../editors.js";
 import { NOT_CONTENT, isRendered, renderedChildren, rootsIn, squeeze } from "./dom.js";
 import { shownValue } from "./roles.js";
 
@@ -176,6 +177,32 @@ export function excerptOf(node, length) {
 }
 
 /**
+ * An editor's paragraphs are its lines, but innerText puts an empty line between them.
+ * @param {Element} editor
+ */
+export function editableText(editor) {
+  const lines = [...editor.childNodes].filter(
+    (node) => !(node instanceof Comment) && !(node instanceof Text && !node.data.trim()),
+  );
+  const isLine = (/** @type {Node} */ node) =>
+    node instanceof HTMLElement &&
+    !getComputedStyle(node).display.startsWith("inline") &&
+    node.localName !== "br";
+  const textOf = (/** @type {any} */ each) => each.innerText.replace(/\n$/, "");
+  const text =
+    lines.length && lines.every(isLine)
+      ? lines
+          .filter((each) => isRendered(/** @type {Element} */ (each)))
+          .map(textOf)
+          .join("\n")
+      : textOf(editor);
+  return text
+    .replace(/[\u200b\ufeff]/g, "")
+    .replaceAll("\u00a0", " ")
+    .trimEnd();
+}
+
+/**
  * @param {Element} element
  * @returns {string}
  */
@@ -183,13 +210,9 @@ export function visibleText(element) {
   if (element.matches("input, textarea, select")) {
     return shownValue(element) || (nativeName(element) ?? "");
   }
-  // An editor's empty line is a <div> with a <br>, which innerText counts twice.
-  const lines = element.matches(":read-write") ? [...element.childNodes] : [];
-  if (lines.length && lines.every((line) => line instanceof HTMLDivElement))
-    return lines
-      .map((line) => line.innerText.replace(/\n$/, ""))
-      .join("\n")
-      .trimEnd();
+  const code = element.matches(CODE_EDITORS) ? editorText(element) : null;
+  if (code !== null) return code;
+  if (element.matches(":read-write")) return editableText(element);
   const composed = rootsIn(element).length > 1 || element.matches("slot, :has(slot)");
   if (element instanceof HTMLElement && !composed) return element.innerText.trim();
   // innerText knows nothing of shadow roots and slots.

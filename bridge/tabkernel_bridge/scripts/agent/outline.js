@@ -7,6 +7,7 @@ import {
   isRendered,
   isVisible,
   listening,
+  nearest,
   parentOf,
   renderedChildren,
   squeeze,
@@ -190,6 +191,21 @@ function covers() {
   return [...found];
 }
 
+/**
+ * Side bars and panels that hold fields. A site's own bars, with their search box, do not count.
+ * @param {Element} main
+ */
+function formsBeside(main) {
+  const bars = "header, nav, footer, [role=banner], [role=navigation], [role=contentinfo]";
+  return allIn(document, "input, select, textarea, [contenteditable=true], [role=combobox]")
+    .filter((field) => !holds(main, field) && !nearest(field, bars) && isVisible(field))
+    .map((field) => {
+      let part = field;
+      for (let above; (above = parentOf(part)) && !holds(above, main);) part = above;
+      return part;
+    });
+}
+
 /** The main landmark, its complementary neighbours, and whatever demands attention. */
 function mainParts() {
   const landmarks = allIn(document, "main, aside, dialog, [role], [aria-modal], [popover]");
@@ -201,7 +217,9 @@ function mainParts() {
   const floating = withRole(/^(dialog|alertdialog|alert|status|menu|listbox)$/);
   const popovers = landmarks.filter((element) => element.matches(":popover-open"));
   /** @type {Element[]} */
-  const parts = [...new Set([...floating, ...popovers, ...covers(), main, ...beside])];
+  const parts = [
+    ...new Set([...floating, ...popovers, ...covers(), main, ...beside, ...formsBeside(main)]),
+  ];
   return parts.filter((part) => !parts.some((other) => other !== part && holds(other, part)));
 }
 

@@ -6,6 +6,14 @@ import { boxesOf, elementAt, holds, isVisible, nearest, parentOf, tagOf } from "
 import { excerptOf, labelsOf } from "./names.js";
 import { movements, nextFrame, scrolling } from "./motion.js";
 import { isDisabled } from "./roles.js";
+import {
+  ANY_FIELD,
+  boxAround,
+  floatingAround,
+  isTuckedAway,
+  standInFor,
+  surfaceOf,
+} from "./surfaces.js";
 
 /** @typedef {{x: number, y: number}} Point */
 
@@ -34,7 +42,32 @@ function reaches(target, hit) {
   if (!hit) return false;
   if (holds(target, hit) || labelsOf(target).some((label) => holds(label, hit))) return true;
   // The text of a button often lets the pointer through to the button.
-  return hit === nearest(parentOf(target), "button, a[href], label, [role=button], [role=link]");
+  if (hit === nearest(parentOf(target), "button, a[href], label, [role=button], [role=link]"))
+    return true;
+  return isOwnPart(target, hit);
+}
+
+/**
+ * A field's placeholder, chosen value, floating label or drawn tick lies over it, but is no cover.
+ * @param {Element} target
+ * @param {Element} hit
+ */
+function isOwnPart(target, hit) {
+  const labelledBy = target.getAttribute("aria-labelledby")?.split(" ") ?? [];
+  if (labelledBy.some((id) => hit.closest(`[id="${CSS.escape(id)}"]`))) return true;
+  // A chosen value or a placeholder may in turn lie under the field that it belongs to.
+  const field = [target, hit].find((each) => each.matches(ANY_FIELD));
+  if (!field) return false;
+  const [box, other] = [boxAround(field), field === target ? hit : target];
+  const control = nearest(other, "a[href], button, [role=button], [role=dialog], [role=option]");
+  if (box === field || !holds(box, other) || (control && !holds(control, field))) return false;
+  const [own, over] = [box, floatingAround(other, field) ?? other].map((each) =>
+    each.getBoundingClientRect(),
+  );
+  return (
+    over.height <= own.height + 4 &&
+    own.height < surfaceOf(field).getBoundingClientRect().height + 60
+  );
 }
 
 /**
@@ -108,17 +141,42 @@ async function isAtRest(element) {
 }
 
 /**
+ * What is on show of it: itself, its label, or the widget that is drawn for it.
+ * @param {Element} element
+ */
+function pointedAt(element) {
+  let shown = [element];
+  if (element.matches("[type=checkbox], [type=radio]")) {
+    // One that is only transparent lies over its drawn twin, and takes the click itself.
+    const { width, height, right } = element.getBoundingClientRect();
+    const { clip, pointerEvents } = getComputedStyle(element);
+    const takesClick =
+      Math.min(width, height) > 2 &&
+      right + scrollX > 0 &&
+      clip === "auto" &&
+      pointerEvents !== "none";
+    if (!takesClick) shown = [...labelsOf(element), surfaceOf(element), element];
+    else shown.push(...labelsOf(element));
+  } else if (element.matches(ANY_FIELD)) {
+    const drawn = standInFor(element);
+    const isOverlay =
+      drawn.matches("select, [type=file], [type=range]") &&
+      isVisible(drawn) &&
+      drawn.getBoundingClientRect().width > 12 &&
+      !isTuckedAway(parentOf(drawn) ?? drawn);
+    shown = [isOverlay ? drawn : surfaceOf(drawn)];
+  }
+  return shown.find(isVisible) ?? null;
+}
+
+/**
  * @param {Element} element
  * @param {{enabled: boolean, scroll: number}} needs `scroll` counts attempts that a parent frame
  *   turned down, which this frame cannot see for itself
  * @returns {Promise<(Point & {scrolled: boolean, target: Element}) | {obstacle: string}>}
  */
 export async function aim(element, { enabled, scroll }) {
-  const isToggle = element.matches("[type=checkbox], [type=radio]");
-  const target =
-    [element, ...(isToggle ? labelsOf(element) : [])].find(
-      (each) => isVisible(each) && !(each === element && isToggle && isTuckedAway(each)),
-    ) ?? (isVisible(element) ? element : null);
+  const target = pointedAt(element);
   if (!target) return { obstacle: "not visible" };
   const control = element instanceof HTMLLabelElement ? element.control : null;
   if (enabled && isDisabled(control ?? element)) return { obstacle: "disabled" };
@@ -142,18 +200,6 @@ export async function aim(element, { enabled, scroll }) {
     found = reachablePoint(target);
   }
   return "obstacle" in found ? found : { ...found, scrolled, target };
-}
-
-/** @param {Element} toggle */
-function isTuckedAway(toggle) {
-  const { width, height, right } = toggle.getBoundingClientRect();
-  return (
-    width <= 2 ||
-    height <= 2 ||
-    right + scrollX < 0 ||
-    getComputedStyle(toggle).clip !== "auto" ||
-    getComputedStyle(toggle).pointerEvents === "none"
-  );
 }
 
 /**

@@ -2,7 +2,9 @@
 
 import {
   NOT_CONTENT,
+  allIn,
   holds,
+  isRendered,
   isVisible,
   nearest,
   parentOf,
@@ -12,8 +14,11 @@ import {
   unbroken,
 } from "./dom.js";
 import { elementOf, elementOrNull } from "./handles.js";
+import { fieldAfter, withoutParts } from "./labels.js";
+import { liveTest } from "./modality.js";
 import { labelOf, labelsOf, nameOf } from "./names.js";
 import { roleOf, selectorForRole, statesOf } from "./roles.js";
+import { ANY_FIELD, standInFor, surfaceOf } from "./surfaces.js";
 
 /**
  * @typedef {object} Step
@@ -28,6 +33,7 @@ import { roleOf, selectorForRole, statesOf } from "./roles.js";
  * @property {number[]} starts the steps that may begin at the scope
  * @property {number | null} scope an element's handle, or null for the document
  * @property {string | null} [records] "acting" or "reading", if locators are wanted too
+ * @property {boolean} [single] whether one element is wanted, so that a live one beats its twins
  * @property {number[]} owners the handles of the child frames' elements
  *
  * @typedef {Map<Element, number>} Matches each with its rank: the more exact, the higher
@@ -67,13 +73,7 @@ function ranker(wanted, exact) {
   };
 }
 
-/**
- * @param {Scope} scope
- * @param {string} css
- */
-export function allIn(scope, css) {
-  return rootsIn(scope).flatMap((root) => [...root.querySelectorAll(css)]);
-}
+export { allIn };
 
 /**
  * Splits at the separators that stand outside brackets and quotes.
@@ -158,6 +158,50 @@ function byText(scope, step, add) {
 }
 
 /**
+ * The fields that follow a piece of text, for forms whose labels are labels only to the eye.
+ * @param {Scope} scope
+ * @param {string} label
+ */
+export function fieldsCaptioned(scope, label) {
+  const rank = ranker(label.replace(/[\s:*]+$/, ""), false);
+  /** @type {Set<Element>} */
+  const fields = new Set();
+  const words = { engine: "text", value: label, exact: false, name: null, states: {} };
+  byText(scope, words, (caption, found) => {
+    const isWhole =
+      found && rank(caption.textContent?.replace(/^[\s*]+|[\s:*]+$/g, "") ?? "") > PARTIAL;
+    const field = (isWhole || found > PARTIAL) && fieldAfter(caption);
+    if (field) fields.add(field);
+  });
+  return [...fields];
+}
+
+/**
+ * @param {Scope} scope
+ * @param {Step} step
+ * @param {(element: Element, rank: number) => void} add
+ */
+function byLabel(scope, step, add) {
+  const rank = ranker(step.value, step.exact);
+  const labelled =
+    "input, select, textarea, button, output, [role=combobox], [aria-label], [aria-labelledby]";
+  /** @type {Matches} */
+  const found = new Map();
+  for (const each of allIn(scope, labelled)) {
+    const text = labelOf(each);
+    const exactness = Math.max(rank(text), rank(text.replace(/[\s:*]+$/, "")));
+    if (exactness) found.set(each, exactness);
+  }
+  const kept = withoutParts([...found.keys()]);
+  const highest = Math.max(...[...found.values()].slice(0, 1000));
+  for (const each of kept) add(each, kept.length === 1 ? highest : (found.get(each) ?? 0));
+  if (
+    !kept.some((each) => isUsable(each) && (found.get(each) !== PARTIAL || each.matches(ANY_FIELD)))
+  )
+    for (const field of fieldsCaptioned(scope, step.value)) add(field, EXACT_BUT_FOR_CASE);
+}
+
+/**
  * @param {Element} element
  * @param {Step} step
  */
@@ -194,14 +238,7 @@ function runStep(scope, step, add) {
         if (exactness && !nearest(element, "[aria-hidden=true]")) add(element, exactness);
       });
     case "label":
-      return allIn(
-        scope,
-        "input, select, textarea, button, output, [role=combobox], [aria-label], [aria-labelledby]",
-      )
-        .map((element) => /** @type {const} */ ([element, labelOf(element)]))
-        .forEach(([each, text]) =>
-          add(each, Math.max(rank(text), rank(text.replace(/[\s:*]+$/, "")))),
-        );
+      return byLabel(scope, step, add);
     case "placeholder":
       return allIn(scope, "[placeholder]").forEach((element) =>
         add(element, rank(element.getAttribute("placeholder") ?? "")),
@@ -232,20 +269,28 @@ function runStep(scope, step, add) {
 }
 
 /**
- * A styled checkbox is often hidden behind its label, and is still there to be used.
+ * A field that is hidden behind its label, or behind a widget, is still there to be used.
  * @param {Element} element
  */
 export function isUsable(element) {
   if (isVisible(element)) return true;
-  return element.matches("[type=checkbox], [type=radio]") && labelsOf(element).some(isVisible);
+  if (element.matches("[type=checkbox], [type=radio]")) return labelsOf(element).some(isVisible);
+  if (!element.matches(ANY_FIELD) || element.matches("[role=listbox]")) return false;
+  return standInFor(element) !== element || (isRendered(element) && surfaceOf(element) !== element);
 }
 
 /**
  * Keeps the most exact matches. A hidden one does not outrank one that can be seen.
  * @param {Matches} matches
+ * @param {boolean} [single]
  */
-function best(matches) {
-  const all = [...matches];
+function best(matches, single) {
+  let all = [...matches];
+  if (single && all.length > 1) {
+    const isLive = liveTest();
+    const live = all.filter(([element]) => isUsable(element) && isLive(element));
+    if (live.length) all = live;
+  }
   const highest = (/** @type {typeof all} */ some) => some.reduce((a, [, b]) => Math.max(a, b), 0);
   const mixed = all.some(([, rank]) => rank !== all[0][1]);
   const rank = (mixed && highest(all.filter(([element]) => isUsable(element)))) || highest(all);
@@ -276,7 +321,7 @@ function inPageOrder(elements) {
  * @param {Scope} start
  */
 export function runSearch(
-  { steps, starts, scope, owners },
+  { steps, starts, scope, owners, single },
   start = scope === null ? document : elementOf(scope),
 ) {
   const ownerElements = owners.map(elementOrNull);
@@ -299,7 +344,7 @@ export function runSearch(
       if (!(error instanceof DOMException || error instanceof TypeError)) throw error;
       throw new BadSelector(`${JSON.stringify(step.value)} is not valid ${step.engine}`);
     }
-    found = best(matches);
+    found = best(matches, single && index === steps.length - 1);
   });
   const frames = ownerElements.map((owner, position) => ({
     starts: frameStarts[position],

@@ -1,7 +1,13 @@
 // Waits until the work that an action caused in this frame is done.
 
 import { hear, listen, tell } from "../link.js";
-import { answerTarget, awaitedStreams, beginExchange, endExchange, watchStreams } from "./answers.js";
+import {
+  answerTarget,
+  awaitedStreams,
+  beginExchange,
+  endExchange,
+  watchStreams,
+} from "./answers.js";
 import { newPageLines } from "./arrival.js";
 import {
   beginJournal,
@@ -11,6 +17,7 @@ import {
   isBackground,
   mutationCount,
 } from "./changes.js";
+import { changedOnLeaving } from "./entries.js";
 import { handleOf } from "./handles.js";
 import {
   movements,
@@ -162,5 +169,5 @@ export async function settle(limitMs, needsFrame) {
 
 export function report() {
   const changes = watchingLoad ? newPageLines() : changedLines();
-  return { changes, complaints: complaints(), title: document.title };
+  return { changes, complaints: complaints(), left: changedOnLeaving(), title: document.title };
 }

@@ -1,29 +1,25 @@
 // Form fields, found as a person would find them.
 
-import { calendarNear } from "./calendar.js";
-import { isVisible, nearest, squeeze } from "./dom.js";
-import { fieldFor } from "./fields.js";
+import { calendarConfirmation, calendarNear, isDate } from "./calendar.js";
+import { allIn, holds, isVisible, nearest, parentOf, squeeze } from "./dom.js";
+import { fieldFor, inputFor, inspectField } from "./fields.js";
 import { elementOf, handleOf } from "./handles.js";
-import { MENUS, standInFor } from "./menus.js";
+import { withoutParts } from "./labels.js";
+import { MENUS } from "./menus.js";
+import { liveTest } from "./modality.js";
 import { labelOf, nameOf, visibleText } from "./names.js";
 import { OVERLAYS } from "./overlays.js";
 import { nextControl } from "./paging.js";
-import { allIn, isUsable } from "./query.js";
+import { boxesFrom, segmentValue, segmentsOf } from "./parts.js";
+import { fieldsCaptioned, isUsable } from "./query.js";
+import { isDisabled } from "./roles.js";
+import { ANY_FIELD, CHOOSERS, TOGGLES, boxAround, standInFor } from "./surfaces.js";
 import { lastToast } from "./toasts.js";
 import { WALLS } from "./walls.js";
-import {
-  BUTTONS,
-  bestByText,
-  captionOf,
-  folded,
-  innermost,
-  markupHints,
-  visibleIn,
-} from "./wording.js";
+import { BUTTONS, bestByText, captionOf, folded, markupHints, visibleIn } from "./wording.js";
 
-const CHOICES = "[type=radio], [type=checkbox], [role=radio], [role=checkbox], [role=switch]";
 const GROUPS = "fieldset, [role=radiogroup], [role=group]";
-const FORM_FIELDS = `input:not([type=submit], [type=button], [type=reset]), textarea, select, [contenteditable], [role=combobox], [role=textbox], ${CHOICES}`;
+const FORM_FIELDS = `${ANY_FIELD}, input[type=hidden]`;
 
 /** @param {Element} field */
 function labelsFor(field) {
@@ -38,18 +34,48 @@ function labelsFor(field) {
     neighbour?.matches(`label[for], ${FORM_FIELDS}`) || neighbour?.querySelector(FORM_FIELDS);
   const beside = taken ? "" : neighbour?.textContent;
   const name = nameOf(field, field.getAttribute("role") ?? "");
-  return [name, byId, first, name || byId ? "" : beside?.slice(0, 80)]
+  const host = /** @type {ShadowRoot} */ (field.getRootNode()).host?.getAttribute("label");
+  return [name, byId, first, host, name || byId ? "" : beside?.slice(0, 80)]
     .filter((each) => typeof each === "string" && each)
     .map(String);
 }
 
 /** @param {Element} field */
 function widgetKind(field) {
-  if (field.matches(CHOICES)) return "toggle";
-  if (field.matches(GROUPS)) return "group";
-  if (field.matches("select, [role=combobox], [aria-haspopup=listbox]")) return "list";
-  if (field.matches("[type=file]")) return "file";
-  return field.matches("[readonly], [class*=picker i], [class*=flatpickr]") ? "picker" : "text";
+  if (field.matches(TOGGLES)) return "toggle";
+  if (segmentsOf(field) || boxesFrom(field)) return "text";
+  if (!field.matches(ANY_FIELD) && allIn(field, TOGGLES).length) return "group";
+  const input = inputFor(field);
+  if (input.matches("[type=file]")) return "file";
+  const hints = "[readonly], [class*=picker i], [class*=flatpickr], [aria-haspopup=dialog]";
+  const isPicker =
+    input.matches("input") &&
+    /date|calendar|flatpickr/i.test(
+      `${markupHints(input)} ${markupHints(boxAround(input))} ${input.getAttribute("placeholder")}`,
+    );
+  if (isPicker && !input.matches("[type=date]")) return "picker";
+  if (/select|chooser/.test(inspectField(input, null).kind) || input.matches(CHOOSERS))
+    return "list";
+  return input.matches(hints) ? "picker" : "text";
+}
+
+/**
+ * @param {Element[]} fields
+ * @param {string} label
+ */
+function fieldsNamed(fields, label) {
+  const named = (/** @type {Element} */ each) => [each.getAttribute("name") ?? "", each.id];
+  const ways = [
+    () => bestByText(fields, labelsFor, label, true),
+    () => fieldsCaptioned(document, label),
+    () => bestByText(fields, named, label, true),
+    () => bestByText(fields, labelsFor, label),
+  ];
+  for (const way of ways) {
+    const found = way();
+    if (found.length) return found;
+  }
+  return [];
 }
 
 /** @type {Record<string, (...args: any[]) => unknown>} */
@@ -61,14 +87,35 @@ export const WIDGETS = {
   nextControl,
   sliderState(handle) {
     const slider = fieldFor(elementOf(handle), "input[type=range], [role=slider]");
-    const now = slider.getAttribute("aria-valuenow");
+    const [now, least, most] = ["valuenow", "valuemin", "valuemax"].map((name) => {
+      const given = slider.getAttribute(`aria-${name}`);
+      return given ? Number(given) : null;
+    });
     const native = slider.matches("input[type=range]");
-    const value = native
-      ? /** @type {HTMLInputElement} */ (slider).valueAsNumber
-      : now && Number(now);
-    return { native, value, handle: handleOf(slider), disabled: slider.matches(":disabled") };
+    const value = native ? /** @type {HTMLInputElement} */ (slider).valueAsNumber : now;
+    const disabled = isDisabled(slider);
+    return { native, value, least, most, handle: handleOf(slider), disabled };
   },
+  widgetKind: (handle) => widgetKind(elementOf(handle)),
   calendar: (handle, wanted) => calendarNear(elementOf(handle), wanted),
+  calendarConfirmation(handle) {
+    const button = calendarConfirmation(elementOf(handle));
+    return button ? handleOf(button) : 0;
+  },
+  isSegmented: (handle) => segmentsOf(elementOf(handle)) !== null,
+  /** What a date field shows, and whether that is the date. */
+  shownDate(handle, date) {
+    const field = elementOf(handle);
+    const segments = segmentsOf(field)?.filter(({ unit }) => /year|month|day/.test(unit));
+    const marked = field.querySelector("[aria-selected=true]");
+    const text =
+      segments?.map(({ segment }) => segmentValue(segment)).join(" ") ?? visibleText(field);
+    // A calendar that is always on show has no text of its own, and marks the day.
+    const month = marked && calendarNear(field, date);
+    if (month)
+      return [marked.textContent, !month.months_away && Number(marked.textContent) === date.day];
+    return [text, isDate(text, date)];
+  },
   isField: (handle) => elementOf(handle).matches("input"),
   listedSuggestion(handle, wanted) {
     const { list } = /** @type {HTMLInputElement} */ (elementOf(handle));
@@ -77,7 +124,7 @@ export const WIDGETS = {
   },
   calendarButton(handle) {
     const buttons = visibleIn(
-      elementOf(handle).parentElement ?? document,
+      parentOf(boxAround(elementOf(handle))) ?? document,
       "button, [role=button], a, img",
     );
     const found = buttons.find((each) => /date|calendar|picker/i.test(markupHints(each)));
@@ -85,26 +132,22 @@ export const WIDGETS = {
   },
   fieldsByLabel(label) {
     const fields = allIn(document, `${FORM_FIELDS}, ${GROUPS}`).filter((each) => {
-      if (each.matches(GROUPS)) return isVisible(each) && each.querySelector(CHOICES);
-      return (
-        isUsable(each) ||
-        each.matches("[type=file]") ||
-        (standInFor(each) !== each && labelsFor(each).length > 0 && each.hasAttribute("id"))
-      );
+      if (each.matches(GROUPS)) return isVisible(each) && allIn(each, ANY_FIELD).length > 0;
+      return isUsable(each) || each.matches("[type=file]");
     });
-    const named = (/** @type {Element} */ each) => [each.getAttribute("name") ?? "", each.id];
-    const found =
-      [
-        bestByText(fields, labelsFor, label, true),
-        bestByText(fields, named, label, true),
-        bestByText(fields, labelsFor, label),
-      ].find(({ length }) => length) ?? [];
+    const isLive = liveTest();
+    const live = fieldsNamed(
+      fields.filter((each) => isLive(standInFor(each))),
+      label,
+    ).filter((each) => isLive(standInFor(each)));
+    const found = live.length ? live : fieldsNamed(fields, label);
     const radios =
       found.length > 1 &&
       found.every((each) => each.matches("[type=radio]") && each.getAttribute("name") === label);
-    const distinct = [
-      ...new Set(innermost(found).map((each) => (each.matches(CHOICES) ? each : standInFor(each)))),
-    ].slice(0, radios ? 1 : 10);
+    const wholes = withoutParts(found);
+    const distinct = wholes
+      .filter((each) => !wholes.some((inner) => inner !== each && holds(each, inner)))
+      .slice(0, radios ? 1 : 10);
     return {
       found: distinct.map((each) => ({
         handle: handleOf(each),
@@ -121,9 +164,11 @@ export const WIDGETS = {
   choiceIn(handle, wanted) {
     const group = elementOf(handle);
     const name = CSS.escape(group.getAttribute("name") ?? "");
-    const choices = group.matches(GROUPS)
-      ? allIn(group, CHOICES)
-      : allIn(document, `[type=radio][name="${name}"]`);
+    const choices = group.matches(TOGGLES)
+      ? allIn(document, `[type=radio][name="${name}"]`)
+      : allIn(group, TOGGLES).filter(
+          (each) => !nearest(parentOf(each), TOGGLES) && each.ariaHidden !== "true",
+        );
     const label = (/** @type {Element} */ each) =>
       labelOf(each) || squeeze(visibleText(each) || each.nextSibling?.textContent);
     const found = bestByText(
@@ -134,6 +179,10 @@ export const WIDGETS = {
     return {
       handle: found.length === 1 ? handleOf(found[0]) : 0,
       labels: choices.slice(0, 20).map(label),
+      label: found.length === 1 ? label(found[0]) : "",
+      checkboxes: choices
+        .filter((each) => each.matches("[type=checkbox], [role=checkbox]"))
+        .map(handleOf),
     };
   },
   submitter(handle, text) {

@@ -6,6 +6,7 @@ import { allIn } from "./query.js";
 
 export const BUTTONS =
   "button, a, [role=button], [role=link], input:is([type=button], [type=submit], [type=image])";
+export const CONFIRMS = /^(ok|okay|done|apply|confirm|select)$/;
 
 /**
  * Without case, and without the marks that forms put around a label.

@@ -1,5 +1,6 @@
 // The part that must run in the page's own world, because it watches the page's calls.
 
+import { answerForEditors } from "../editors.js";
 import { hear, leave, listen, openLink, tell, tellNode } from "../link.js";
 import { cause, hold, trackCauses } from "./cause.js";
 import { prepareClock } from "./clock.js";
@@ -81,6 +82,7 @@ export function install({ key, analytics, headless }) {
     trackTimers();
     trackRequests(analytics);
     revealStructure();
+    answerForEditors();
     reportPrompts(headless);
     hear("leave", leave);
   });

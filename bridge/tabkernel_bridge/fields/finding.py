@@ -1,0 +1,70 @@
+"""From a target to the element that takes the input."""
+
+from dataclasses import dataclass
+
+from tabkernel_bridge.call import Call
+from tabkernel_bridge.chromium.connection import Params
+from tabkernel_bridge.errors import BrowserError
+from tabkernel_bridge.page import mouse
+from tabkernel_bridge.page.frames import Element, Frame
+from tabkernel_bridge.page.locate import Obstacle, locate
+
+_SHOWN = 60
+
+
+@dataclass(frozen=True)
+class Field:
+    """`name` is what a warning calls it. `info` is the agent's `inspectField`."""
+
+    element: Element
+    info: Params
+    name: str
+
+    @property
+    def kind(self) -> str:
+        return str(self.info["kind"])
+
+
+def name_of(target: object) -> str:
+    return repr(target) if isinstance(target, str) else "The field"
+
+
+async def focused(frame: Frame) -> Element | None:
+    document = frame.current()
+    handle = await document.call("focused")
+    child = (await frame.child_owners()).get(handle)
+    return await focused(child) if child else Element(frame, document, handle) if handle else None
+
+
+async def editor_in_frame(owner: Element) -> Element | None:
+    """The one editor that an iframe holds. Raises Obstacle while the frame is loading."""
+    if not (child := (await owner.frame.child_owners()).get(owner.handle)):
+        raise Obstacle("a frame that has not loaded")
+    handle = await child.current().call("frameEditor")
+    return Element(child, child.current(), handle) if handle else None
+
+
+async def inspect(element: Element, name: str, value: str | None, reach: bool = False) -> Field:
+    """With `reach`, whatever keeps a person from using it is an Obstacle."""
+    info = await element.call("field", value, reach)
+    found = element.sibling(info["handle"])
+    if reach and info["obstacle"]:
+        raise Obstacle(info["obstacle"])
+    if info["kind"] == "frame":
+        if not (inner := await editor_in_frame(found)):
+            raise Obstacle("a frame that does not hold exactly one field")
+        return await inspect(inner, name, value, reach)
+    if info["example"]:
+        raise BrowserError(
+            "invalid_argument",
+            f"{info['tag']} is a {info['type']} field, and cannot take {str(value)[:_SHOWN]!r}.",
+            "Write dates as 2026-12-31, times as 23:59, numbers as 12.5 and colours as #ff8800.",
+            example=info["example"],
+        )
+    if reach and found.frame.parent:
+        await mouse.aim_at(found)
+    return Field(found, info, name)
+
+
+async def find(call: Call, selector: str, value: str | None) -> Field:
+    return await locate(call, selector, lambda found: inspect(found, repr(selector), value, True))

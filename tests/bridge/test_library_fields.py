@@ -1,0 +1,193 @@
+"""Each kind of field on real libraries, judged by the library's own value."""
+
+import pytest
+
+from tests.support.driver import failure
+from tests.support.field_kits import field_url
+
+pytestmark = pytest.mark.shared_tab
+
+CODE = "\n".join(f'def f{n}(a):\n    if a["k"]:\n        return [({n}, {{}})]  \n' for n in range(60))
+CODE_EDITORS = ["monaco", "monaco, bundled", "editors.js#codemirror", "codemirror 5", "ace"]
+RICH_EDITORS = ["tinymce", "trix", "editors.js#lexical", "editors.js#quill"]
+
+
+def on(*names):
+    return pytest.mark.parametrize("kit", names, indirect=True)
+
+
+@pytest.fixture
+async def kit(page, site, request):
+    await page.navigate(field_url(site, request.param))
+    return page
+
+
+def held(page):
+    return page.evaluate("held()")
+
+
+@on(*CODE_EDITORS)
+async def test_a_code_editor_takes_and_gives_its_text_exactly(kit):
+    for code in (CODE, "f(", ""):
+        assert (await kit.fill("label=Field", code))["warnings"] == []
+        assert [await held(kit), await kit.read("label=Field")] == [code, code]
+
+
+@on(*RICH_EDITORS)
+async def test_a_rich_editor_takes_and_gives_its_text(kit):
+    for text in ("One <b> & *two*\nThree", "Four", ""):
+        assert (await kit.fill("label=Field", text))["warnings"] == []
+        assert [await held(kit), await kit.read("label=Field")] == [text, text]
+
+
+@on(*CODE_EDITORS, *RICH_EDITORS, "ionic text")
+async def test_select_text(kit):
+    await kit.fill("label=Field", "the quick fox")
+    assert (await kit.select_text("label=Field", "quick"))["warnings"] == []
+    await kit.type(None, "slow")
+    assert (await held(kit)).replace("\xa0", " ") == "the slow fox"
+    await failure(kit.select_text("label=Field", "dog"), "element_not_found")
+
+
+@on("monaco", "editors.js#codemirror")
+async def test_select_text_that_is_not_drawn(kit):
+    await kit.fill("label=Field", "first\n" + "\n" * 400)
+    assert (await kit.select_text("label=Field", "first"))["warnings"] == []
+    await kit.press("Delete")
+    assert await held(kit) == "\n" * 401
+
+
+@on("imask", "inputmask")
+async def test_a_mask_may_punctuate_but_not_lose_digits(kit):
+    assert (await kit.fill("label=Field", "4155550123"))["warnings"] == []
+    assert await held(kit) == "4155550123"
+    for wrong in ("41555501", "415555012399"):
+        assert f"not '{wrong}'" in (await kit.fill("label=Field", wrong))["warnings"][0]
+
+
+@on("antd.jsx#clamp", "headless.jsx#aria-clamp")
+async def test_a_clamp_on_blur_is_a_warning(kit):
+    assert (await kit.fill("label=Field", "4"))["warnings"] == []
+    assert await held(kit) == 4
+    assert "holds '10', not '25'" in (await kit.fill("label=Field", "25"))["warnings"][0]
+    error = await failure(kit.form_fill({"Field": 30}, submit_text="Next"), "action_error")
+    assert "not sent. 'Field' holds '10', not '30'" in error.message
+    await kit.type("label=Field", "26", clear=True)
+    assert "holds '10', not '26'" in (await kit.click("text=Next"))["warnings"][0]
+
+
+@pytest.mark.parametrize(
+    ("kit", "value"),
+    [
+        ("antd.jsx#code", "482915"),
+        ("headless.jsx#input-otp-code", "482915"),
+        ("mui.jsx#date", "2031-03-09"),
+        ("headless.jsx#aria-date", "2031-03-09"),
+        ("headless.jsx#aria-time", "17:05:00"),
+        ("antd.jsx#date", "2031-03-09"),
+        ("antd.jsx#slider", 335),
+        ("mui.jsx#slider", 335),
+        ("headless.jsx#aria-slider", 335),
+        ("headless.jsx#radix-slider", 335),
+        ("nouislider", 335),
+        ("antd.jsx#toggle", True),
+        ("antd.jsx#radios", "Guinea"),
+        ("ionic toggle", True),
+        ("shoelace toggle", True),
+        ("ionic text", "otter"),
+        ("shoelace text", "otter"),
+        ("ionic one", "Peru"),
+        ("mui.jsx#chips", ["Peru"]),
+        ("tinymce", "Notes"),
+        ("monaco", "print(1)"),
+    ],
+    indirect=["kit"],
+)
+async def test_form_fill_reaches_it_by_its_label(kit, value):
+    assert (await kit.form_fill({"Field": value}))["warnings"] == []
+    assert await held(kit) == value
+
+
+@on("mui.jsx#date", "headless.jsx#aria-date")
+async def test_a_date_in_segments_is_replaced(kit):
+    assert (await kit.fill("label=Field", "2031-01-31"))["warnings"] == []
+    assert (await kit.date_pick("label=Field", "2028-02-29"))["warnings"] == []
+    assert await held(kit) == "2028-02-29"
+    await failure(kit.fill("label=Field", "2027-02-31"), "invalid_argument")
+
+
+@on("antd.jsx#slider", "mui.jsx#slider")
+async def test_a_slider_that_cannot_reach_the_value_says_so(kit):
+    [warning] = (await kit.fill("label=Field", 900))["warnings"]
+    assert "500, not 900" in warning.replace("'", "")
+
+
+@on(
+    "antd.jsx#one",
+    "mui.jsx#one",
+    "headless.jsx#radix-one",
+    "headless.jsx#aria-one",
+    "select2 one",
+    "tom-select one",
+    "choices one",
+    "ionic one",
+)
+async def test_select_one(kit):
+    for _ in range(2):
+        outcome = await kit.select_option("label=Field", "guinea")
+        assert (outcome["selected"], outcome["warnings"], await held(kit)) == ("Guinea", [], "Guinea")
+    await kit.click("text=Next")
+
+
+@on(
+    "antd.jsx#several",
+    "mui.jsx#several",
+    "mui.jsx#chips",
+    "headless.jsx#headless-several",
+    "headless.jsx#react-select-several",
+    "select2 several",
+    "tom-select several",
+    "choices several",
+    "shoelace several",
+)
+async def test_a_list_chooses_just_those(kit):
+    for wanted in (["Guinea", "Peru"], ["Norway", "Peru"]):
+        outcome = await kit.select_option("label=Field", wanted)
+        assert (outcome["selected"], outcome["warnings"]) == (wanted, [])
+        assert sorted(await held(kit)) == wanted
+    outcome = await kit.select_option("label=Field", "Chad")
+    assert outcome["warnings"][0].startswith("Besides 'Chad', the list holds")
+    await kit.click("text=Next")
+
+
+@on("antd.jsx#long", "antd.jsx#searched")
+async def test_an_option_that_is_not_drawn_yet(kit):
+    for depot in ("Depot 240", "Depot 24"):
+        assert (await kit.select_option("label=Field", depot))["selected"] == depot
+        assert await held(kit) == depot
+
+
+@on("mui.jsx#refusing")
+async def test_a_choice_that_is_not_taken_is_an_error(kit):
+    error = await failure(kit.select_option("label=Field", "Guinea"), "action_error")
+    assert "It shows 'Equatorial Guinea'" in error.message
+
+
+@on("antd.jsx#searched", "mui.jsx#chips")
+async def test_search_text_that_chose_nothing_is_told(kit):
+    await kit.fill("label=Field", "Zzz")
+    assert "holds '', not 'Zzz'" in (await kit.press("Tab"))["warnings"][0]
+
+
+@on("ag-grid", "handsontable", "tabulator", "mui.jsx#sheet")
+async def test_editing_hits_the_cell_that_was_named(kit):
+    await kit.click("text=Bolt")
+    assert (await kit.fill("role=gridcell[name='30']", "45"))["warnings"] == []
+    assert (await kit.type("text=Washer", " M8", submit=True))["warnings"] == []
+    assert await held(kit) == [["Bolt", "12"], ["Washer M8", "45"]]
+
+
+@on("ag-grid")
+async def test_a_read_only_cell_is_an_error(kit):
+    await failure(kit.fill("text=Bolt", "Nut"), "element_not_actionable")
+    assert await held(kit) == [["Bolt", "12"], ["Washer", "30"]]
