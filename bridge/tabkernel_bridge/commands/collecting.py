@@ -7,12 +7,13 @@ from pydantic import Field
 
 from tabkernel_bridge.call import Call
 from tabkernel_bridge.chromium.connection import Params
-from tabkernel_bridge.commands.tables import ask_matches, records
+from tabkernel_bridge.commands.tables import ask_matches, read_table, records
 from tabkernel_bridge.errors import BrowserError
 from tabkernel_bridge.macros.steps import click, confirm, element_in, responded
 from tabkernel_bridge.page.action import Action, Outcome
 from tabkernel_bridge.page.asking import ask_page, element_for
 from tabkernel_bridge.page.frames import Moved
+from tabkernel_bridge.page.grids import truncated_reason
 from tabkernel_bridge.page.locate import (
     Obstacle,
     keep_trying,
@@ -195,14 +196,15 @@ async def extract(
     if not (selector := selector or await ask_page(call, "mainGroup")):
         message = "The page has no group of three or more like elements."
         raise BrowserError("element_not_found", message, "Pass a selector, or use smart.read().")
-    table = await ask_matches(call, selector, "readItems", max_items, fields)
+    table = await read_table(call, selector, "readItems", max_items, fields)
+    assert table
     whole = records(table)
     items = [
         {k: v if k in ("url", "image") else _cut(v, max_field_length) for k, v in each.items()}
         for each in whole
     ]
-    if table["total_rows"] > len(items):
-        call.tab.warn(f"There are {table['total_rows']} items, and max_items is {max_items}.")
+    if reason := truncated_reason(table, max_items, "max_items"):
+        call.tab.warn(reason)
     if items != whole:
         call.tab.warn(f"Some values were cut at {max_field_length} characters.")
     mode = "auto" if auto else "selector"

@@ -7,7 +7,8 @@ from pydantic import Field
 from tabkernel_bridge.call import Call
 from tabkernel_bridge.chromium.connection import Params
 from tabkernel_bridge.page.asking import ask_page, element_for
-from tabkernel_bridge.page.frames import Frame, Moved, if_possible, patience
+from tabkernel_bridge.page.frames import Document, Frame, Moved, if_possible, patience
+from tabkernel_bridge.page.grids import truncated_reason, whole_table
 from tabkernel_bridge.page.locate import Obstacle, keep_trying, matches_of, not_found
 from tabkernel_bridge.page.selectors import alternatives
 from tabkernel_bridge.registry import command
@@ -16,6 +17,7 @@ from tabkernel_bridge.research.table_files import table_writer
 
 _MOST_ROWS = 1_000_000
 _SECONDS_TO_READ = 60
+_OTHER_GRIDS = "[role=table], [role=grid], [role=treegrid], canvas:has(table, [role=grid])"
 
 
 def records(table: Params) -> list[Params]:
@@ -24,17 +26,30 @@ def records(table: Params) -> list[Params]:
 
 async def ask_matches(call: Call, selector: str, method: str, *args: Any) -> Any:
     """Wait for the selector to match, and put a question about all its matches in one frame."""
+    return (await _ask_first(call, [selector], method, *args))[1]
 
-    async def attempt() -> Any:
-        if not (shown := [each for each in await matches_of(call, selector) if each.visible]):
-            raise Obstacle
-        call.allow(_SECONDS_TO_READ)
-        return await shown[0].ask(method, *args)
+
+async def read_table(call: Call, selector: str, method: str, *args: Any) -> Params | None:
+    """As `ask_matches`, for a method that reads rows. "table" also stands for other grids."""
+    selectors = [selector, _OTHER_GRIDS] if selector == "table" else [selector]
+    document, found = await _ask_first(call, selectors, method, *args)
+    return await whole_table(call, document, found) if found else None
+
+
+async def _ask_first(
+    call: Call, selectors: list[str], method: str, *args: Any
+) -> tuple[Document, Any]:
+    async def attempt() -> tuple[Document, Any]:
+        for selector in selectors:
+            if shown := [each for each in await matches_of(call, selector) if each.visible]:
+                call.allow(_SECONDS_TO_READ)
+                return shown[0].document, await shown[0].ask(method, *args)
+        raise Obstacle
 
     try:
         return await keep_trying(call, attempt)
     except (Obstacle, Moved):
-        raise await not_found(call, selector) from None
+        raise await not_found(call, selectors[0]) from None
 
 
 @command(
@@ -83,13 +98,18 @@ async def extract_table(
 ) -> Params:
     """Return the `columns` and `rows` of a table, grid or card list, each row a dict of text.
 
-    Spans are expanded. `truncated` says that there are more rows, `total_rows` in all, and
-    `hidden_columns` names those not on show. `path` also writes a .csv, .tsv or .json file.
+    A virtual grid is scrolled through. `truncated` says that there is more, `total_rows` in all,
+    and `truncated_reason` why. `hidden_columns` names those not on show. `path` also writes a
+    .csv, .tsv or .json file.
     """
     write = table_writer(path) if path else None
     file = call.browser.files.to_write(path, "", "") if path else None
-    if not (table := await ask_matches(call, selector, "readTable", max_rows)):
-        await element_for(call, alternatives(selector)[0])  # Says which tables it could mean.
+    if not (table := await read_table(call, selector, "readTable", max_rows)):
+        # Says which tables it could mean.
+        is_grids = selector == "table" and not await matches_of(call, selector)
+        await element_for(call, _OTHER_GRIDS if is_grids else alternatives(selector)[0])
+        raise Moved
+    reason = truncated_reason(table, max_rows, "max_rows")
     rows = records(table)
     if write and file:
         write(file, table["columns"], rows)
@@ -97,7 +117,8 @@ async def extract_table(
         "columns": table["columns"],
         "rows": rows,
         "total_rows": table["total_rows"],
-        "truncated": table["total_rows"] > len(rows),
+        "truncated": reason is not None,
+        **({"truncated_reason": reason} if reason else {}),
         **({"hidden_columns": table["hidden_columns"]} if table["hidden_columns"] else {}),
         **({"path": str(file)} if file else {}),
     }

@@ -6,7 +6,9 @@ import { allIn } from "./query.js";
 import { roleOf } from "./roles.js";
 
 export const GRIDS = "table, [role=table], [role=grid], [role=treegrid]";
-const GRID_CELLS = "td, th, [role=cell], [role=gridcell], [role=columnheader], [role=rowheader]";
+export const GRID_ROWS = "tr, [role=row]";
+export const GRID_CELLS =
+  "td, th, [role=cell], [role=gridcell], [role=columnheader], [role=rowheader]";
 const MOST_CELLS = 5_000_000;
 
 /** @param {Element} cell */
@@ -28,7 +30,7 @@ export function cellText(cell) {
  * As it is written, whatever its style, and without what sorting or selecting adds to it.
  * @param {Element} cell
  */
-function headerText(cell) {
+export function headerText(cell) {
   const whole = squeeze(composedText(cell, "select"));
   const bare = squeeze(
     composedText(cell, "select, :is(th, td, [role=columnheader]) [class*=sort i]"),
@@ -45,21 +47,23 @@ function rowsOf(grid) {
   const rows =
     grid instanceof HTMLTableElement
       ? [...grid.rows]
-      : allIn(grid, "tr, [role=row]").filter((row) => nearest(parentOf(row), GRIDS) === grid);
-  return rows.filter((row) => isRendered(row));
+      : allIn(grid, GRID_ROWS).filter((row) => nearest(parentOf(row), GRIDS) === grid);
+  const onlyMeasures = (/** @type {Element} */ row) =>
+    row.ariaHidden === "true" && !row.clientHeight;
+  return rows.filter((row) => isRendered(row) && !onlyMeasures(row));
 }
 
 /** @param {Element} row */
-function cellsOf(row) {
+export function cellsOf(row) {
   if (row instanceof HTMLTableRowElement) return [...row.cells];
-  return allIn(row, GRID_CELLS).filter((cell) => nearest(cell, "tr, [role=row]") === row);
+  return allIn(row, GRID_CELLS).filter((cell) => nearest(cell, GRID_ROWS) === row);
 }
 
 /**
  * @param {Element} row
  * @param {Element[]} cells
  */
-function isHeaderRow(row, cells) {
+export function isHeaderRow(row, cells) {
   if (row.parentElement?.localName === "thead") return true;
   const heads = (/** @type {Element} */ cell) =>
     cell.matches("th:not([scope=row]), [role=columnheader]");
@@ -70,7 +74,7 @@ function isHeaderRow(row, cells) {
  * @param {Element} cell
  * @param {string} way "colspan" or "rowspan"
  */
-function spanOf(cell, way) {
+export function spanOf(cell, way) {
   const span = parseInt(cell.getAttribute(way) ?? cell.getAttribute(`aria-${way}`) ?? "");
   if (way === "rowspan") return span === 0 ? Infinity : span > 0 ? span : 1;
   return span > 0 ? Math.min(span, 1000) : 1;
@@ -81,7 +85,7 @@ function spanOf(cell, way) {
  * @param {string[][]} header
  * @param {number} width
  */
-function columnNames(header, width) {
+export function columnNames(header, width) {
   const isTitle = (/** @type {string[]} */ row) =>
     width > 1 && row.length >= width && row.every((text) => text === row[0]);
   const levels = header.some((row) => !isTitle(row))
