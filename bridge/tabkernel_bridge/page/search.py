@@ -50,7 +50,9 @@ async def search(tab: Tab, selector: str, records: str | None = None) -> list[Fr
         raise
 
 
-def _stale(ref: int, why: str = "has left the page") -> BrowserError:
+def _stale(
+    ref: int, why: str = "has left the page, or its list now uses it for another row"
+) -> BrowserError:
     return BrowserError(
         "stale_ref",
         f"The element e{ref} {why}.",

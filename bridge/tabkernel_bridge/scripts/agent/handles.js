@@ -1,9 +1,13 @@
 // Numbers for elements. The session turns them into refs; none is ever used twice.
 
+import { isRecycled, tenanciesOf } from "./recycling.js";
+
 /** @type {WeakMap<Element, number>} */
 const handleByElement = new WeakMap();
 /** @type {Map<number, WeakRef<Element>>} */
 const elementByHandle = new Map();
+/** The list items that a handle's element belonged to. @type {Map<number, import("./recycling.js").Tenancy[]>} */
+const itemsByHandle = new Map();
 let lastHandle = 0;
 let pruneAt = 50_000;
 
@@ -13,19 +17,36 @@ export class Detached extends Error {}
 /** @param {Element} element */
 export function handleOf(element) {
   let handle = handleByElement.get(element);
-  if (!handle) {
+  if (!handle || !elementByHandle.has(handle) || retireIfRecycled(handle)) {
     handle = ++lastHandle;
     handleByElement.set(element, handle);
     elementByHandle.set(handle, new WeakRef(element));
     if (elementByHandle.size > pruneAt) pruneHandles();
   }
+  // The session knows a frame by its element's handle for as long as the frame lives.
+  const items = element.localName === "iframe" ? [] : tenanciesOf(element);
+  if (items.length) itemsByHandle.set(handle, items);
   return handle;
 }
 
 /** @param {number} handle */
 export function elementOrNull(handle) {
   const element = elementByHandle.get(handle)?.deref();
-  return element?.isConnected ? element : null;
+  return element?.isConnected && !retireIfRecycled(handle) ? element : null;
+}
+
+/** @param {number} handle */
+function retireIfRecycled(handle) {
+  const items = itemsByHandle.get(handle);
+  if (!items || !isRecycled(items)) return false;
+  retireHandle(handle);
+  return true;
+}
+
+/** @param {number} handle */
+function retireHandle(handle) {
+  elementByHandle.delete(handle);
+  itemsByHandle.delete(handle);
 }
 
 /** @param {number} handle */
@@ -37,7 +58,7 @@ export function elementOf(handle) {
 
 function pruneHandles() {
   for (const [handle, reference] of elementByHandle) {
-    if (!reference.deref()) elementByHandle.delete(handle);
+    if (!reference.deref()) retireHandle(handle);
   }
   pruneAt = Math.max(pruneAt, elementByHandle.size * 2);
 }
