@@ -1,5 +1,6 @@
 """Tabs, dialogs, menus, toasts and frames, each in one checked step."""
 
+from functools import partial
 from typing import Literal
 
 from tabkernel_bridge.call import Call
@@ -12,6 +13,8 @@ from tabkernel_bridge.page.asking import element_for
 from tabkernel_bridge.page.frames import Element, Moved, if_possible
 from tabkernel_bridge.page.locate import Obstacle, keep_trying, locate, when_visible
 from tabkernel_bridge.registry import Target, Text, command
+
+_MOST_TOUR_STEPS = 40
 
 
 @command(
@@ -62,17 +65,57 @@ async def _answer_in(overlay: Element, accept: bool) -> tuple[Element | None, Pa
     return overlay.sibling(found["button"]) if found["button"] else None, found
 
 
+async def _top_overlay(call: Call) -> Element:
+    if not (handle := await call.tab.scope.current().call("topOverlay")):
+        raise Obstacle
+    return element_in(call.tab.scope, handle)
+
+
+async def _step_through_tour(call: Call, step: Element, says: str) -> tuple[Element, str]:
+    """The last resort for a tour that cannot be closed. Returns its last step and button."""
+    for number in range(_MOST_TOUR_STEPS):
+        if call.tab.dialog or call.tab.closed:
+            break
+        if not (found := await if_possible(step.call("tourButton", number > 0))):
+            break
+        await steps.click(call, step.sibling(found["button"]))
+        says = found["says"]
+        if found["ends"] or call.tab.dialog or call.tab.closed:
+            break
+        call.restart_clock()
+        try:
+            step = await keep_trying(call, lambda: _top_overlay(call))
+        except (Obstacle, Moved):
+            break
+    return step, says
+
+
+async def _confirm_uncovered(call: Call) -> None:
+    """A backdrop may stay for another dialog, but not by itself."""
+
+    async def is_uncovered() -> bool:
+        document = call.tab.scope.current()
+        if not await document.call("backdrop"):
+            return True
+        if another := await document.call("topOverlay"):
+            call.tab.warn(f"Another dialog is open now [ref={document.ref(another)}].")
+        return bool(another)
+
+    message = "It has closed, but its backdrop still covers the page"
+    await confirm(call, is_uncovered, message, 'Try smart.press("Escape"), or smart.reload().')
+
+
 @command(
     "modal_dismiss",
     smart="modal_dismiss",
     needs="tab",
     acts=True,
     timeout=2000,
-    keywords="cookie consent banner popup overlay close reject get rid",
+    keywords="cookie consent banner popup overlay close reject get rid tour onboarding",
     example='smart.modal_dismiss(timeout=200)["dismissed"]',
 )
 async def modal_dismiss(call: Call, accept: bool = False, target: Target | None = None) -> Outcome:
-    """Close the topmost dialog, overlay or cookie banner. It declines unless told to `accept`.
+    """Close the topmost dialog, product tour or cookie banner. It declines unless told to `accept`.
 
     `dismissed` is False if there was none. `button` is what was clicked.
     """
@@ -80,29 +123,29 @@ async def modal_dismiss(call: Call, accept: bool = False, target: Target | None 
         await call.step("handle_dialog", accept)
         return call.joined(dismissed=True, button=None)
 
-    async def find() -> Element:
-        if not (handle := await call.tab.scope.current().call("topOverlay")):
-            raise Obstacle
-        return element_in(call.tab.scope, handle)
-
+    find = partial(_top_overlay, call)
     try:
         overlay = await (keep_trying(call, find) if target is None else element_for(call, target))
     except (Obstacle, Moved):
         call.tab.warn("No dialog, overlay or banner was on show.")
         return call.joined(dismissed=False, button=None)
     button, found = await _answer_in(overlay, accept)
+    says = found["says"]
     if button:
         await steps.click(call, button)
     elif not accept:
         await call.step("browser_press_key", "Escape")
-    tried = f"{found['says']!r} was clicked" if button else "no button was found for that"
+    if not button:
+        overlay, says = await _step_through_tour(call, overlay, says)
+    tried = f"{says!r} was clicked" if says or button else "no button was found for that"
     await confirm(
         call,
         lambda: _is_gone(overlay),
         f"It is still open: {tried}. Its buttons are {listing(found['buttons'])}",
         "Click one of its buttons, or pass accept=True if accepting is the only way on.",
     )
-    return call.joined(dismissed=True, button=found["says"] or None)
+    await _confirm_uncovered(call)
+    return call.joined(dismissed=True, button=says or None)
 
 
 @command(

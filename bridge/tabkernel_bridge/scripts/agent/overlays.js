@@ -4,12 +4,13 @@ import { isRendered, isVisible } from "./dom.js";
 import { elementOf, handleOf } from "./handles.js";
 import { isOnTop } from "./menus.js";
 import { excerptOf } from "./names.js";
+import { backdropOnPage, tourButtonIn, tourStepOnPage } from "./tours.js";
 import { BUTTONS, captionOf, folded, markupHints, visibleIn } from "./wording.js";
 
 const DIALOGS = "dialog[open], [role=dialog], [role=alertdialog], [aria-modal=true], :popover-open";
 const OVERLAY_NAME = /cookie|consent|gdpr|modal|popup|overlay|banner|dialog|lightbox/i;
 const DECLINES =
-  /\b(reject|decline|deny|refuse|disagree|do not|don't|without|not now|no,? thanks?|later|necessary|essential|ablehnen|notwendige|refuser|sans accepter|rechazar|rifiuta|weigeren|recusar|avvisa|avslå|odrzuć)|^(no|nein|non|cancel|abbrechen|annuler|cancelar|skip)$/;
+  /\b(reject|decline|deny|refuse|disagree|do not|don't|without|not now|no,? thanks?|later|necessary|essential|ablehnen|notwendige|refuser|sans accepter|rechazar|rifiuta|weigeren|recusar|avvisa|avslå|odrzuć)|^(no|nein|non|cancel|abbrechen|annuler|cancelar|skip)$|^(skip|end|exit|quit|stop) (the |this )?(tour|intro|tutorial|guide|walkthrough|onboarding|all|for now)\b/;
 const CLOSES = /^[×✕✖x]$|\b(close|dismiss|schließen|fermer|cerrar|chiudi|sluiten|fechar)/;
 const ACCEPTS =
   /\b(accept|agree|allow|confirm|got it|understand|continue|akzeptieren|zustimmen|aceptar|accetta|aceitar|godkänn|godta|akceptuj)|^(ok|okay|yes|ja|oui|sí)\b/;
@@ -64,7 +65,13 @@ export const OVERLAYS = {
         isRendered(each, true) && (controls.length ? controls.some(isOnTop) : each.matches(DIALOGS))
       );
     });
-    return found ? handleOf(found) : 0;
+    const overlay = found ?? tourStepOnPage();
+    return overlay ? handleOf(overlay) : 0;
+  },
+  backdrop: () => Boolean(backdropOnPage()),
+  tourButton(handle, hasBegun) {
+    const { button, ends } = tourButtonIn(elementOf(handle), hasBegun) ?? {};
+    return button && { button: handleOf(button), says: folded(captionOf(button)), ends };
   },
   answerIn: (handle, accept) => answerIn(handle ? elementOf(handle) : document, accept),
   holdsHandle: (handle, inner) => elementOf(handle).contains(elementOf(inner)),

@@ -1,7 +1,9 @@
 // Remembers the messages that an action raised, since they may be gone before anybody asks.
 
 import { listen, onLeaving } from "../link.js";
-import { isRendered, isVisible } from "./dom.js";
+import { knownRoots } from "./changes.js";
+import { holds, isRendered, isVisible, nearest, rootsIn } from "./dom.js";
+import { floatingMessage, revealedBy } from "./floating.js";
 import { handleOf } from "./handles.js";
 import { excerptOf } from "./names.js";
 
@@ -10,25 +12,73 @@ const NAMED_TOASTS =
 const TOASTS = `[role=alert], [role=status], [aria-live]:not([aria-live=off]), [class*=flash i], ${NAMED_TOASTS}`;
 const TOAST_WATCH_MS = 30_000;
 const TOAST_SCAN_MS = 30;
+const MOST_TOAST_RECORDS = 300;
 
-/** @type {{element: Element, text: string}[]} */
+/** @type {{element: Element, text: string, floats: boolean}[]} */
 let raised = [];
 /** @type {Map<Element, string>} */
 let onShow = new Map();
 let toastsWatchedUntil = 0;
 let scanPauseMs = TOAST_SCAN_MS;
 let scanPending = false;
+/** Changes since the last scan. @type {MutationRecord[]} */
+let unscanned = [];
+/** @type {Set<Document | ShadowRoot>} */
+const toastRoots = new Set();
+/** Messages that were found by how they came. @type {Set<Element>} */
+let floatingNow = new Set();
 
 onLeaving(() => toastWatcher.disconnect());
-const toastWatcher = new MutationObserver(() => {
-  if (performance.now() > toastsWatchedUntil) return toastWatcher.disconnect();
+const toastWatcher = new MutationObserver((records) => {
+  if (performance.now() > toastsWatchedUntil) {
+    toastRoots.clear();
+    return toastWatcher.disconnect();
+  }
+  unscanned = unscanned.concat(records).slice(-MOST_TOAST_RECORDS);
   if (!scanPending) setTimeout(scanToasts, scanPauseMs);
   scanPending = true;
 });
 
+/** @param {Document | ShadowRoot} root */
+function watchRootForToasts(root) {
+  if (toastRoots.has(root)) return;
+  toastRoots.add(root);
+  toastWatcher.observe(root, {
+    subtree: true,
+    childList: true,
+    attributeOldValue: true,
+    characterData: true,
+  });
+}
+
+function findFloating() {
+  // A shadow root that was attached since the action began was filled before we could watch it.
+  const inNewRoots = knownRoots().flatMap((root) =>
+    toastRoots.has(root) ? [] : [...root.children],
+  );
+  const revealed = new Set(
+    [...inNewRoots, ...unscanned.flatMap(revealedBy)].slice(-MOST_TOAST_RECORDS),
+  );
+  unscanned = [];
+  floatingNow = new Set([...floatingNow].filter(isVisible));
+  for (const node of revealed) {
+    if (node instanceof Element && node.childElementCount < 10) {
+      for (const root of rootsIn(node)) if (root instanceof ShadowRoot) watchRootForToasts(root);
+    }
+    const message = floatingMessage(node);
+    const overlaps = (/** @type {Element} */ other) =>
+      message && (holds(other, message) || holds(message, other));
+    if (message && ![...floatingNow].some(overlaps)) floatingNow.add(message);
+  }
+}
+
 function scanToasts() {
   const began = performance.now();
-  const all = [...document.querySelectorAll(TOASTS)]
+  findFloating();
+  for (const root of knownRoots()) watchRootForToasts(root);
+  for (const root of toastRoots) if (!root.isConnected) toastRoots.delete(root);
+  const all = [...toastRoots]
+    .flatMap((root) => [...root.querySelectorAll(TOASTS)])
     .slice(0, 200)
     .filter(
       (each) =>
@@ -42,14 +92,23 @@ function scanToasts() {
   const toasts = all.filter((each) =>
     all.every((other) => {
       if (other === each) return true;
-      return each.contains(other)
+      return holds(each, other)
         ? isWhole(each) && !isWhole(other)
-        : !other.contains(each) || isWhole(each) || !isWhole(other);
+        : !holds(other, each) || isWhole(each) || !isWhole(other);
     }),
   );
-  const now = new Map(toasts.map((each) => [each, excerptOf(each, 300).replace(/\s*[×✕]$/, "")]));
+  const floating = (/** @type {Element} */ each) =>
+    [...floatingNow].some((other) => holds(other, each) || holds(each, other));
+  const spoken = toasts.filter((each) => excerptOf(each, 1));
+  const unnamed = [...floatingNow].filter(
+    (each) => !spoken.some((other) => holds(other, each) || holds(each, other)),
+  );
+  const now = new Map(
+    [...toasts, ...unnamed].map((each) => [each, excerptOf(each, 300).replace(/\s*[×✕]$/, "")]),
+  );
   for (const [element, text] of now) {
-    if (text && onShow.get(element) !== text) raised = [...raised.slice(-9), { element, text }];
+    if (text && onShow.get(element) !== text)
+      raised = [...raised.slice(-9), { element, text, floats: floating(element) }];
   }
   onShow = now;
   scanPending = false;
@@ -59,12 +118,8 @@ function scanToasts() {
 export function watchToasts() {
   raised = [];
   toastsWatchedUntil = performance.now() + TOAST_WATCH_MS;
-  toastWatcher.observe(document, {
-    subtree: true,
-    childList: true,
-    attributes: true,
-    characterData: true,
-  });
+  unscanned = [];
+  for (const root of knownRoots()) watchRootForToasts(root);
 }
 
 export function watchToastsOfLoad() {
@@ -83,7 +138,8 @@ export function lastToast() {
       ({ element, text }) => text && element.closest("[class*=toast i], [class*=snackbar i]"),
     );
   const found =
-    raised.findLast(({ element }) => element.closest(NAMED_TOASTS)) ??
+    raised.findLast(({ element }) => nearest(element, NAMED_TOASTS)) ??
+    raised.findLast(({ floats }) => floats) ??
     raised.at(-1) ??
     standing.at(-1);
   if (!found) return null;

@@ -1,0 +1,61 @@
+import pytest
+
+from tests.support.apps import app_url
+from tests.support.driver import failure
+
+pytestmark = pytest.mark.shared_tab
+
+STYLES = ["shepherd.js/dist/css/shepherd.css", "driver.js/dist/driver.css"]
+
+
+@pytest.mark.parametrize("variant", ["closable", "locked"])
+@pytest.mark.parametrize("library", ["shepherd", "driver", "antd"])
+async def test_a_tour_is_closed_or_else_stepped_through(page, site, library, variant):
+    await page.navigate(f"{app_url(site, 'notices.jsx', styles=STYLES)}#{library}:{variant}")
+    assert (await page.modal_dismiss())["dismissed"]
+    assert not await page.evaluate("isTouring()")
+    await page.click("#save")
+
+
+async def test_a_wizard_is_not_stepped_through(page):
+    await page.show("""<dialog id=d oncancel='return false' closedby=none>Delete all? <button onclick='got = 1'>Next</button></dialog>
+        <script>var got = 0; d.showModal()</script>""")
+    await failure(page.modal_dismiss(timeout=200), "action_error")
+    assert await page.evaluate("got") == 0
+
+
+async def test_a_backdrop_that_stays_is_an_error(page):
+    await page.show("""<p>Text</p><div style='position: fixed; inset: 0; background: #0008'></div>
+        <div role=dialog style='position: fixed'><button onclick='parentNode.remove()'>Close</button></div>""")
+    assert "backdrop" in (await failure(page.modal_dismiss(timeout=200), "action_error")).message
+
+
+@pytest.mark.parametrize("library", ["message", "notification", "sonner"])
+async def test_toasts_of_libraries(page, site, library):
+    await page.navigate(f"{app_url(site, 'notices.jsx')}#{library}")
+    await page.click("#save")
+    assert (await page.wait_toast())["toast"] == "Draft stored"
+
+
+FLOAT = "style='position: fixed; bottom: 0'"
+
+
+@pytest.mark.parametrize(
+    ("html", "script"),
+    [
+        (f"<div id=x {FLOAT}><p>Older</div>", "x.innerHTML = '<p>Stored'"),
+        (f"<div id=x {FLOAT} hidden>Stored</div>", "x.hidden = false"),
+        ("<div id=x></div>", f"x.attachShadow({{mode: 'closed'}}).innerHTML = `<p {FLOAT}>Stored`"),
+    ],
+)
+async def test_a_toast_is_known_by_how_it_comes(page, html, script):
+    await page.show(f'<button onclick="{script}">Save</button>{html}')
+    await page.click("button")
+    assert (await page.wait_toast())["toast"] == "Stored"
+
+
+async def test_other_changes_are_no_toasts(page):
+    await page.show(f"""<div {FLOAT}><b>Cart</b><i id=x></i></div><p id=y></p><ul id=z role=menu hidden {FLOAT}><li>Copy</ul>
+        <button onclick="x.append('One item'); y.append('Text'); z.hidden = false">Add</button>""")
+    await page.click("button")
+    await failure(page.wait_toast(timeout=200), "timeout")
