@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING
 
 from tabkernel_bridge.chromium.connection import Params
 from tabkernel_bridge.errors import BrowserError
+from tabkernel_bridge.page.frames import Navigation, if_possible
+from tabkernel_bridge.policy.rules import denied
 
 if TYPE_CHECKING:
     from tabkernel_bridge.browser import Browser
@@ -42,6 +44,26 @@ class Downloads:
         tab = self.by_id[download_id].tab
         context = tab.context if tab else {}
         await self._browser.root.send_raw("Browser.cancelDownload", {"guid": download_id} | context)
+
+    def take_pdf(self, tab: "Tab", frame: Params) -> bool:
+        """Close a pop-up that was sent to a PDF at a blob: address, and have its maker save that.
+
+        A page's other ways to open one are caught in the page, before there is a tab.
+        """
+        is_pdf = frame["url"].startswith("blob:") and frame["mimeType"] == "application/pdf"
+        if not is_pdf or not (opener := tab.opener) or opener.closed:
+            return False
+        opener.expected_download = Navigation("a download", started=False)
+        self._browser.left_the_web(tab)
+        self._browser.connection.in_background(self._save_pdf(opener, tab, frame["url"]))
+        return True
+
+    async def _save_pdf(self, opener: "Tab", popup: "Tab", url: str) -> None:
+        for document in [frame.document for frame in opener.main.walk() if frame.document]:
+            if await if_possible(document.call("savePdf", url), 1):
+                self._browser.root.post("Target.closeTarget", {"targetId": popup.target_id})
+                return
+        opener.refused(denied(f"Only web pages may be opened, not {url[:60]}."))
 
     def _began(self, event: Params) -> None:
         tab = self._browser.tab_of_frame(event["frameId"])

@@ -36,6 +36,7 @@ class FileChooser:
     session: Session
     backend_node_id: int
     multiple: bool
+    frame_id: str
 
 
 async def _let_go(parent: Session, session_id: str) -> None:
@@ -270,6 +271,8 @@ class Tab:
         if is_page_address(self.url):
             self.emit("navigation", url=self.url)
             return
+        if self.browser.downloads.take_pdf(self, frame):
+            return
         # No request was made that could have been stopped, as for blob: or a browser shortcut.
         (self.opener or self).refused(denied(f"Only web pages may be opened, not {self.url[:60]}."))
         self.browser.left_the_web(self)
@@ -342,7 +345,9 @@ class Tab:
     def _chooser_opened(self, session: Session, event: Params) -> None:
         multiple = event["mode"] == "selectMultiple"
         if "backendNodeId" in event:
-            self.file_chooser = FileChooser(session, event["backendNodeId"], multiple)
+            self.file_chooser = FileChooser(
+                session, event["backendNodeId"], multiple, event["frameId"]
+            )
         self.emit("file_chooser", multiple=multiple)
 
     async def capture(self, request: Params) -> str:

@@ -1,12 +1,13 @@
 """Uploads and downloads."""
 
+import contextlib
 from pathlib import Path
 from typing import Literal
 
 from pydantic import Base64Bytes, BaseModel, ConfigDict
 
 from tabkernel_bridge.call import Call
-from tabkernel_bridge.chromium.connection import Params, Session
+from tabkernel_bridge.chromium.connection import Params
 from tabkernel_bridge.errors import BrowserError
 from tabkernel_bridge.macros.steps import (
     click,
@@ -17,7 +18,9 @@ from tabkernel_bridge.page.action import Action, Outcome
 from tabkernel_bridge.page.asking import element_for
 from tabkernel_bridge.page.frames import Element
 from tabkernel_bridge.page.locate import locate, selector_for
+from tabkernel_bridge.page.uploads import cancel_chooser, drop_files, give_files
 from tabkernel_bridge.registry import Target, command
+from tabkernel_bridge.tab import FileChooser
 
 
 class ContentFile(BaseModel):
@@ -31,16 +34,6 @@ def _uploadable(call: Call, files: str | list[str]) -> list[str]:
     return [
         str(call.browser.files.to_upload(f)) for f in ([files] if isinstance(files, str) else files)
     ]
-
-
-async def _give(
-    action: Action, session: Session, node: Params, paths: list[str], multiple: bool
-) -> None:
-    if len(paths) > 1 and not multiple:
-        raise BrowserError("invalid_argument", "This field takes one file.", "Pass a single path.")
-    await action.begin()
-    await session.send_raw("DOM.setFileInputFiles", node | {"files": paths})
-    await action.settle()
 
 
 @command(
@@ -70,8 +63,9 @@ async def file_upload(call: Call, target: Target, files: str | list[str]) -> Out
 
     async with Action(call) as action:
         field, multiple = await locate(call, await selector_for(call, target), file_input)
-        node = {"backendNodeId": await field.backend_node_id()}
-        await _give(action, field.document.session, node, paths, multiple)
+        node = await field.backend_node_id()
+        chooser = FileChooser(field.document.session, node, multiple, field.frame.id)
+        await give_files(call, action, chooser, paths)
     return action.outcome
 
 
@@ -106,11 +100,10 @@ async def handle_file_chooser(
     if not paths and not cancel:
         raise BrowserError("invalid_argument", "No file was given.", "Pass files, or cancel=True.")
     async with Action(call) as action:
-        node = {"backendNodeId": chooser.backend_node_id}
         if cancel:
-            action.skip_settling()
+            await cancel_chooser(call, action, chooser)
         else:
-            await _give(action, chooser.session, node, paths, chooser.multiple)
+            await give_files(call, action, chooser, paths)
         call.tab.file_chooser = None if call.tab.file_chooser is chooser else call.tab.file_chooser
     return action.outcome
 
@@ -171,6 +164,31 @@ async def cancel_download(call: Call, download_id: str) -> Params:
     return data
 
 
+async def _click_or_drop(call: Call, element: Element, paths: list[str]) -> None:
+    tab = call.tab
+    tab.file_chooser = None
+    is_button = await element.call("isButton")
+    await click(call, element)
+
+    async def opened() -> bool:
+        return tab.file_chooser is not None or tab.dialog is not None or tab.closed
+
+    # A button may open its chooser late. Anything else is more likely a drop zone.
+    if is_button:
+        with contextlib.suppress(BrowserError):
+            await confirm(call, opened, "", "")
+    if not await opened():
+        call.restart_clock()
+        if await drop_files(call, element, paths):
+            return
+        remedy = "Target input[type=file], even if it is hidden."
+        message = "The click opened no file chooser, and the element takes no dropped files"
+        if is_button:
+            raise BrowserError("action_error", f"{message}.", remedy)
+        await confirm(call, opened, message, remedy)
+    await call.step("handle_file_chooser", paths)
+
+
 @command(
     "file_upload",
     smart="file_upload",
@@ -186,25 +204,13 @@ async def cancel_download(call: Call, download_id: str) -> Params:
 async def upload(
     call: Call, target: Target, path: str | list[str], wait_for: str | None = None
 ) -> Outcome:
-    """Upload from the workspace through a file input or a button, then wait for `wait_for`."""
+    """Upload from the workspace to a file input, button or drop zone; then await `wait_for`."""
     paths = _uploadable(call, path)
     element = await element_for(call, target)
     if await element.call("fileInput"):
         await call.step("browser_file_upload", ref(element), paths)
     else:
-        call.tab.file_chooser = None
-        await click(call, element)
-
-        async def opened() -> bool:
-            return call.tab.file_chooser is not None
-
-        await confirm(
-            call,
-            opened,
-            "The click opened no file chooser",
-            "Target input[type=file], even if it is hidden.",
-        )
-        await call.step("handle_file_chooser", paths)
+        await _click_or_drop(call, element, paths)
     if wait_for:
         await call.step("wait_for_selector", wait_for)
     names = [Path(each).name for each in paths]

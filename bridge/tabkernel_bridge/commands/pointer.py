@@ -1,4 +1,4 @@
-"""Clicking, hovering, scrolling and dragging."""
+"""Clicking, hovering and scrolling."""
 
 from typing import Annotated
 
@@ -13,8 +13,6 @@ from tabkernel_bridge.page.keyboard import modifier_bits
 from tabkernel_bridge.page.locate import locate, when_visible
 from tabkernel_bridge.page.mouse import Aim, Button
 from tabkernel_bridge.registry import Target, command
-
-_DRAG_THRESHOLD_PX = 6
 
 
 @command(
@@ -121,45 +119,4 @@ async def scroll(call: Call, target: Target | None = None, dx: float = 0, dy: fl
         await action.settle()
         if (dx or dy) and call.settle and not action.changes():
             tab.warn("Nothing scrolled. It is at its end, or another element is the scroller.")
-    return action.outcome
-
-
-@command(
-    "browser_drag",
-    smart="drag",
-    acts=True,
-    keywords="drop move reorder sort card",
-    example='smart.drag("#card", "#done")',
-)
-async def drag(
-    call: Call, source: Target, target: Target, steps: Annotated[int, Field(ge=1, le=500)] = 10
-) -> Outcome:
-    """Drag from one element or point to another. HTML5 and pointer dragging both work."""
-    tab = call.tab
-    held = {"button": "left", "buttons": 1}
-    async with Action(call) as action:
-        if isinstance(target, str):  # Found first, so that a wrong target drags nothing.
-            await locate(call, target, when_visible)
-        at = await mouse.aim(call, source)
-        await action.begin(at.frame)
-        await mouse.send(tab, "mouseMoved", at)
-        await mouse.send(tab, "mousePressed", at, clickCount=1, force=0.5, **held)
-        try:
-            # The drag has to start before aiming at the target scrolls the source away.
-            await mouse.send(tab, "mouseMoved", Aim(at.x + _DRAG_THRESHOLD_PX, at.y), **held)
-            call.restart_clock()
-            start, end = at, await mouse.aim(call, target, past_covers=True)
-            call.allow(call.timeout / 1000 + steps / 20)
-            for step in [*range(1, steps + 1), steps]:  # Drop zones want a second dragover.
-                part = step / steps
-                at = Aim(start.x + (end.x - start.x) * part, start.y + (end.y - start.y) * part)
-                await mouse.send(tab, "mouseMoved", at, **held)
-        except BaseException:
-            tab.session.post("Input.cancelDragging")
-            release = {"type": "mouseReleased", "x": at.x, "y": at.y, "button": "left"}
-            tab.session.post("Input.dispatchMouseEvent", release)
-            raise
-        await mouse.send(tab, "mouseReleased", at, button="left", clickCount=1)
-        action.needs_frame = True
-        await action.settle()
     return action.outcome

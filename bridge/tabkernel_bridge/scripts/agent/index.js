@@ -16,6 +16,7 @@ import {
   noteShadowRoot,
   withinPanes,
 } from "./dom.js";
+import { DRAGGING } from "./dragging.js";
 import {
   chooseOptions,
   fieldFor,
@@ -40,6 +41,7 @@ import { BadSelector, isUsable, runSearch } from "./query.js";
 import { begin, end, report, settle, watchProgress } from "./settle.js";
 import { STORAGE } from "./storage.js";
 import { TABLES } from "./tables.js";
+import { UPLOADS, watchUpload } from "./uploads.js";
 import { WIDGETS } from "./widgets.js";
 
 const MOST_CANDIDATES = 6;
@@ -50,11 +52,13 @@ const MOST_CANDIDATES = 6;
  */
 const METHODS = {
   ...AUDIT,
+  ...DRAGGING,
   ...FREEZING,
   ...IDLE,
   ...INSPECTION,
   ...STORAGE,
   ...TABLES,
+  ...UPLOADS,
   ...WIDGETS,
   /** @param {Search} search */
   count(search) {
@@ -261,6 +265,7 @@ export function install({ key, binding, person }) {
     handleOf,
     elementOf,
     lastBody,
+    watchUpload,
     /**
      * Values travel as JSON text, which the browser copies much faster than deep objects.
      * @param {string} method

@@ -3,6 +3,7 @@
 import { hear, leave, listen, openLink, tell, tellNode } from "../link.js";
 import { cause, hold, trackCauses } from "./cause.js";
 import { prepareClock } from "./clock.js";
+import { answerFilePickers, downloadBlobPdfs } from "./documents.js";
 import { fits, hook, hookSetter, invoke, then } from "./hooks.js";
 import { trackRequests } from "./requests.js";
 import { followNamedEvents } from "./streams.js";
@@ -82,6 +83,8 @@ export function install({ key, analytics, headless }) {
     trackRequests(analytics);
     revealStructure();
     reportPrompts(headless);
+    downloadBlobPdfs();
+    answerFilePickers();
     hear("leave", leave);
   });
 }

@@ -1,0 +1,91 @@
+"""Hands files to a file input or a drop zone, and checks that the page took them."""
+
+import asyncio
+from pathlib import Path
+
+from tabkernel_bridge.call import Call
+from tabkernel_bridge.errors import BrowserError
+from tabkernel_bridge.page import mouse
+from tabkernel_bridge.page.action import Action
+from tabkernel_bridge.page.frames import Document, Element, Moved, if_possible
+from tabkernel_bridge.page.locate import Obstacle
+from tabkernel_bridge.tab import FileChooser
+
+_COPY = 1
+# Reading a file is work that settling does not follow.
+_SECONDS_TO_READ_FILE = 0.05
+_CANCEL = "(input) => void input.dispatchEvent(new Event('cancel', {bubbles: true}))"
+
+
+async def _run_on_input(call: Call, chooser: FileChooser, function: str) -> Document | None:
+    frame = call.tab.frames.by_id.get(chooser.frame_id)
+    if document := frame and frame.document:
+        await if_possible(document.run_on_node(function, chooser.backend_node_id))
+    return document
+
+
+async def _settle_and_check(
+    call: Call, action: Action, document: Document | None, paths: list[str], dropped: bool
+) -> None:
+    await asyncio.sleep(_SECONDS_TO_READ_FILE if call.settle else 0)
+    await action.settle()
+    if not document or not (result := await if_possible(document.call("uploadResult"))):
+        return  # The upload led to another page.
+    if result["unfit"]:
+        unfit, accept = ", ".join(result["unfit"]), result["accept"][:200]
+        call.tab.warn(f"The field accepts {accept!r}, which {unfit} does not fit.")
+    if result["reacted"] or not call.settle:
+        return
+    if dropped:
+        call.tab.warn("The files were dropped, but the page showed no reaction.")
+    elif len(result["held"]) != len(paths):
+        given = ", ".join(Path(path).name for path in paths)
+        held = ", ".join(result["held"]) or "no file"
+        call.tab.warn(f"The field holds {held}, not {given}, and the page showed no reaction.")
+
+
+async def give_files(call: Call, action: Action, chooser: FileChooser, paths: list[str]) -> None:
+    if len(paths) > 1 and not chooser.multiple:
+        raise BrowserError("invalid_argument", "This field takes one file.", "Pass a single path.")
+    await action.begin()
+    document = await _run_on_input(call, chooser, "(input) => void agent.watchUpload(input)")
+    given = {"backendNodeId": chooser.backend_node_id, "files": paths}
+    await chooser.session.send_raw("DOM.setFileInputFiles", given)
+    await _settle_and_check(call, action, document, paths, dropped=False)
+
+
+async def cancel_chooser(call: Call, action: Action, chooser: FileChooser) -> None:
+    """The browser does not tell the page, which may be waiting for an answer."""
+    await action.begin()
+    await _run_on_input(call, chooser, _CANCEL)
+    await action.settle()
+
+
+async def drop_files(call: Call, zone: Element, paths: list[str]) -> bool:
+    """Drag files onto an element as from a file manager. False if it does not take them."""
+    try:
+        at = await mouse.aim_at(zone)
+    except (Obstacle, Moved):
+        return False
+
+    async def send(kind: str) -> None:
+        data = {"items": [], "files": paths, "dragOperationsMask": _COPY}
+        event = {"type": kind, "x": at.x, "y": at.y, "data": data}
+        await call.tab.session.send_raw("Input.dispatchDragEvent", event)
+
+    is_taken = False
+    async with Action(call) as action:
+        await action.begin(zone.frame)
+        await zone.call("watchDropZone")
+        for kind in ("dragEnter", "dragOver", "dragOver"):  # A page may first lay a zone over it.
+            await send(kind)
+            await zone.document.call("nextFrames")
+        is_taken = await zone.document.call("takesDrop")
+        await send("drop" if is_taken else "dragCancel")
+        if is_taken:
+            await _settle_and_check(call, action, zone.document, paths, dropped=True)
+        else:
+            await zone.document.call("uploadResult")
+            action.skip_settling()
+    call.outcomes.append(action.outcome)
+    return is_taken
