@@ -88,7 +88,9 @@ class Session:
         """False while a script keeps the page's thread to itself."""
         try:
             with contextlib.suppress(CdpError):
-                await asyncio.wait_for(self.send_raw("Runtime.evaluate", {"expression": "0"}), seconds)
+                await asyncio.wait_for(
+                    self.send_raw("Runtime.evaluate", {"expression": "0"}), seconds
+                )
         except TimeoutError:
             return False
         return True

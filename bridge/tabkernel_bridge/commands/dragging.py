@@ -22,7 +22,7 @@ _FIRST_MOVES_PX = (2, 6, 12)
 # Lists look at the pointer on a timer, or ignore it for a moment after a swap.
 _DWELL_SECONDS = 0.06
 _MOST_CORRECTIONS = 4
-_SECONDS_TO_PAUSE = 8
+_SECONDS_FOR_A_MOVE = 5
 _LISTS = {
     "same": "the list",
     "own": "its own list still",
@@ -47,7 +47,7 @@ class _Hand:
 
     def __init__(self, call: Call, source: Element, at: Aim) -> None:
         self.at = at
-        self._tab = call.tab
+        self._call = call
         self._source = source
 
     async def point(self, method: str, *args: object) -> Aim | None:
@@ -60,9 +60,11 @@ class _Hand:
     async def move_to(self, end: Aim, steps: int = 1) -> None:
         start = self.at
         for step in range(1, steps + 1):
+            self._call.allow(_SECONDS_FOR_A_MOVE)
             self.at = _between(start, end, step / steps)
-            await mouse.send(self._tab, "mouseMoved", self.at, button="left", buttons=1)
-            await asyncio.sleep(0.01)  # A native drag's moves do not wait for a frame.
+            await mouse.send(self._call.tab, "mouseMoved", self.at, button="left", buttons=1)
+            # Moving over an item that is still making way would swap it back.
+            await if_possible(self._source.document.call("dragShuffled"))
 
     async def set_off(self, towards: Aim) -> None:
         start, distance = self.at, _distance(self.at, towards)
@@ -76,7 +78,7 @@ class _Hand:
         for _ in range(2):
             await self.move_to(self.at)
             await asyncio.sleep(_DWELL_SECONDS)
-            await if_possible(self._source.document.call("dragShuffled"))
+        await if_possible(self._source.document.call("dragShuffled"))
 
     async def home_in(self) -> None:
         """The drag itself may have shifted the target, or put the item one place off."""
@@ -133,7 +135,7 @@ async def drag(
         at = await mouse.aim(call, source)
         held = at.element or await element_at(call, (at.x, at.y))
         near_goal = goal.handle if goal and goal.document is held.document else 0
-        call.allow(call.timeout / 1000 + steps / 10 + _SECONDS_TO_PAUSE)
+        call.allow(_SECONDS_FOR_A_MOVE)
         await action.begin(held.frame)
         await mouse.send(tab, "mouseMoved", at)
         hand, [corner] = _Hand(call, held, at), await held.frame.to_viewport([{"x": 0, "y": 0}])
@@ -147,7 +149,6 @@ async def drag(
             if not (end := end or await hand.point("firstDropPoint")):
                 call.restart_clock()
                 end = await mouse.aim(call, target, past_covers=True)
-                call.allow(steps / 10 + _SECONDS_TO_PAUSE)
             await hand.move_to(end, steps)
             await hand.dwell()
             await hand.home_in()

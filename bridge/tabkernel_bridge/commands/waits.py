@@ -9,7 +9,14 @@ from tabkernel_bridge.chromium.connection import Params
 from tabkernel_bridge.errors import BrowserError
 from tabkernel_bridge.page.action import Action, Outcome
 from tabkernel_bridge.page.frames import Document, Moved
-from tabkernel_bridge.page.locate import Obstacle, keep_trying, locate, matches_of, not_found, note_target
+from tabkernel_bridge.page.locate import (
+    Obstacle,
+    keep_trying,
+    locate,
+    matches_of,
+    not_found,
+    note_target,
+)
 from tabkernel_bridge.registry import Milliseconds, command
 
 

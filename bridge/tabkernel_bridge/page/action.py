@@ -261,7 +261,9 @@ class Action:
             return {"pending": [], "busy": False}
         self._keep(document, result)
         if result.get("streaming"):
-            target = f'target="ref={document.ref(result["written"])}", ' if result["written"] else ""
+            target = (
+                f'target="ref={document.ref(result["written"])}", ' if result["written"] else ""
+            )
             self._wait_longer = f" To wait for the rest: smart.wait_for_idle({target}timeout=45000)"
         self.field_state = result["field"] if field else self.field_state
         return result if is_main or limit >= seconds else {"pending": [], "busy": False}

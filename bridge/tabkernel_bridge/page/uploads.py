@@ -19,7 +19,7 @@ _CANCEL = "(input) => void input.dispatchEvent(new Event('cancel', {bubbles: tru
 
 async def _run_on_input(call: Call, chooser: FileChooser, function: str) -> Document | None:
     frame = call.tab.frames.by_id.get(chooser.frame_id)
-    if document := frame and frame.document:
+    if document := frame.document if frame else None:
         await if_possible(document.run_on_node(function, chooser.backend_node_id))
     return document
 

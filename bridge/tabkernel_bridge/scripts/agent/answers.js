@@ -65,7 +65,8 @@ function noteAnswers(records) {
   for (const target of targets) {
     if (!target) continue;
     if (!exchange || isUnasked) {
-      if (at - tickedAt < DRAWING_MS) tickTimes.set(target, [...(tickTimes.get(target) ?? []), at].slice(-2));
+      if (at - tickedAt < DRAWING_MS)
+        tickTimes.set(target, [...(tickTimes.get(target) ?? []), at].slice(-2));
     } else if (!isTicking(target, exchange.beganAt)) noteChange(exchange, target, at);
   }
 }
@@ -85,7 +86,8 @@ function noteChange(current, target, at) {
   const rewrites = (current.rewrites.get(target) ?? 0) + 1;
   current.rewrites.set(target, rewrites);
   if (current.atLoad && rewrites > TICKS) return;
-  if (current.changedAt > 0) current.longestGap = Math.max(current.longestGap, at - current.changedAt);
+  if (current.changedAt > 0)
+    current.longestGap = Math.max(current.longestGap, at - current.changedAt);
   if (current.changedAt !== at) current.written = target;
   current.changedAt = at;
 }
@@ -114,7 +116,12 @@ export function watchStreams(onProgress) {
     if (exchange?.questions.delete(description)) onProgress();
   });
   listen(window, "beforeinput", () => exchange && (exchange.isTyping = true), true);
-  listen(window, "keydown", ({ key }) => key === "Enter" && exchange && (exchange.isTyping = false), true);
+  listen(
+    window,
+    "keydown",
+    ({ key }) => key === "Enter" && exchange && (exchange.isTyping = false),
+    true,
+  );
 }
 
 export function beginExchange() {
@@ -134,10 +141,20 @@ function looksBusy() {
   const spinning = movements().filter(({ leftMs }) => leftMs === Infinity);
   return fresh.some(
     (each) =>
-      [each, ...each.querySelectorAll(marks)].some((mark) => mark.matches(marks) && isVisible(mark)) ||
-      spinning.some(({ target }) => holds(each, target) && target.getBoundingClientRect().width > 3 && !target.closest("[class*=cursor]")) ||
+      [each, ...each.querySelectorAll(marks)].some(
+        (mark) => mark.matches(marks) && isVisible(mark),
+      ) ||
+      spinning.some(
+        ({ target }) =>
+          holds(each, target) &&
+          target.getBoundingClientRect().width > 3 &&
+          !target.closest("[class*=cursor]"),
+      ) ||
       [each, each.lastElementChild].some(
-        (part) => part && !part.closest("button, a") && BUSY_WORDS.test(squeeze(part.textContent?.slice(0, 200))),
+        (part) =>
+          part &&
+          !part.closest("button, a") &&
+          BUSY_WORDS.test(squeeze(part.textContent?.slice(0, 200))),
       ),
   );
 }
@@ -176,6 +193,7 @@ export function awaitedStreams() {
 export function answerTarget() {
   let element = exchange?.written ?? null;
   const message = "[role=log], [aria-live], article, li, div, section, main, body";
-  if (element && exchange?.rewrites.get(element) === 1) element = element.parentElement?.closest(message) ?? element;
+  if (element && exchange?.rewrites.get(element) === 1)
+    element = element.parentElement?.closest(message) ?? element;
   return element?.isConnected ? element : null;
 }

@@ -56,8 +56,15 @@ class Journal {
 function lengthensText({ type, target, oldValue, addedNodes: [added], removedNodes: [removed] }) {
   if (type === "childList" && !removed) return added instanceof Text;
   if (type === "attributes" || (removed && !(added instanceof Text))) return false;
-  const [before, now] = [oldValue ?? removed.textContent ?? "", (added ?? target).textContent ?? ""];
-  return now.length > before.length && now.startsWith(before) && !/^\.+$/.test(now.slice(before.length - 1));
+  const [before, now] = [
+    oldValue ?? removed.textContent ?? "",
+    (added ?? target).textContent ?? "",
+  ];
+  return (
+    now.length > before.length &&
+    now.startsWith(before) &&
+    !/^\.+$/.test(now.slice(before.length - 1))
+  );
 }
 
 /** @param {MutationRecord[]} records */

@@ -92,13 +92,17 @@ class Drag {
   /** Wait for the items that are making way. */
   async shuffled() {
     const until = performance.now() + LONGEST_SHUFFLE_MS;
-    do {
-      await nextFrame();
-      await nextFrame();
-    } while (
-      performance.now() < until &&
-      movements().some(({ leftMs }) => leftMs < LONGEST_SHUFFLE_MS)
-    );
+    const { move } = this;
+    const isMakingWay = () =>
+      movements().some(
+        ({ target, leftMs }) => leftMs < LONGEST_SHUFFLE_MS && move?.holdsItem(target),
+      );
+    await nextFrame();
+    if (!isMakingWay()) return;
+    while (performance.now() < until && isMakingWay()) await nextFrame();
+    // A list ends its own bookkeeping by a timer of the same length.
+    await nextFrame();
+    await nextFrame();
   }
 
   result() {

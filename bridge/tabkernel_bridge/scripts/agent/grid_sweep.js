@@ -13,7 +13,7 @@ import { nextFrame, nextTask } from "./motion.js";
  * @typedef {"settle" | "going"} Pause "settle" asks the session to wait for the page's requests
  */
 
-const DRAWING_MS = 250;
+const GRID_DRAWING_MS = 250;
 const CANVAS_DRAWING_MS = 700;
 const MOST_FUTILE_WAITS = 2;
 const PLACEHOLDER = /^\s*loading\b[\s.…]*$/i;
@@ -228,7 +228,7 @@ export class Sweep {
     down.position = Math.min(top, down.limits.last);
     if (across.pane) across.position = left;
     const isWorthWaiting = this.futileWaits < MOST_FUTILE_WAITS;
-    const patienceMs = this.grid.canvas ? CANVAS_DRAWING_MS : isWorthWaiting ? DRAWING_MS : 0;
+    const patienceMs = this.grid.canvas ? CANVAS_DRAWING_MS : isWorthWaiting ? GRID_DRAWING_MS : 0;
     let { rows, isFull } = await this.whenDrawn(patienceMs);
     const body = () => rows.filter(({ isHeader, cells }) => !isHeader && cells.length);
     const isBlank = (/** @type {DrawnRow} */ { cells }) =>
@@ -255,7 +255,7 @@ export class Sweep {
     down.position = this.home[0];
     if (across.pane) across.position = this.home[1];
     if (this.progress === "unmoved") await nextFrame();
-    else await this.whenDrawn(this.grid.canvas ? CANVAS_DRAWING_MS : DRAWING_MS);
+    else await this.whenDrawn(this.grid.canvas ? CANVAS_DRAWING_MS : GRID_DRAWING_MS);
   }
 
   /** What has been read, and in `missing` why that is not all. */

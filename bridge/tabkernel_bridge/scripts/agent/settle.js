@@ -1,7 +1,13 @@
 // Waits until the work that an action caused in this frame is done.
 
 import { hear, listen, tell } from "../link.js";
-import { answerTarget, awaitedStreams, beginExchange, endExchange, watchStreams } from "./answers.js";
+import {
+  answerTarget,
+  awaitedStreams,
+  beginExchange,
+  endExchange,
+  watchStreams,
+} from "./answers.js";
 import { newPageLines } from "./arrival.js";
 import {
   beginJournal,

@@ -100,6 +100,11 @@ export class ListMove {
     this.forwards = this.isRow && getComputedStyle(this.list).direction === "rtl" ? -1 : 1;
   }
 
+  /** @param {Element} element */
+  holdsItem({ parentElement }) {
+    return parentElement === this.list || parentElement === this.home;
+  }
+
   origin() {
     const { x, y } = this.list.getBoundingClientRect();
     const isPage = this.list === document.scrollingElement;
