@@ -13,7 +13,16 @@ import { GRID_ROWS, cellText, cellsOf, headerText, isHeaderRow, spanOf } from ".
  * @typedef {{down: Axis, across: Axis}} Axes
  */
 
-const SAMPLED_ROWS = 300;
+const ROWS_AT_EACH_END = 8;
+
+/**
+ * Measuring each row would slow a plain table, which has any blank room at its ends.
+ * @param {Grid} grid
+ * @param {Element[]} rows
+ */
+function isSampled({ root }, rows) {
+  return rows.length > (root instanceof HTMLTableElement ? 2 * ROWS_AT_EACH_END : 1000);
+}
 
 /**
  * @param {Element} row
@@ -49,10 +58,9 @@ function boxOfRow(row) {
  */
 export function axesOf(grid) {
   const all = rowElements(grid);
-  const rows =
-    all.length > SAMPLED_ROWS
-      ? all.slice(-1)
-      : all.filter((row) => !isHeaderRow(row, cellsOf(row)));
+  const rows = isSampled(grid, all)
+    ? all.slice(-1)
+    : all.filter((row) => !isHeaderRow(row, cellsOf(row)));
   return { down: new Axis(true, grid.root, rows), across: new Axis(false, grid.root, rows) };
 }
 
@@ -64,12 +72,16 @@ export function axesOf(grid) {
 export function virtualWays(grid, { down, across }) {
   if (grid.canvas) return { rows: Boolean(down.pane), columns: Boolean(across.pane) };
   const all = rowElements(grid);
-  // Measuring each row of a long table would slow it, and so many are drawn in one piece.
-  const isLong = all.length > SAMPLED_ROWS;
-  const rows = (isLong ? [...all.slice(0, 5), ...all.slice(-5)] : all).filter(isRealRow);
+  const isLong = isSampled(grid, all);
+  const rows = (
+    isLong ? [...all.slice(0, ROWS_AT_EACH_END), ...all.slice(-ROWS_AT_EACH_END)] : all
+  ).filter(isRealRow);
   if (!rows.length) return { rows: false, columns: false };
   const extents = rows.map((row) => down.extentOf(boxOfRow(row)));
-  if (isLong) extents.push({ start: extents[0].start, end: extents[extents.length - 1].end });
+  if (isLong) {
+    const { start } = down.extentOf(boxOfRow(all[ROWS_AT_EACH_END]));
+    extents.push({ start, end: extents[extents.length - 1].end });
+  }
   const caption = grid.root instanceof HTMLTableElement && grid.root.caption;
   if (caption) extents.push(down.extentOf(caption));
   const cells = () =>
