@@ -7,7 +7,9 @@ from tests.support.field_kits import field_url
 
 pytestmark = pytest.mark.shared_tab
 
-CODE = "\n".join(f'def f{n}(a):\n    if a["k"]:\n        return [({n}, {{}})]  \n' for n in range(60))
+CODE = "\n".join(
+    f'def f{n}(a):\n    if a["k"]:\n        return [({n}, {{}})]  \n' for n in range(60)
+)
 CODE_EDITORS = ["monaco", "monaco, bundled", "editors.js#codemirror", "codemirror 5", "ace"]
 RICH_EDITORS = ["tinymce", "trix", "editors.js#lexical", "editors.js#quill"]
 
@@ -135,7 +137,11 @@ async def test_a_slider_that_cannot_reach_the_value_says_so(kit):
 async def test_select_one(kit):
     for _ in range(2):
         outcome = await kit.select_option("label=Field", "guinea")
-        assert (outcome["selected"], outcome["warnings"], await held(kit)) == ("Guinea", [], "Guinea")
+        assert (outcome["selected"], outcome["warnings"], await held(kit)) == (
+            "Guinea",
+            [],
+            "Guinea",
+        )
     await kit.click("text=Next")
 
 

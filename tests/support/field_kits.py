@@ -14,7 +14,9 @@ _ROWS = "[{part: 'Bolt', count: '12'}, {part: 'Washer', count: '30'}]"
 _PAIRS = ".map(({part, count}) => [part, count])"
 _SELECT2 = "jquery/dist/jquery.min.js select2/dist/js/select2.min.js select2/dist/css/select2.css"
 _TOM = "tom-select/dist/js/tom-select.complete.min.js tom-select/dist/css/tom-select.css"
-_CHOICES = "choices.js/public/assets/scripts/choices.min.js choices.js/public/assets/styles/choices.css"
+_CHOICES = (
+    "choices.js/public/assets/scripts/choices.min.js choices.js/public/assets/styles/choices.css"
+)
 _IONIC = "@ionic/core/dist/ionic/ionic.esm.js @ionic/core/css/ionic.bundle.css"
 _SHOELACE = "@shoelace-style/shoelace/cdn/shoelace.js @shoelace-style/shoelace/cdn/themes/light.css"
 _MONACO = "require.config({paths: {vs: '/npm/monaco-editor/min/vs'}}); require(['vs/editor/editor.main'], () => { const e = monaco.editor.create(f, {value: 'old = 1\\n'.repeat(300), language: 'python', ariaLabel: 'Field'}); held = () => e.getValue(); %s })"
@@ -109,7 +111,11 @@ class _Packages(dict):
         file = ROOT / "node_modules" / path.removeprefix("/npm/")
         if path in self or not (path.startswith("/npm/") and file.is_file()):
             return super().get(path, default)
-        return 200, {"Content-Type": f"{mimetypes.guess_type(file)[0]}; charset=utf-8"}, file.read_bytes()
+        return (
+            200,
+            {"Content-Type": f"{mimetypes.guess_type(file)[0]}; charset=utf-8"},
+            file.read_bytes(),
+        )
 
 
 def _tag(file):

@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from tabkernel_bridge.chromium.connection import Params
 
-_SHOWN = 60
+LONGEST_QUOTE = 60
 _CONTEXT = 20
 _AMOUNT = re.compile(r"[^\w\s.,(-]{0,3}\s?(-?)[^\w\s.,(-]{0,3}(\d[\d.,'\s]*?)\s?[^\w\s.,)-]{0,3}")
 _SEPARATORS = re.compile(r"[\s()/-]")
@@ -61,7 +61,7 @@ def difference(field: str, found: Params, expected: str) -> str:
     """A sentence that gives both values, or for long ones the place where they part."""
     value = found["value"]
     cut = f" (maxlength is {found['maxLength']})" if 0 <= found["maxLength"] <= len(value) else ""
-    if not found["secret"] and max(len(value), len(expected)) <= _SHOWN:
+    if not found["secret"] and max(len(value), len(expected)) <= LONGEST_QUOTE:
         return f"{field} holds {value!r}, not {expected!r}{cut}."
     lengths = f"{field} holds {len(value)} characters, not the {len(expected)} given{cut}."
     if found["secret"]:

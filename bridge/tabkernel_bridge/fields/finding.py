@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from tabkernel_bridge.call import Call
 from tabkernel_bridge.chromium.connection import Params
 from tabkernel_bridge.errors import BrowserError
+from tabkernel_bridge.fields.comparing import LONGEST_QUOTE
 from tabkernel_bridge.page import mouse
 from tabkernel_bridge.page.frames import Element, Frame
 from tabkernel_bridge.page.locate import Obstacle, locate
-
-_SHOWN = 60
 
 
 @dataclass(frozen=True)
@@ -57,7 +56,7 @@ async def inspect(element: Element, name: str, value: str | None, reach: bool = 
     if info["example"]:
         raise BrowserError(
             "invalid_argument",
-            f"{info['tag']} is a {info['type']} field, and cannot take {str(value)[:_SHOWN]!r}.",
+            f"{info['tag']} is a {info['type']} field, and cannot take {str(value)[:LONGEST_QUOTE]!r}.",
             "Write dates as 2026-12-31, times as 23:59, numbers as 12.5 and colours as #ff8800.",
             example=info["example"],
         )

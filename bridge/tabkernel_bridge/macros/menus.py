@@ -150,7 +150,9 @@ class Chooser:
     async def _tells_by_marks(self) -> bool:
         """Some lists mark the option under the pointer as selected, so chips say more."""
         held = await self._held()
-        return bool(held and held["listed"] is None and not any(e["remover"] for e in held["shown"]))
+        return bool(
+            held and held["listed"] is None and not any(e["remover"] for e in held["shown"])
+        )
 
     async def choose(self, wanted: list[str], exact: bool, only: bool) -> list[str]:
         """Choose these options, and with `only` no others. Returns what the widget then holds."""
@@ -184,7 +186,10 @@ class Chooser:
             if held == await self._held():
                 return
         shows_others = held and any(map(is_other, self._values(held)))
-        if not (shows_others and (self.is_multiple or len(options) != 1)) and not self.parts["is_list"]:
+        if (
+            not (shows_others and (self.is_multiple or len(options) != 1))
+            and not self.parts["is_list"]
+        ):
             return
         await self._open()
         if self.searched:

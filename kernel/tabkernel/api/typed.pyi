@@ -130,6 +130,7 @@ Command: TypeAlias = Literal[
     "scroll_capture",
     "scroll_to",
     "search_select",
+    "select_text",
     "serve_demo",
     "set_attribute",
     "set_cache_disabled",
@@ -303,9 +304,9 @@ class Smart:
     def extract_table(self, selector: str = 'table', path: str | PathLike[str] | None = None, max_rows: int = 1000000, *, timeout: float = 5000, tab_id: str | None = None) -> dict[str, Any]:
         "Return the `columns` and `rows` of a table, grid or card list, each row a dict of text."
     def file_upload(self, target: str | Sequence[float], path: str | Sequence[str] | PathLike[str], wait_for: str | None = None, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
-        "Upload from the workspace through a file input or a button, then wait for `wait_for`."
+        "Upload from the workspace to a file input, button or drop zone; then await `wait_for`."
     def fill(self, target: str | Sequence[float], value: Secret | str | float | date | time, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
-        "Replace the value of a field. Dates are ISO text, and `secret(\"NAME\")` gives a password."
+        "Replace the value of a field, an editor or a grid's cell. Dates are ISO text."
     def find(self, query: str, *, timeout: float = 15000, tab_id: str | None = None) -> str:
         "Return the full snapshot's lines that hold the words, under their ancestors."
     def finding(self, claim: str, evidence: str | Sequence[Any] | Mapping[str, Any], source_url: str, confidence: Literal["high", "medium", "low"], method: str, dimension: str | None = None, *, timeout: float = 5000) -> dict[str, Any]:
@@ -313,7 +314,7 @@ class Smart:
     def findings(self, *, timeout: float = 5000) -> list[dict[str, Any]]:
         "List the session's findings."
     def form_fill(self, fields: Mapping[str, Any], submit: bool = False, submit_text: str | None = None, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
-        "Fill fields by their labels: text, drop-downs, checkboxes, radio groups, dates and files."
+        "Fill fields by their labels: text, editors, lists, checkboxes, radios, sliders, dates, files."
     def forward(self, *, timeout: float = 30000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
         "Go forward one page in the tab's history."
     def hover(self, target: str | Sequence[float], *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
@@ -325,7 +326,7 @@ class Smart:
     def login(self, user: Secret | str | float | date | time, password: Secret | str | float | date | time, success_selector: str | None = None, *, timeout: float = 10000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
         "Log in on a one-page or two-step form, and check that it worked."
     def modal_dismiss(self, accept: bool = False, target: str | Sequence[float] | None = None, *, timeout: float = 2000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
-        "Close the topmost dialog, overlay or cookie banner. It declines unless told to `accept`."
+        "Close the topmost dialog, product tour or cookie banner. It declines unless told to `accept`."
     def navigate(self, url: str, referrer: str | None = None, wait_loaded: bool = False, *, timeout: float = 30000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
         "Open an address, and wait until the page has loaded and fetched its first data."
     def new_tab(self, url: str | None = None, *, timeout: float = 30000) -> Smart:
@@ -355,7 +356,9 @@ class Smart:
     def search_select(self, target: str | Sequence[float], query: str | float | date | time, pick: str | float | date | time, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
         "Type `query` into a field, and click the suggestion that says `pick`."
     def select_option(self, target: str | Sequence[float], option: str | Sequence[str] | float | date | time, exact: bool = False, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
-        "Choose from a native or custom drop-down by text or value; a list chooses several."
+        "Choose from a native or custom drop-down by text or value; a list chooses just those."
+    def select_text(self, target: str | Sequence[float], text: str | float | date | time, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+        "Select `text` inside a field or an editor, ready for a key chord or a toolbar button."
     def snapshot(self, selector: str | None = None, full: bool = False, interactive: bool = False, depth: int | None = None, compact: bool = False, collapse: bool = False, text_only: bool = False, max_lines: int | None = None, *, timeout: float = 15000, tab_id: str | None = None) -> str:
         "Return an outline with lines like `- button \"Pay\" [ref=e3]`. Act on one with \"ref=e3\"."
     def steps(self, limit: int = 50, *, timeout: float = 5000) -> str:
@@ -368,8 +371,8 @@ class Smart:
         "Type with real key events, after what the field holds. `submit` then presses Enter."
     def wait_for(self, target: str, timeout: float = 5000, state: Literal["visible", "hidden", "attached", "detached"] = 'visible', *, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
         "Wait until any match is visible or attached, or until none is (\"hidden\", \"detached\")."
-    def wait_for_idle(self, timeout: float = 5000, *, tab_id: str | None = None) -> dict[str, Any]:
-        "Wait for 500 ms without a change to the DOM, 15 s at most. `status` is idle or timeout."
+    def wait_for_idle(self, timeout: float = 5000, target: str | None = None, quiet: float = 500, *, tab_id: str | None = None) -> dict[str, Any]:
+        "Wait until the page, or the element `target`, has not changed for `quiet` ms."
     def wait_for_network_idle(self, timeout: float = 15000, idle_time: float = 500, *, tab_id: str | None = None) -> dict[str, Any]:
         "Wait until no request has been open for `idle_time`. `status` is idle or timeout."
     def wait_toast(self, dismiss: bool = False, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
@@ -512,9 +515,9 @@ class AsyncSmart:
     async def extract_table(self, selector: str = 'table', path: str | PathLike[str] | None = None, max_rows: int = 1000000, *, timeout: float = 5000, tab_id: str | None = None) -> dict[str, Any]:
         "Return the `columns` and `rows` of a table, grid or card list, each row a dict of text."
     async def file_upload(self, target: str | Sequence[float], path: str | Sequence[str] | PathLike[str], wait_for: str | None = None, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
-        "Upload from the workspace through a file input or a button, then wait for `wait_for`."
+        "Upload from the workspace to a file input, button or drop zone; then await `wait_for`."
     async def fill(self, target: str | Sequence[float], value: Secret | str | float | date | time, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
-        "Replace the value of a field. Dates are ISO text, and `secret(\"NAME\")` gives a password."
+        "Replace the value of a field, an editor or a grid's cell. Dates are ISO text."
     async def find(self, query: str, *, timeout: float = 15000, tab_id: str | None = None) -> str:
         "Return the full snapshot's lines that hold the words, under their ancestors."
     async def finding(self, claim: str, evidence: str | Sequence[Any] | Mapping[str, Any], source_url: str, confidence: Literal["high", "medium", "low"], method: str, dimension: str | None = None, *, timeout: float = 5000) -> dict[str, Any]:
@@ -522,7 +525,7 @@ class AsyncSmart:
     async def findings(self, *, timeout: float = 5000) -> list[dict[str, Any]]:
         "List the session's findings."
     async def form_fill(self, fields: Mapping[str, Any], submit: bool = False, submit_text: str | None = None, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
-        "Fill fields by their labels: text, drop-downs, checkboxes, radio groups, dates and files."
+        "Fill fields by their labels: text, editors, lists, checkboxes, radios, sliders, dates, files."
     async def forward(self, *, timeout: float = 30000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
         "Go forward one page in the tab's history."
     async def hover(self, target: str | Sequence[float], *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
@@ -534,7 +537,7 @@ class AsyncSmart:
     async def login(self, user: Secret | str | float | date | time, password: Secret | str | float | date | time, success_selector: str | None = None, *, timeout: float = 10000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
         "Log in on a one-page or two-step form, and check that it worked."
     async def modal_dismiss(self, accept: bool = False, target: str | Sequence[float] | None = None, *, timeout: float = 2000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
-        "Close the topmost dialog, overlay or cookie banner. It declines unless told to `accept`."
+        "Close the topmost dialog, product tour or cookie banner. It declines unless told to `accept`."
     async def navigate(self, url: str, referrer: str | None = None, wait_loaded: bool = False, *, timeout: float = 30000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
         "Open an address, and wait until the page has loaded and fetched its first data."
     async def new_tab(self, url: str | None = None, *, timeout: float = 30000) -> AsyncSmart:
@@ -564,7 +567,9 @@ class AsyncSmart:
     async def search_select(self, target: str | Sequence[float], query: str | float | date | time, pick: str | float | date | time, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
         "Type `query` into a field, and click the suggestion that says `pick`."
     async def select_option(self, target: str | Sequence[float], option: str | Sequence[str] | float | date | time, exact: bool = False, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
-        "Choose from a native or custom drop-down by text or value; a list chooses several."
+        "Choose from a native or custom drop-down by text or value; a list chooses just those."
+    async def select_text(self, target: str | Sequence[float], text: str | float | date | time, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+        "Select `text` inside a field or an editor, ready for a key chord or a toolbar button."
     async def snapshot(self, selector: str | None = None, full: bool = False, interactive: bool = False, depth: int | None = None, compact: bool = False, collapse: bool = False, text_only: bool = False, max_lines: int | None = None, *, timeout: float = 15000, tab_id: str | None = None) -> str:
         "Return an outline with lines like `- button \"Pay\" [ref=e3]`. Act on one with \"ref=e3\"."
     async def steps(self, limit: int = 50, *, timeout: float = 5000) -> str:
@@ -577,8 +582,8 @@ class AsyncSmart:
         "Type with real key events, after what the field holds. `submit` then presses Enter."
     async def wait_for(self, target: str, timeout: float = 5000, state: Literal["visible", "hidden", "attached", "detached"] = 'visible', *, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
         "Wait until any match is visible or attached, or until none is (\"hidden\", \"detached\")."
-    async def wait_for_idle(self, timeout: float = 5000, *, tab_id: str | None = None) -> dict[str, Any]:
-        "Wait for 500 ms without a change to the DOM, 15 s at most. `status` is idle or timeout."
+    async def wait_for_idle(self, timeout: float = 5000, target: str | None = None, quiet: float = 500, *, tab_id: str | None = None) -> dict[str, Any]:
+        "Wait until the page, or the element `target`, has not changed for `quiet` ms."
     async def wait_for_network_idle(self, timeout: float = 15000, idle_time: float = 500, *, tab_id: str | None = None) -> dict[str, Any]:
         "Wait until no request has been open for `idle_time`. `status` is idle or timeout."
     async def wait_toast(self, dismiss: bool = False, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:

@@ -1,10 +1,9 @@
 // Measurements of the page as a whole, for research.
 
-import { clip, isRendered, isVisible, squeeze, tagOf } from "./dom.js";
+import { allIn, clip, isRendered, isVisible, squeeze, tagOf } from "./dom.js";
 import { elementOf } from "./handles.js";
 import { nameOf, visibleText } from "./names.js";
 import { nextFrame } from "./motion.js";
-import { allIn } from "./query.js";
 import { roleOf } from "./roles.js";
 
 const SMALLEST_TAP_TARGET_PX = 24;

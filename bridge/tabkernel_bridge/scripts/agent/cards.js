@@ -1,10 +1,9 @@
 // Repeated elements, such as search results or product cards, read as records.
 
-import { NOT_CONTENT, isRendered, isVisible, nearest, squeeze } from "./dom.js";
+import { NOT_CONTENT, allIn, isRendered, isVisible, nearest, squeeze } from "./dom.js";
 import { GRIDS, cellText } from "./grids.js";
 import { GENERATED, cssFor } from "./locators.js";
 import { visibleText } from "./names.js";
-import { allIn } from "./query.js";
 
 const FEWEST_CARDS = 3;
 const HEADINGS = "h1, h2, h3, h4, h5, h6, [role=heading]";

@@ -1,9 +1,8 @@
 // Words for elements, for errors and for what an action changed.
 
-import { clip, isVisible, squeeze, tagOf } from "./dom.js";
+import { allIn, clip, isVisible, squeeze, tagOf } from "./dom.js";
 import { handleOf } from "./handles.js";
 import { NAMED_BY_CONTENT, excerptOf, nameOf } from "./names.js";
-import { allIn } from "./query.js";
 import { INTERACTIVE_ROLES, roleOf, shownValue, statesOf } from "./roles.js";
 
 const NAME_LENGTH = 70;

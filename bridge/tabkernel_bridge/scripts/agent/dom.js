@@ -211,3 +211,10 @@ export function withinPanes(element, { left, top, right, bottom }) {
 export function unbroken(text) {
   return text.replace(/[\u00ad\u200b\u2060]/g, "");
 }
+
+/** @param {Element} element */
+export function isOnTop(element) {
+  const { x, y, width, height } = element.getBoundingClientRect();
+  const hit = elementAt(x + width / 2, y + height / 2);
+  return !hit || holds(element, hit);
+}

@@ -136,7 +136,8 @@ export function inspectField(field, value) {
     const valid = field.type === "color" ? probe.value === value.toLowerCase() : probe.value !== "";
     if (!valid) example = FORMATS[field.type];
   }
-  const wantsKeypress = kind === "text" && (hearingKeypress.has(field) || field.hasAttribute("onkeypress"));
+  const wantsKeypress =
+    kind === "text" && (hearingKeypress.has(field) || field.hasAttribute("onkeypress"));
   const isEmpty =
     "value" in field &&
     kind === "text" &&

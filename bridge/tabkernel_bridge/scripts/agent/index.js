@@ -20,6 +20,7 @@ import {
   noteShadowRoot,
   withinPanes,
 } from "./dom.js";
+import { DRAGGING } from "./dragging.js";
 import { leaveField, currentField, readField, watchEntries } from "./entries.js";
 import { optionsOf } from "./fields.js";
 import { FORM_INPUT } from "./form_input.js";
@@ -39,6 +40,7 @@ import { begin, end, report, settle, watchProgress } from "./settle.js";
 import { STORAGE } from "./storage.js";
 import { standInFor } from "./surfaces.js";
 import { TABLES } from "./tables.js";
+import { UPLOADS, watchUpload } from "./uploads.js";
 import { WIDGETS } from "./widgets.js";
 
 const MOST_CANDIDATES = 6;
@@ -52,11 +54,13 @@ const METHODS = {
   ...CELLS,
   ...CHOOSING,
   ...FORM_INPUT,
+  ...DRAGGING,
   ...FREEZING,
   ...IDLE,
   ...INSPECTION,
   ...STORAGE,
   ...TABLES,
+  ...UPLOADS,
   ...WIDGETS,
   /** @param {Search} search */
   count(search) {
@@ -250,6 +254,7 @@ export function install({ key, binding, person }) {
     handleOf,
     elementOf,
     lastBody,
+    watchUpload,
     /**
      * Values travel as JSON text, which the browser copies much faster than deep objects.
      * @param {string} method

@@ -3,6 +3,7 @@
 import {
   NOT_CONTENT,
   Refusal,
+  allIn,
   clip,
   isRendered,
   renderedChildren,
@@ -10,7 +11,6 @@ import {
   squeeze,
 } from "./dom.js";
 import { elementOf, handleOf } from "./handles.js";
-import { allIn } from "./query.js";
 
 const MOST_TREE_NODES = 20_000;
 const AROUND_CONTENT =

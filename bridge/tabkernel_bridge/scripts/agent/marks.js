@@ -1,8 +1,7 @@
 // The boxes that a marked-up screenshot shows. The session draws them, so the page stays as it is.
 
-import { boxesOf, elementAt, focusedElement, holds, listening, parentOf } from "./dom.js";
+import { allIn, boxesOf, elementAt, focusedElement, holds, listening, parentOf } from "./dom.js";
 import { handleOf } from "./handles.js";
-import { allIn } from "./query.js";
 import { INTERACTIVE_ROLES, roleOf } from "./roles.js";
 
 const TYPEABLE_ROLES = new Set(["textbox", "searchbox", "spinbutton"]);

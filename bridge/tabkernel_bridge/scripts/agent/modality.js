@@ -3,7 +3,7 @@
 import { elementAt, holds, isVisible, nearest, parentOf } from "./dom.js";
 
 /** A fixed sheet over the whole viewport. @param {Element} element */
-function isBackdrop(element) {
+function fillsViewport(element) {
   const { width, height } = element.getBoundingClientRect();
   return (
     width > 0.95 * innerWidth &&
@@ -25,7 +25,7 @@ export function liveTest() {
     .filter(isVisible)
     .findLast(isUnderPointer);
   const stack = document.elementsFromPoint(innerWidth / 2, innerHeight / 2);
-  const sheet = stack.findIndex(isBackdrop);
+  const sheet = stack.findIndex(fillsViewport);
   const front = modal ? [modal] : stack.slice(0, sheet + 1);
   return (/** @type {Element} */ element) =>
     !nearest(element, "[inert]") &&

@@ -2,6 +2,7 @@
 
 import {
   NOT_CONTENT,
+  allIn,
   elementAt,
   holds,
   isRendered,
@@ -14,7 +15,6 @@ import {
 } from "./dom.js";
 import { handleOf } from "./handles.js";
 import { NAMED_BY_CONTENT, nameOf } from "./names.js";
-import { allIn } from "./query.js";
 import {
   INTERACTIVE_ROLES,
   isEditingHost,

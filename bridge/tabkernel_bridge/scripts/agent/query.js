@@ -73,8 +73,6 @@ function ranker(wanted, exact) {
   };
 }
 
-export { allIn };
-
 /**
  * Splits at the separators that stand outside brackets and quotes.
  * @param {string} css

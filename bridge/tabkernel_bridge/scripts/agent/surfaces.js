@@ -162,7 +162,7 @@ export function standInFor(field) {
   const isReplaced =
     !isVisible(field) ||
     field.ariaHidden === "true" ||
-    (field.localName === "select" && isSpeck(field));
+    (field.localName === "select" && (isSpeck(field) || field.hasAttribute("hidden")));
   if (!isReplaced || codeEditorOf(field)) return field;
   const around = nearest(parentOf(field), CHOOSERS);
   if (around && isVisible(around) && field.localName === "select") return around;

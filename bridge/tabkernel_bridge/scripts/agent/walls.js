@@ -1,9 +1,8 @@
 // Evidence of whether a page lets a visitor in, and whether it is still loading.
 
-import { clip, isRendered, isVisible, nearest, squeeze } from "./dom.js";
+import { allIn, clip, isRendered, isVisible, nearest, squeeze } from "./dom.js";
 import { handleOf } from "./handles.js";
 import { excerptOf, nameOf } from "./names.js";
-import { allIn } from "./query.js";
 
 const CHALLENGES = `iframe:is([src*=recaptcha], [src*=hcaptcha], [src*="challenges.cloudflare"], [src*=captcha-delivery], [src*=arkoselabs], [title*=captcha i]),
   .g-recaptcha, .h-captcha, .cf-turnstile, #px-captcha, #challenge-form, #challenge-running, img[src*=captcha i], input[name*=captcha i]`;

@@ -5,7 +5,7 @@ import { allIn, holds, isVisible, nearest, parentOf, squeeze } from "./dom.js";
 import { fieldFor, inputFor, inspectField } from "./fields.js";
 import { elementOf, handleOf } from "./handles.js";
 import { withoutParts } from "./labels.js";
-import { MENUS } from "./menus.js";
+import { TAB_LISTS } from "./tab_lists.js";
 import { liveTest } from "./modality.js";
 import { labelOf, nameOf, visibleText } from "./names.js";
 import { OVERLAYS } from "./overlays.js";
@@ -80,7 +80,7 @@ function fieldsNamed(fields, label) {
 
 /** @type {Record<string, (...args: any[]) => unknown>} */
 export const WIDGETS = {
-  ...MENUS,
+  ...TAB_LISTS,
   ...OVERLAYS,
   ...WALLS,
   lastToast,

@@ -1,8 +1,7 @@
 // Matching what a caller wrote to what a widget says.
 
-import { isVisible, squeeze, unbroken } from "./dom.js";
+import { allIn, isVisible, squeeze, unbroken } from "./dom.js";
 import { nameOf } from "./names.js";
-import { allIn } from "./query.js";
 
 export const BUTTONS =
   "button, a, [role=button], [role=link], input:is([type=button], [type=submit], [type=image])";

@@ -4,6 +4,7 @@ import { answerForEditors } from "../editors.js";
 import { hear, leave, listen, openLink, tell, tellNode } from "../link.js";
 import { cause, hold, trackCauses } from "./cause.js";
 import { prepareClock } from "./clock.js";
+import { answerFilePickers, downloadBlobPdfs } from "./documents.js";
 import { fits, hook, hookSetter, invoke, then } from "./hooks.js";
 import { trackRequests } from "./requests.js";
 import { followNamedEvents } from "./streams.js";
@@ -84,6 +85,8 @@ export function install({ key, analytics, headless }) {
     revealStructure();
     answerForEditors();
     reportPrompts(headless);
+    downloadBlobPdfs();
+    answerFilePickers();
     hear("leave", leave);
   });
 }

@@ -1,13 +1,12 @@
 // Tabs within a page, whichever library drew them.
 
-import { elementAt, holds } from "./dom.js";
 import { elementOf, handleOf } from "./handles.js";
 import { bestByText, captionOf, visibleIn } from "./wording.js";
 
 const TABS = "[role=tab], :is(.nav-tabs, .nav-pills, .tabs, [role=tablist]) :is(a, button)";
 
 /** @type {Record<string, (...args: any[]) => unknown>} */
-export const MENUS = {
+export const TAB_LISTS = {
   findTab(name) {
     const tabs = visibleIn(document, TABS).filter(
       (each) => each.matches("[role=tab]") || !each.closest("[role=tab]"),
@@ -26,10 +25,3 @@ export const MENUS = {
     );
   },
 };
-
-/** @param {Element} element */
-export function isOnTop(element) {
-  const { x, y, width, height } = element.getBoundingClientRect();
-  const hit = elementAt(x + width / 2, y + height / 2);
-  return !hit || holds(element, hit);
-}
