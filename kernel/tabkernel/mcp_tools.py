@@ -11,8 +11,8 @@ smart.snapshot()  # lines like: - button "Pay" [ref=e3]; full=True adds menus
 smart.fill("label=Email", "a@b.c"); smart.click("ref=e3")["changes"]
 
 smart: navigate back reload click(t,button=,click_count=) hover drag(a,b) press("Enter") \
-scroll(dy=) fill(t,value) type(t,text,submit=) check(t) select_option(t,text) \
-wait_for(t,timeout=,state=) read(t) read_all(t) extract_table(t) find(words) \
+scroll(dy=) fill(t,value) type(t,text,submit=) check(t) select_option(t,text|list) \
+select_text(t,text) wait_for(t,timeout=,state=) read(t) read_all(t) extract_table(t) find(words) \
 evaluate(js,*args) screenshot()
 other = smart.new_tab(url) or smart.tab(id) drives that tab; smart stays on its own.
 Targets: CSS, text=Sign in, role=button[name='Save'], label=, placeholder=, ref=e3, (x,y); \
@@ -21,7 +21,8 @@ An action waits for its element and for what it causes, so do not sleep. It retu
 changes, events, warnings, settled}. Loop and do many steps in one call.
 Failures raise BrowserError (.code). Times are ms. secret("NAME") fills a stored password.
 Whole widgets: form_fill({label: value}) login(user,password) modal_dismiss() date_pick(t,iso) \
-paginate(css) extract(auto=True). checkpoint() asks a person to log in or pass a CAPTCHA.
+file_upload(t,path) paginate(css) extract(auto=True). \
+checkpoint() asks a person to log in or pass a CAPTCHA.
 Other commands: bridge.send(type, **params), as in bridge.send("handle_dialog", accept=True). \
 Find them with search or help().
 compile_recording(None, name) saves what you did; smart.run_skill(name, params) replays it.

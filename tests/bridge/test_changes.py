@@ -80,7 +80,7 @@ async def test_a_form_that_the_browser_stops_is_a_warning(page):
         "<form onsubmit='return false' oninput='this.checkValidity()'><label>Name <input id=n required></label>"
         "<label>Age <input id=a type=number min=18></label><button>Send</button></form>"
     )
-    assert (await page.fill("#a", 7))["warnings"] == []
+    assert "18" in (await page.fill("#a", 7))["warnings"][0]
     (warning,) = (await page.click("button"))["warnings"]
     assert re.fullmatch(r'The form is not valid. textbox "Name".*fill.*"Age".*18\.', warning)
     await page.fill("#n", "Ann")

@@ -33,7 +33,7 @@ async def test_fill_replaces_the_value(page, field, value):
     ("field", "warning"),
     [
         ("<input maxlength=3>", "holds '123', not '12345' (maxlength is 3)"),
-        ("<input oninput=\"value = value.replace(/^(..)(\\d)/, '$1-$2')\">", "holds '12-345'"),
+        ("<input oninput=\"value = value.replace('3', '0')\">", "holds '12045'"),
         ("<input oninput=\"setTimeout(() => this.value = '', 100)\">", "holds ''"),
         ("<input type=password maxlength=3>", "holds 3 characters, not the 5 given"),
     ],

@@ -193,9 +193,9 @@ class TestTheLink:
         await page.show("<button onclick=this.remove()>Go</button>")
         ref = (await page.snapshot()).split("ref=")[1].split("]")[0]
         slow = asyncio.create_task(
-            page.evaluate("window.runs = (window.runs ?? 0) + 1; fetch('/hold')")
+            page.evaluate("window.runs = (window.runs ?? 0) + 1; fetch('/hold-once')")
         )
-        await until(lambda: any(path == "/hold" for _, path, _ in site.requests))
+        await until(lambda: any(path == "/hold-once" for _, path, _ in site.requests))
         _relay(page)._socket.transport.abort()
         assert "may already have run" in (await failure(slow, "action_error")).message
         assert await page.evaluate("runs", timeout=30_000) == 1

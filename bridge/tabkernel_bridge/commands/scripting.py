@@ -60,9 +60,7 @@ async def evaluate(call: Call, js: str, *args: Any) -> Any:
     tab = call.tab
     await call.browser.until(lambda: bool(tab.scope.page_context) or tab.closed or tab.crashed)
     session = tab.worker or tab.scope.session
-    # Answered just before the script starts, which tells it from one that the page was running.
-    started = session.connection.start_call("Runtime.getIsolateId", None, session.id)
-    started.add_done_callback(lambda done: done.cancelled() or done.exception())
+    started = _mark_start(call, session)
     try:
         context = tab.kept["worker_context"] if tab.worker else tab.scope.page_context
         answer = await _thawing_if_stuck(call, _run(session, context or "", js, args))
@@ -84,9 +82,21 @@ async def evaluate(call: Call, js: str, *args: Any) -> Any:
         ) from None
 
 
-async def _stop_if_running(session: Session, started: asyncio.Future[Params]) -> None:
+def _mark_start(call: Call, session: Session) -> asyncio.Future[Params] | None:
+    """Answered just before the script starts, which tells it from one that the page was running."""
+    try:
+        call.browser.check_link()
+    except BrowserError:
+        return None  # It would take a command's place in the queue.
+    started = session.connection.start_call("Runtime.getIsolateId", None, session.id)
+    started.add_done_callback(lambda done: done.cancelled() or done.exception())
+    return started
+
+
+async def _stop_if_running(session: Session, started: asyncio.Future[Params] | None) -> None:
     """A script must not outlive the cell that ran it."""
-    await asyncio.wait([started])
+    if started:
+        await asyncio.wait([started])
     if not await session.answers(_SECONDS_TO_END):
         await diagnosis.free(session)
 

@@ -56,7 +56,8 @@ async def inspect(element: Element, name: str, value: str | None, reach: bool = 
     if info["example"]:
         raise BrowserError(
             "invalid_argument",
-            f"{info['tag']} is a {info['type']} field, and cannot take {str(value)[:LONGEST_QUOTE]!r}.",
+            f"{info['tag']} is a {info['type']} field, "
+            f"and cannot take {str(value)[:LONGEST_QUOTE]!r}.",
             "Write dates as 2026-12-31, times as 23:59, numbers as 12.5 and colours as #ff8800.",
             example=info["example"],
         )

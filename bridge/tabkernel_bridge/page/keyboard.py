@@ -11,7 +11,6 @@ from tabkernel_bridge.errors import BrowserError, closest
 from tabkernel_bridge.tab import Tab
 
 MODIFIER_BITS = {"Alt": 1, "Control": 2, "Meta": 4, "Shift": 8}
-_COMPOSING = 229  # The key code of text that no single key stands for.
 
 
 @dataclass(frozen=True)
@@ -144,14 +143,11 @@ async def select_all(tab: Tab) -> None:
 
 
 async def insert(tab: Tab, text: str, last: str | None = None) -> None:
-    """Insert text in one edit. With `last`, between key events, as a phone's keyboard does."""
+    """Insert text in one edit. With `last`, between key events that type nothing."""
     events = [("Input.insertText", {"text": text})] if text else []
     if last:
-        down: dict[str, Any] = {
-            "type": "rawKeyDown",
-            "key": "Unidentified",
-            "windowsVirtualKeyCode": _COMPOSING,
-        }
+        # With no code, since pages ignore the one that stands for composing.
+        down: dict[str, Any] = {"type": "rawKeyDown", "key": "Unidentified"}
         # The release of Enter or Tab would be taken for a command.
         key = key_named(last if last.isprintable() else " ")
         up = _event(tab, key) | {"type": "keyUp"}

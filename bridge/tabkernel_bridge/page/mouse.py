@@ -17,6 +17,7 @@ Point = tuple[float, float]
 Button = Literal["left", "right", "middle"]
 _BUTTON_BITS = {"left": 1, "right": 2, "middle": 4}
 _SCROLL_ATTEMPTS = 4
+_ROUTING_ATTEMPTS = 20
 _HYDRATION_SECONDS = 3
 
 
@@ -27,6 +28,7 @@ class Aim:
     element: Element | None = None
     options: list[Params] | None = None
     unheard: bool = False  # No handler would hear a click there yet.
+    in_other_process: bool = False
 
     @property
     def frame(self) -> Frame | None:
@@ -51,7 +53,14 @@ async def aim_at(element: Element, *, enabled: bool = False, guard: bool = False
         if "obstacle" not in point:
             if crosses_processes:  # The browser routes input by what it has last drawn.
                 await element.document.call("nextFrames")
-            return Aim(point["x"], point["y"], element, found["options"], found["unheard"])
+            return Aim(
+                point["x"],
+                point["y"],
+                element,
+                found["options"],
+                found["unheard"],
+                crosses_processes,
+            )
     raise Obstacle(point["obstacle"])
 
 
@@ -109,6 +118,15 @@ async def _waited_for_handler(call: Call, element: Element) -> bool:
     return waited
 
 
+async def _move_into_frame(tab: Tab, at: Aim, element: Element) -> None:
+    """The browser may still route by an older picture, and a move can be repeated safely."""
+    for _ in range(_ROUTING_ATTEMPTS):
+        await send(tab, "mouseMoved", at)
+        if await element.document.call("hasPointer"):
+            return
+        await element.document.call("nextFrames")
+
+
 async def click_element(
     action: Action,
     tab: Tab,
@@ -122,6 +140,8 @@ async def click_element(
     if at.unheard and await _waited_for_handler(action.call, element):
         at = await aim_at(element, enabled=True, guard=True)
     await action.begin(but_for=element.frame)
+    if at.in_other_process:
+        await _move_into_frame(tab, at, element)
     await press(tab, at, button, count, modifiers)
     verdicts = await _verdicts(tab, element)
     if "stopped" in verdicts:

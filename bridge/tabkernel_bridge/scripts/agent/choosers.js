@@ -96,9 +96,22 @@ function controlledBy(trigger) {
     .find((each) => each && isRendered(each));
 }
 
+/** Some widgets give the role of an option to what has been chosen. @param {Element} element */
+function isChip(element) {
+  const chooser = nearest(element, "[role=combobox]");
+  return Boolean(
+    chooser &&
+    !floatingAround(element, chooser) &&
+    [...element.querySelectorAll("button")].some((each) => REMOVES.test(markupHints(each))),
+  );
+}
+
+const isOffered = (/** @type {Element} */ each) =>
+  !each.closest("select") && isDrawn(each) && !isChip(each);
+
 /** @param {Element} scope */
 function optionsIn(scope) {
-  const byRole = allIn(scope, OPTIONS).filter((each) => !each.closest("select") && isDrawn(each));
+  const byRole = allIn(scope, OPTIONS).filter(isOffered);
   const toggles = allIn(scope, "[role=radio], [role=checkbox]").filter(isDrawn);
   return byRole.length ? byRole : toggles.length ? toggles : asItems(worded(scope));
 }
@@ -117,7 +130,7 @@ function optionsFor(trigger) {
   if (!found.length) {
     const own = trigger && surfaceOf(trigger);
     const fresh = allIn(document, `${OPTIONS}, [role=radio], [role=checkbox]`).filter(
-      (each) => isNew(each) && !each.closest("select") && isDrawn(each),
+      (each) => isNew(each) && isOffered(each),
     );
     const byRole = fresh.filter((each) => each.matches(OPTIONS));
     const floating = (/** @type {Element} */ each) => floatingAround(each, trigger);
@@ -396,7 +409,8 @@ export const CHOOSING = {
         (each.matches(
           "select, legend, style, [role=status], [role=alert], [role=log], [class*=placeholder i]:not(:has(*)), [role=listbox]",
         ) &&
-          !holds(each, control)));
+          !holds(each, control) &&
+          !(each.role === "listbox" && isChip(each))));
     const pieces = box
       ? piecesIn(box, isLeftOut).filter(
           ({ element, text }) => folded(text) !== label || holds(control ?? box, element),

@@ -199,6 +199,7 @@ const METHODS = {
   outOfFrame: (owner, points) =>
     points.map((/** @type {any} */ each) => outOfFrame(elementOf(owner), each)),
   disarm,
+  hasPointer: () => document.documentElement.matches(":hover"),
   nextFrames: () => nextFrame().then(nextFrame),
 
   begin,

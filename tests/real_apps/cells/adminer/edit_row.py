@@ -1,0 +1,8 @@
+smart.click("li:has-text('customers') >> text=select")
+smart.click("role=link[name='Search']")
+smart.select_option("#fieldset-search select >> nth=0", "name")
+smart.fill("#fieldset-search >> role=searchbox >> nth=0", "Ada Ito")
+smart.click("role=button[name='Select']")
+smart.click("tr:has-text('Ada Ito') >> role=link[name='edit']")
+smart.fill("tr:has-text('email') >> role=textbox", "moved@example.org")
+smart.click("role=button[name='Save']")

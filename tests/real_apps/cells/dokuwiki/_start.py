@@ -1,0 +1,2 @@
+smart.navigate(URL + "?do=login")
+smart.login(USER, PASSWORD)

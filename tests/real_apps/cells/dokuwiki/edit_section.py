@@ -1,0 +1,5 @@
+smart.navigate(URL + "?id=policies:travel&do=edit")
+smart.select_text("#wiki__text", "Stay near the client. The limit is 120 euros.")
+smart.type("#wiki__text", "Stay near the client. The limit is 150 euros.")
+smart.fill("label=Edit summary", "New hotel limit")
+smart.click("role=button[name='Save']")

@@ -1,0 +1,8 @@
+smart.navigate(URL + "?id=office&do=edit")
+opened = smart.click("role=button[name='Add Images and other files (opens in a new window)']")
+media = smart.tab(next(e["data"]["tab_id"] for e in opened["events"] if e["type"] == "tab_created"))
+media.file_upload("input[type=file]", "floorplan.png")
+media.click("role=button[name='Upload']")
+media.click("role=button[name='Done']")
+smart.fill("#wiki__text", smart.read("#wiki__text") + "\n{{:floorplan.png}}\n")
+smart.click("role=button[name='Save']")
