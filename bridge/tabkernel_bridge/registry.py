@@ -46,7 +46,8 @@ class Command:
     `renames` maps the bridge's spellings to those. Either surface accepts both. One that `acts`
     returns an outcome, and what one `reads` is a skill's data. `variables` are the arguments that
     a skill makes parameters of. `requires` names a capability of the browser. In step mode, the
-    page is thawed for one that `runs_page`.
+    page is thawed for one that `runs_page`. In a cell a result prints as plain lines, with only the
+    size of its `bulky` keys, unless it is `verbatim` because its shape is the page's.
     """
 
     handler: Callable[..., Awaitable[Any]]
@@ -66,6 +67,8 @@ class Command:
     requires: str | None = None
     runs_page: bool = True
     returns: Literal["data", "image", "sections", "tab"] = "data"
+    verbatim: bool = False
+    bulky: tuple[str, ...] = ()
 
     @property
     def names(self) -> list[str]:

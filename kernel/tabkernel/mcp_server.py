@@ -2,6 +2,7 @@
 
 import asyncio
 import itertools
+import uuid
 from importlib.metadata import version
 from typing import Annotated, Any
 
@@ -70,6 +71,7 @@ class McpServer:
         self._step = step
         self._full = full
         self._pool = pool
+        self._id = uuid.uuid4().hex
         self.server = Server(
             "tabkernel",
             version=version("tabkernel"),
@@ -135,7 +137,9 @@ class McpServer:
         else:
             options = {"connect_tab": arguments.model_dump(exclude={"session"})}
         try:
-            content = await self._pool.execute(arguments.session, step=self._step, **options)
+            content = await self._pool.execute(
+                arguments.session, step=self._step, reader=self._id, **options
+            )
         except SessionError as error:
             return _result(str(error), True)
         reply = content["reply"]

@@ -51,6 +51,7 @@ class Settings:
     )
     expire_seconds: float = _setting(86_400, "after this long unused, a named session ends")
     output_mb: int = _setting(16, "how much one cell may print and display")
+    overview: bool = _setting(True, "end an MCP reply with an overview of a page that is new")
     history: bool = _setting(True, "keep a history of cells and actions")
     session_dir: Path = _setting(None, "the folder for the history (default: HOME/history)")
     history_days: float = _setting(30, "how long the history keeps an action")

@@ -11,6 +11,7 @@ from numbers import Number
 from typing import Any
 
 from tabkernel_sandbox.channel import Channel
+from tabkernel_sandbox.printing import Outcome, Records, Result
 
 # Early lines leave at once, so they survive a kill. A flood is sent in batches.
 _PROMPT_LINES = 200
@@ -18,6 +19,8 @@ _BATCH_SECONDS = 0.05
 _PART_CHARACTERS = 1 << 16
 _MOST_ITEMS_SHOWN = 200
 _MOST_VALUES_SHOWN = 20_000
+_DICTS = dict, Result, Outcome
+_LISTS = list, Records
 
 _images_described: list[str] = []
 
@@ -35,17 +38,17 @@ class Image(dict[str, Any]):
         return f"<image {self.get('width')}x{self.get('height')}{saved}>"
 
 
-def _sample(value: object, budget: list[int], depth: int = 0) -> object:
+def _sample(value: Any, budget: list[int], depth: int = 0) -> object:
     """The start of a value as JSON, from which a notebook draws a table."""
     budget[0] -= 1
     if isinstance(value, bool | None):
         return value
     if depth > 6 or budget[0] < 0:
         return "…"
-    if type(value) is dict:
+    if type(value) in _DICTS:
         items = itertools.islice(value.items(), _MOST_ITEMS_SHOWN)
         return {str(key): _sample(item, budget, depth + 1) for key, item in items}
-    if type(value) is list:
+    if type(value) in _LISTS:
         more = [f"… {len(value) - _MOST_ITEMS_SHOWN} more"] * (len(value) > _MOST_ITEMS_SHOWN)
         return [*(_sample(item, budget, depth + 1) for item in value[:_MOST_ITEMS_SHOWN]), *more]
     return (value if isinstance(value, str) else repr(value))[:2000]
@@ -115,7 +118,7 @@ class Output:
         if self.data_wanted == "whole" and kind == "value":
             self._send_parts("data", _whole(value, text))
             text = text[:_PART_CHARACTERS]
-        elif self.data_wanted == "sample" and type(value) in (dict, list):
+        elif self.data_wanted == "sample" and type(value) in (dict, Result, *_LISTS):
             self._send_parts("data", json.dumps(_sample(value, [_MOST_VALUES_SHOWN])))
         self._send_shown(kind, text)
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from tabkernel_sandbox.channel import Channel, SecretHandle, Stop
 from tabkernel_sandbox.output import Image, Output
+from tabkernel_sandbox.printing import printed
 
 _SUSPICIOUSLY_SHORT_MS = 50
 
@@ -73,7 +74,9 @@ class Line:
                     section["screenshot"] = Image(section["screenshot"])
             case "tab":
                 return Smart(self, answer["value"]["id"])
-        return answer["value"]
+        if answer["bulky"] is None:
+            return answer["value"]
+        return printed(answer["value"], answer["kind"] == "outcome", answer["bulky"])
 
 
 class SmartMethod:

@@ -1,5 +1,6 @@
 """Checkboxes, radio buttons, drop-downs and suggestions."""
 
+import re
 import sys
 
 from tabkernel_bridge.call import Call
@@ -17,6 +18,10 @@ from tabkernel_bridge.page.locate import Obstacle, locate, selector_for
 from tabkernel_bridge.registry import Target, command
 
 _OPTIONS_LISTED = 20
+
+_LIST_LINES = re.compile(
+    r"^(\w+: (option|listbox|\d+ more)|  (option|\d+ more)).*\n?", re.MULTILINE
+)
 
 
 @command(
@@ -188,6 +193,8 @@ async def select_option(
     else:
         chooser = await Chooser.at(call, field)
         labels = await chooser.choose(wanted, exact, only=not isinstance(option, str))
+        for outcome in call.outcomes:  # The list has closed, so its comings and goings are no news.
+            outcome["changes"] = _LIST_LINES.sub("", outcome["changes"]).strip()
     return call.joined(selected=next(iter(labels), "") if isinstance(option, str) else labels)
 
 

@@ -61,6 +61,7 @@ async def get_markdown(call: Call, target: Target | None = None) -> str:
 
 @command(
     "get_accessibility_tree",
+    verbatim=True,
     effect="none",
     timeout=_WHOLE_PAGE_MS,
     keywords="a11y aria screen reader roles",
@@ -99,6 +100,7 @@ async def get_accessibility_tree(call: Call, depth: Depth = 10) -> Params:
 
 @command(
     "get_dom_snapshot",
+    verbatim=True,
     effect="none",
     timeout=_WHOLE_PAGE_MS,
     keywords="elements tags attributes nested json structure",

@@ -75,6 +75,7 @@ async def remove_node(call: Call, target: Target) -> Outcome:
 
 @command(
     "get_computed_style",
+    verbatim=True,
     reads=True,
     keywords="css colour color font size background element property",
     example='bridge.send("get_computed_style", selector="h1", properties=["color", "font-size"])',

@@ -71,9 +71,11 @@ async def fill_form(call: Call, fields: Fields) -> Outcome:
     return call.joined(filled=filled)
 
 
-async def _labelled(call: Call, label: str) -> tuple[Element, str]:
+async def _labelled(call: Call, label: str, value: object) -> tuple[Element, str]:
     async def find() -> tuple[Element, str]:
-        answers = await in_frames(call, "fieldsByLabel", label)
+        answers = await in_frames(
+            call, "fieldsByLabel", label, value if isinstance(value, str) else None
+        )
         for frame, answer in answers:
             if len(found := answer["found"]) > 1:
                 message = (
@@ -81,6 +83,10 @@ async def _labelled(call: Call, label: str) -> tuple[Element, str]:
                 )
                 raise BrowserError(
                     "ambiguous_selector", message, "Give the whole label, or use smart.fill."
+                )
+            if answer["passed_over"]:
+                call.tab.warn(
+                    f"The list at {label!r} has no such option, so the field beside it was filled."
                 )
             if found:
                 return element_in(frame, found[0]["handle"]), found[0]["kind"]
@@ -129,7 +135,7 @@ async def form_fill(
     filled: list[str] = []
     try:
         for label, value in fields.items():
-            field, kind = await _labelled(call, label)
+            field, kind = await _labelled(call, label, value)
             told = len(call.outcomes)
             await _set(call, field, kind, value)
             for outcome in call.outcomes[told:]:  # The caller knows the label, not our ref.

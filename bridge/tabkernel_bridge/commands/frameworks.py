@@ -124,6 +124,7 @@ async def _every_map(frame: Frame) -> Params:
 
 @command(
     "query_framework",
+    verbatim=True,
     reads=True,
     timeout=15_000,
     keywords="component props state store version",

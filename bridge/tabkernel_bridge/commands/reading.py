@@ -17,6 +17,7 @@ from tabkernel_bridge.page.locate import (
     selector_for,
     when_rendered,
 )
+from tabkernel_bridge.page.overview import overview_of
 from tabkernel_bridge.page.search import reveal_closed_roots
 from tabkernel_bridge.page.selectors import alternatives
 from tabkernel_bridge.registry import Count, Target, command
@@ -132,6 +133,34 @@ async def snapshot(
     """
     style = outline.Style(interactive, depth, compact, collapse, text_only, max_lines)
     return await _take(call, View(full, selector, style))
+
+
+@command(
+    "get_overview",
+    effect="none",
+    smart="overview",
+    timeout=_WHOLE_PAGE_MS,
+    keywords="see look short summary brief what can be done controls",
+    example="smart.overview()",
+)
+async def overview(
+    call: Call,
+    selector: str | None = None,
+    characters: Annotated[int, Field(ge=200, le=100_000)] = 2500,
+) -> str:
+    """Return what can be done on the page, or in one part of it, in about that many characters.
+
+    It gives each region's fields, buttons, links, first rows and first words. While a modal dialog
+    is open, it covers only that.
+    """
+    redact = call.dispatcher.secrets.redact
+    if selector is None:
+        return await keep_trying(
+            call, lambda: overview_of(call.tab.scope, None, characters, redact)
+        )
+    return await locate(
+        call, selector, lambda found: overview_of(found.frame, found.handle, characters, redact)
+    )
 
 
 @command(

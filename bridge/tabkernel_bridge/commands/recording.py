@@ -30,6 +30,7 @@ async def start_recording(call: Call) -> Params:
 
 @command(
     "stop_recording",
+    verbatim=True,
     needs="nothing",
     keywords="record end finish flow macro skill",
     example="""

@@ -35,6 +35,7 @@ RAW_METHODS = """
 
 @command(
     "browser_evaluate",
+    verbatim=True,
     runs_page=False,
     effect="destroys",
     smart="evaluate",
@@ -171,6 +172,7 @@ async def _value_of(session: Session, result: Params) -> Any:
 
 @command(
     "cdp",
+    verbatim=True,
     effect="destroys",
     timeout=30_000,
     keywords="raw chrome devtools protocol",

@@ -103,6 +103,7 @@ async def delete_cookies(call: Call, name: str, domain: str | None = None) -> Pa
 
 @command(
     "get_storage",
+    verbatim=True,
     effect="none",
     keywords="localstorage sessionstorage local read item",
     example='bridge.send("get_storage")',
@@ -146,6 +147,7 @@ async def get_databases(call: Call) -> list[Params]:
 
 @command(
     "query_object_store",
+    verbatim=True,
     effect="none",
     keywords="indexeddb read records rows",
     example="""

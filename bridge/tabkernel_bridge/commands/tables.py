@@ -126,6 +126,7 @@ async def extract_table(
 
 @command(
     "extract_data",
+    verbatim=True,
     smart="extract_data",
     reads=True,
     timeout=30_000,

@@ -20,7 +20,7 @@ NAVIGATION_SECONDS = 30
 _SETTLE_SECONDS = 5
 # What a new page embeds from other sites is mostly advertising, so it gets only this long.
 _OTHER_SITES_SECONDS = 1.5
-_MOST_CHANGE_LINES = 12
+_MOST_CHANGE_LINES = 30
 _UNWATCH_SECONDS = 0.02
 
 
@@ -304,4 +304,8 @@ class Action:
                 ref = f" [ref={document.ref(line['handle'])}]" if line["handle"] else ""
                 text = line["text"].replace("new page:", "new frame:", bool(frame.parent))
                 lines.append(text + ref)
-        return "\n".join(lines[:_MOST_CHANGE_LINES])
+        if len(lines) > _MOST_CHANGE_LINES:
+            lines[_MOST_CHANGE_LINES:] = [
+                f"{len(lines) - _MOST_CHANGE_LINES} more lines, of frames"
+            ]
+        return "\n".join(lines)

@@ -1,26 +1,72 @@
-"""A short snapshot to go with an error. It is given up at once if the page cannot provide it."""
+"""Looks at the page that go with a reply. Each is given up if the page is slow to give it."""
 
 import contextlib
+from collections import Counter
+from collections.abc import Callable, Coroutine
+from typing import Any
 
 from tabkernel_bridge.dispatcher import Dispatcher, lookup
 from tabkernel_bridge.errors import BrowserError
 from tabkernel_bridge.page.frames import if_possible
-from tabkernel_bridge.page.snapshot import Style, render, rows_of
+from tabkernel_bridge.page.overview import overview_of
+from tabkernel_bridge.page.snapshot import Row, Style, around, render, rows_of
+from tabkernel_bridge.tab import Tab
 
-_STYLE = Style(compact=True, collapse=True, text_only=True, max_lines=20)
+_STYLE = Style(compact=True, max_lines=14)
 _LINE_CHARACTERS = 110
+_OVERVIEW_CHARACTERS = 1400
 _SECONDS = 2
 
 
-async def glance(dispatcher: Dispatcher, tab_id: str) -> str:
+async def _look(
+    dispatcher: Dispatcher, tab_id: str, text_of: Callable[[Tab], Coroutine[Any, Any, str]]
+) -> str:
     browser = dispatcher.running_browser
     tab = browser.tabs.get(tab_id) if browser else None
-    rows = None
     with contextlib.suppress(BrowserError):
         dispatcher.policy.check_command(lookup("smart", "snapshot").names)
         if tab and not tab.main.navigation:
-            rows = await if_possible(rows_of(tab.main, None, False), _SECONDS)
-    lines = dispatcher.secrets.redact(render(rows or [], _STYLE)).splitlines()
-    return "\n".join(
-        line[:_LINE_CHARACTERS] + "…" * (len(line) > _LINE_CHARACTERS) for line in lines
+            return await if_possible(text_of(tab), _SECONDS) or ""
+    return ""
+
+
+async def first_look(dispatcher: Dispatcher, tab_id: str, known: Counter[str] | None = None) -> str:
+    """What can be done on a page that the caller has not seen."""
+    redact = dispatcher.secrets.redact
+    return await _look(
+        dispatcher,
+        tab_id,
+        lambda tab: overview_of(tab.main, None, _OVERVIEW_CHARACTERS, redact, known),
     )
+
+
+def _refs_in(error: BrowserError) -> list[str]:
+    matches = error.details.get("candidates") or error.details.get("near_matches") or []
+    return [error.details["ref"]] if "ref" in error.details else [each["ref"] for each in matches]
+
+
+async def _scene(tab: Tab, refs: list[str]) -> list[Row]:
+    document = tab.main.current()
+    handles = [handle for ref in refs if (handle := document.handle(int(ref[1:])))]
+    found = await document.call("scene", handles[0] if handles else 0)
+    lineage = [*refs[:1], *map(document.ref, found["lineage"])]
+    rows = await rows_of(tab.main, found["modal"] or None, bool(lineage))
+    shown = {row.ref for row in rows}
+    return around(rows, [ref for ref in lineage if ref in shown][:1] + refs[1:2])
+
+
+async def surroundings(dispatcher: Dispatcher, tab_id: str, error: BrowserError) -> str:
+    """A short snapshot around the target, its nearest matches, or the dialog or form in use."""
+
+    async def text_of(tab: Tab) -> str:
+        target = error.details.get("ref")
+        rows = [
+            row._replace(url="", states=[*row.states, *["target"] * (row.ref == target)])
+            for row in await _scene(tab, _refs_in(error))
+        ]
+        lines = dispatcher.secrets.redact(render(rows, _STYLE)).splitlines()
+        return "\n".join(
+            line[:_LINE_CHARACTERS] + "…" * (len(line) > _LINE_CHARACTERS) for line in lines
+        )
+
+    return await _look(dispatcher, tab_id, text_of)

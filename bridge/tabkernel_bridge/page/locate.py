@@ -21,6 +21,7 @@ _SHORTEST_PAUSE = 0.02
 _SECONDS_TO_EXPLAIN = 2
 _REMEDIES = {
     "covered": "Close or answer what covers it first. smart.snapshot() shows it.",
+    "inert": "Close or answer the dialog that is open first.",
     "not visible": "Open the menu, tab or section that holds it first.",
     "disabled": "Fill in or choose what the page needs before it enables this.",
     "read-only": "Click it and use the picker that opens, if there is one.",
@@ -116,6 +117,7 @@ async def locate(call: Call, selector: str, prepare: Callable[[Element], Awaitab
     """What `prepare` makes of the element, once it stops raising Obstacle."""
     matches: list[FrameMatches] = []
     choices = alternatives(selector)
+    about: dict[str, str] = {}
     was_blocked = False  # Then a looser match in a dialog may be the one that is meant.
 
     async def attempt() -> T:
@@ -146,7 +148,11 @@ async def locate(call: Call, selector: str, prepare: Callable[[Element], Awaitab
                 call.tab, element, record, selector, call.records == "reading"
             )
         was_blocked = True
-        prepared = await prepare(element)
+        try:
+            prepared = await prepare(element)
+        except Obstacle:
+            about["ref"] = element.ref
+            raise
         if used != choices[0]:
             call.dispatcher.healed(used)
         return prepared
@@ -169,6 +175,7 @@ async def locate(call: Call, selector: str, prepare: Callable[[Element], Awaitab
         f"{subject} {obstacle} (waited {call.timeout:g} ms).",
         remedy or "Look at smart.screenshot(), and act on what is really on top.",
         obstacle=obstacle,
+        **about,
     )
 
 

@@ -9,7 +9,7 @@ from tabkernel_bridge.errors import BrowserError, closest
 MAX_LENGTH = 4000
 MAX_STEPS = 20
 
-_ENGINES = ("css", "text", "role", "label", "placeholder", "testid", "xpath", "ref", "nth")
+_ENGINES = ("css", "text", "role", "label", "placeholder", "hint", "testid", "xpath", "ref", "nth")
 _SPELLINGS = {"name": "text", "aria-ref": "ref", "data-testid": "testid", "test-id": "testid"}
 _STATES = ("checked", "disabled", "expanded", "selected", "pressed", "level")
 _QUOTED = r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'"""
@@ -143,6 +143,7 @@ def _role(text: str) -> Step:
         raise _invalid(f"role={text} is not valid.", "Write role=button[name='Save'].")
     name = attributes.pop("name", None)
     exact = attributes.pop("exact", "false") == "true"
+    name = attributes.pop("hint", name)
     if unknown := attributes.keys() - _STATES:
         raise _invalid(
             f"role= has no [{min(unknown)}].", f"It takes name, exact, {', '.join(_STATES)}."

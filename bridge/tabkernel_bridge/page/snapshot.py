@@ -1,6 +1,7 @@
 """Turns the agent's outline rows into snapshot text."""
 
 import asyncio
+import itertools
 import json
 from collections import Counter
 from dataclasses import dataclass
@@ -17,7 +18,16 @@ _KEPT_OF_A_RUN = 2
 # Sibling fields and buttons look alike but are not repetition.
 _NEVER_COLLAPSED = _INTERACTIVE - {"link", "option", "treeitem"} | {"text", "cell", "columnheader"}
 _LONGEST_URL = 300
-_quote = json.JSONEncoder(ensure_ascii=False).encode
+_OMISSIONS = {
+    "omitted region": '... ({name} with {size}: smart.snapshot("{ref}"))',
+    "omitted regions": "... ({size} more regions: smart.snapshot(full=True))",
+    "omitted canvas": '... (a {size} canvas, whose content is pixels: smart.screenshot("{ref}"))',
+    "omitted rows": '... (only {size} is drawn: smart.extract_table("{ref}") or smart.scroll)',
+    "omitted lines": '... (only {size} is drawn: smart.read("{ref}"))',
+}
+_ROWS_BEFORE_ANCHOR = 4
+_ROWS_AROUND = 9
+quote = json.JSONEncoder(ensure_ascii=False).encode
 
 
 class Row(NamedTuple):
@@ -61,6 +71,9 @@ async def rows_of(frame: Frame, scope: int | None, full: bool, depth: int = 0) -
     rows = []
     for level, role, name, states, handle, text, url in outline:
         ref = document.ref(handle) if handle else ""
+        if role in _OMISSIONS:
+            rows.append(Row(depth + level, _OMISSIONS[role].format(name=name, size=text, ref=ref)))
+            continue
         rows.append(Row(depth + level, role, name, states, ref, text, url))
         if handle in inside:
             missing = [Row(frames[handle], "... (this frame did not answer)")]
@@ -70,7 +83,7 @@ async def rows_of(frame: Frame, scope: int | None, full: bool, depth: int = 0) -
 
 def render(rows: list[Row], style: Style) -> str:
     if style.interactive:
-        rows = _without(rows, [not _is_interactive(row) for row in rows])
+        rows = _without(rows, [not (is_interactive(row) or is_omission(row)) for row in rows])
     if style.text_only:
         rows = _without(rows, [_is_bare(row) for row in rows])
     if style.compact:
@@ -87,9 +100,9 @@ def render(rows: list[Row], style: Style) -> str:
 
 def _lines(row: Row, compact: bool) -> list[str]:
     indent = "  " * row.depth
-    line = f"{indent}- {row.role}" if not row.role.startswith("... (") else indent + row.role
+    line = f"{indent}- {row.role}" if not is_omission(row) else indent + row.role
     if row.name:
-        line += f" {_quote(row.name)}"
+        line += f" {quote(row.name)}"
     for state in row.states:
         line += f" [{state}]"
     if row.ref:
@@ -103,12 +116,16 @@ def _lines(row: Row, compact: bool) -> list[str]:
     return [f"{line} -> {url}"] if compact else [line, f"{indent}  - /url: {url}"]
 
 
-def _is_interactive(row: Row) -> bool:
+def is_interactive(row: Row) -> bool:
     return row.role in _INTERACTIVE or "clickable" in row.states or "draggable" in row.states
 
 
+def is_omission(row: Row) -> bool:
+    return row.role.startswith("... (")
+
+
 def _is_bare(row: Row) -> bool:
-    return not (row.name or row.text or _is_interactive(row) or row.role.startswith("..."))
+    return not (row.name or row.text or is_interactive(row) or is_omission(row))
 
 
 def _without(rows: list[Row], dropped: list[bool]) -> list[Row]:
@@ -134,7 +151,7 @@ def _compacted(rows: list[Row]) -> list[Row]:
         parent = rows[index - 1] if index and depth_at(index - 1) == row.depth - 1 else None
         if (
             row.role == "img"
-            and not _is_interactive(row)
+            and not is_interactive(row)
             and row.name in ("", parent and parent.name)
         ):
             continue
@@ -180,12 +197,34 @@ def _collapsed(rows: list[Row]) -> list[Row]:
 
 def _cut(rows: list[Row], levels: int) -> list[Row]:
     kept: list[Row] = []
-    for row in rows:
-        if row.depth < levels:
-            kept.append(row if row.depth + 1 < levels else row._replace(url=""))
-        elif kept[-1].role != "...":
-            kept.append(Row(levels, "..."))
+    for is_deep, run in itertools.groupby(rows, lambda row: row.depth >= levels):
+        if is_deep:
+            count, ref = len(list(run)), kept[-1].ref
+            kept.append(Row(levels, f'... ({count} deeper: smart.snapshot("{ref}"))'))
+        else:
+            kept += (row if row.depth + 1 < levels else row._replace(url="") for row in run)
     return kept
+
+
+def around(rows: list[Row], refs: list[str]) -> list[Row]:
+    """The rows near those with these refs, under their named ancestors. Without any, all rows."""
+    rows = [row for row in rows if row.role != "option" or row.ref in refs]
+    rows = _without(rows, [_is_bare(row) and row.ref not in refs for row in rows])
+    anchors = [index for index, row in enumerate(rows) if row.ref and row.ref in refs]
+    if not anchors:
+        return rows
+    wanted = set()
+    for anchor in anchors:
+        start = max(anchor - _ROWS_BEFORE_ANCHOR // len(anchors), 0)
+        wanted |= set(range(start, start + _ROWS_AROUND // len(anchors)))
+        depth = rows[anchor].depth
+        for index in range(anchor, -1, -1):
+            if rows[index].depth < depth:
+                depth = rows[index].depth
+                wanted.add(index)
+    kept = _without(rows, [index not in wanted for index in range(len(rows))])
+    rest = len(rows) - len(kept)
+    return kept + [Row(0, f"... ({rest} lines elsewhere: smart.overview())")] * bool(rest)
 
 
 def matching(rows: list[Row], query: str) -> str:
@@ -193,9 +232,13 @@ def matching(rows: list[Row], query: str) -> str:
     wanted = " ".join(query.casefold().split())
     kept: list[Row] = []
     path: list[Row | None] = []  # None where the ancestor is already kept.
+    follows = False
     for row in rows:
         path[row.depth :] = [row]
-        if wanted in f"{_lines(row, True)[0]}\n{row.name}".casefold():
+        # A caption is looked for because of the field that it stands before.
+        is_captioned, follows = follows and is_interactive(row) and row.role != "link", False
+        if (found := wanted in f"{_lines(row, True)[0]}\n{row.name}".casefold()) or is_captioned:
+            follows = found and row.role == "text"
             kept += filter(None, path)
             path = [None] * len(path)
     return "\n".join(_lines(row, True)[0] for row in kept)

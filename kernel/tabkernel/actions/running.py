@@ -12,7 +12,7 @@ from tabkernel.actions.words import parse, usage
 from tabkernel.named.login import Login
 from tabkernel_bridge.dispatcher import Dispatcher
 from tabkernel_bridge.errors import BrowserError
-from tabkernel_bridge.page.glance import glance
+from tabkernel_bridge.page.glance import surroundings
 from tabkernel_bridge.page.walls import SUGGESTIONS
 
 _UPLOADS = ("file_upload", "browser_file_upload", "handle_file_chooser")
@@ -105,7 +105,7 @@ async def run_action(
         browser, snapshot = dispatcher.running_browser, None
         if browser and browser.active and "--no-snapshot" not in words:
             with contextlib.suppress(BrowserError):
-                snapshot = await glance(dispatcher, browser.active.id)
+                snapshot = await surroundings(dispatcher, browser.active.id, error)
         failure = {
             "error": error.code,
             "message": error.message,

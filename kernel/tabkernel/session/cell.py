@@ -40,6 +40,7 @@ class Answer:
     value: Any
     kind: Literal["data", "outcome", "image", "sections", "tab"] = "data"
     healed: str | None = None
+    bulky: tuple[str, ...] | None = None  # As the command's. None for a value that prints as it is.
 
 
 @dataclass(frozen=True)

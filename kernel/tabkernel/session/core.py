@@ -18,6 +18,7 @@ from tabkernel.session.cell import CellEnd, Failure, Request, Shown, Vocabulary
 from tabkernel.session.host import Host
 from tabkernel.session.images import Screenshots
 from tabkernel.session.kept_replies import KeptReplies
+from tabkernel.session.reader import Reader, page_in
 from tabkernel.session.report import Report, Sink
 from tabkernel.session.shipping import Shipping
 from tabkernel.session.stopping import until_stopped
@@ -29,12 +30,13 @@ from tabkernel_bridge.chromium.launch import LaunchOptions
 from tabkernel_bridge.commands.frameworks import NAMESPACES
 from tabkernel_bridge.dispatcher import Dispatcher
 from tabkernel_bridge.errors import BrowserError
-from tabkernel_bridge.page.glance import glance
+from tabkernel_bridge.page.glance import first_look
 from tabkernel_bridge.registry import commands
 
 MAX_CODE_CHARACTERS = 200_000
 _SUSPICIOUSLY_SHORT_MS = 50
 _SECONDS_FOR_HISTORY = 2
+_MOST_READERS = 16
 
 
 class Session:
@@ -60,6 +62,8 @@ class Session:
         self.keeper = Keeper(login, self.dispatcher, settings) if login else None
         self.shipping = Shipping(self.dispatcher.files) if remote else None
         self.screenshots = Screenshots()
+        self._gives_overviews = settings.overview
+        self._readers: dict[str, Reader] = {}
         self.kept_replies = KeptReplies(
             self.dispatcher.files, self.dispatcher.recorder.typed_secrets
         )
@@ -78,9 +82,15 @@ class Session:
         self.worker.start()
 
     async def run_cell(
-        self, code: str, sink: Sink, timeout_ms: float | None, stop: asyncio.Event
+        self,
+        code: str,
+        sink: Sink,
+        timeout_ms: float | None,
+        stop: asyncio.Event,
+        reader_id: str | None = None,
     ) -> Report:
-        host = Host(self, sink)
+        """A client that gives a `reader_id` is shown each page that is new to it."""
+        host = Host(self, sink, self._reader(reader_id))
         if timeout_ms is not None and timeout_ms < _SUSPICIOUSLY_SHORT_MS:
             host.note("timeout_ms is in milliseconds: 60000 is one minute.")
         if len(code) > MAX_CODE_CHARACTERS:
@@ -101,7 +111,17 @@ class Session:
         self.history.end_cell(code, report.ok, outcome, before=before, after=host.picture)
         return report
 
-    async def connect_tab(self, params: dict[str, Any], sink: Sink) -> Report:
+    def _reader(self, reader_id: str | None) -> Reader | None:
+        if not (reader_id and self._gives_overviews):
+            return None
+        self._readers[reader_id] = self._readers.pop(reader_id, Reader())
+        if len(self._readers) > _MOST_READERS:
+            del self._readers[next(iter(self._readers))]
+        return self._readers[reader_id]
+
+    async def connect_tab(
+        self, params: dict[str, Any], sink: Sink, reader_id: str | None
+    ) -> Report:
         host = Host(self, sink)
         try:
             tab = (await host.call(Request("bridge", "connect_tab", kwargs=params))).value
@@ -114,7 +134,10 @@ class Session:
             + " (not connected)" * ("connected" in each)
             for each in tabs
         ]
-        outline = await glance(self.dispatcher, tab["id"])
+        outline = await first_look(self.dispatcher, tab["id"])
+        browser = self.dispatcher.running_browser
+        if (reader := self._reader(reader_id)) and browser and tab["id"] in browser.tabs:
+            reader.saw(page_in(browser.tabs[tab["id"]]))
         host.note(f"smart now drives tab {tab['id']}.")
         return await host.report(CellEnd("ok", value=Shown("\n".join([*lines, outline]))), None)
 

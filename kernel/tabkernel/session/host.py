@@ -5,12 +5,14 @@ from typing import TYPE_CHECKING, Any, Literal
 from tabkernel.history.log import MOST_CHARACTERS
 from tabkernel.reference import explain
 from tabkernel.session.cell import Answer, CellEnd, Failure, Request, Shown
+from tabkernel.session.reader import Page, Reader, page_in
 from tabkernel.session.report import Report, Sink, printable
 from tabkernel_bridge import misspellings
 from tabkernel_bridge.dispatcher import lookup
 from tabkernel_bridge.errors import BrowserError
-from tabkernel_bridge.page.glance import glance
+from tabkernel_bridge.page.glance import surroundings
 from tabkernel_bridge.page.walls import SUGGESTIONS
+from tabkernel_bridge.tab import Tab
 
 if TYPE_CHECKING:
     from tabkernel.session.core import Session
@@ -23,10 +25,15 @@ _PAGE_ERRORS = (
     "timeout",
     "action_error",
 )
+_SHOWS_PAGE = ("snapshot", "overview", "find", "screenshot", "extract_page")
 
 
 class Host:
-    def __init__(self, session: "Session", sink: Sink) -> None:
+    def __init__(self, session: "Session", sink: Sink, reader: Reader | None = None) -> None:
+        self._reader = reader
+        self._page_read: Page | None = None
+        self._has_shown_since = False
+        self._has_acted = False
         self._dispatcher = session.dispatcher
         self._dispatcher.note = self.note
         self._redact = session.dispatcher.secrets.redact
@@ -52,6 +59,9 @@ class Host:
         value = await self._dispatcher.run(request.surface, request.name, request.args, kwargs)
         if command.variables or command.type == "checkpoint":  # The cell has seen to the login.
             self._notes = [each for each in self._notes if not each.endswith(SUGGESTIONS["login"])]
+        self._has_acted |= command.acts or command.returns == "tab"
+        if (command.reads or command.smart in _SHOWS_PAGE) and (tab := self._tab()):
+            self._page_read, self._has_shown_since = page_in(tab), command.returns == "image"
         if command.returns == "image":
             self._screenshots.taken(value["data"], wants_showing=not value["path"])
         for section in value["sections"] if command.returns == "sections" else ():
@@ -59,8 +69,22 @@ class Host:
         if command.returns == "tab" and request.surface == "bridge":
             return Answer(value)
         return Answer(
-            value, "outcome" if command.acts else command.returns, healed[-1] if healed else None
+            value,
+            "outcome" if command.acts else command.returns,
+            healed[-1] if healed else None,
+            None if command.verbatim else command.bulky,
         )
+
+    def _tab(self) -> Tab | None:
+        browser = self._dispatcher.running_browser
+        return (browser.tabs.get(self._last_tab_id or "") or browser.active) if browser else None
+
+    async def _first_look(self, tab: Tab | None) -> str:
+        if not (self._reader and tab):
+            return ""
+        if self._page_read and self._has_shown_since:
+            self._reader.saw(self._page_read)
+        return await self._reader.catch_up(self._dispatcher, tab) if self._has_acted else ""
 
     def explain(self, topic: str | None) -> str:
         return explain(topic, self._dispatcher.files)
@@ -87,6 +111,7 @@ class Host:
             self._notes.append(text)
 
     def _keep(self, text: str) -> None:
+        self._has_shown_since |= bool(text)
         self.output += text[: MOST_CHARACTERS - len(self.output)]
 
     def _checked(self, shown: Shown) -> Shown:
@@ -111,12 +136,13 @@ class Host:
         if unshown := self._screenshots.unshown():
             self._sink.display(Shown("", unshown))
         notices = self._dispatcher.setting.journal.take()
-        browser = self._dispatcher.running_browser
-        tab = browser and (browser.tabs.get(self._last_tab_id or "") or browser.active)
+        tab = self._tab()
         cause = end.failure and end.failure.cause
         if tab and tab.dialog and not cause:
             self.note(tab.unusable().suggestion.replace("Answer it first", "A dialog is open"))
-        about_page = tab and cause and cause.code in _PAGE_ERRORS
+        outline = ""
+        if tab and cause and cause.code in _PAGE_ERRORS:
+            outline = await surroundings(self._dispatcher, tab.id, cause)
         return Report(
             end=end,
             value=value,
@@ -125,7 +151,9 @@ class Host:
             warnings=notices.warnings,
             notes=self._notes,
             url=tab.url if tab else None,
-            outline=await glance(self._dispatcher, tab.id) if tab and about_page else "",
+            outline=outline,
+            first_look=await self._first_look(tab),
+            printed=self._redact(self.output),
             saw_pages=self._dispatcher.setting.numbering.tabs > 0,
             redact=self._redact,
         )

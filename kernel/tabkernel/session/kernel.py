@@ -187,7 +187,9 @@ async def _serve(
     reply = kind(core.kept_replies) if options.get("reply") else None
     is_notebook = not reply and output.data_wanted == "sample"
     if "connect_tab" in options:
-        report = await core.connect_tab(options["connect_tab"], reply or output)
+        report = await core.connect_tab(
+            options["connect_tab"], reply or output, options.get("reader")
+        )
     elif "tool" in options:
         report = await core.run_tool(options["tool"], options["params"], reply or output, stop)
     elif "demonstrate" in options:
@@ -201,7 +203,9 @@ async def _serve(
             progress.cancel()
             await asyncio.wait([progress])
     else:
-        report = await core.run_cell(code, reply or output, options.get("timeout_ms"), stop)
+        report = await core.run_cell(
+            code, reply or output, options.get("timeout_ms"), stop, options.get("reader")
+        )
     if not reply:
         return _content(report, output.finish(report, fence=not is_notebook))
     if options.get("flush"):  # Its caller may read the history next.

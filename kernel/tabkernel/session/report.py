@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from tabkernel.session.cell import CellEnd, DataWanted, Shown
+from tabkernel_sandbox.printing import event_line
 
 _MOST_NOTICES = 10
 _NOTICE_CHARACTERS = 300
@@ -65,6 +66,8 @@ class Report:
     outline: str
     saw_pages: bool
     redact: Callable[[str], str]
+    printed: str = ""  # The start of the cell's output, which need not be said again.
+    first_look: str = ""
 
     @property
     def ok(self) -> bool:
@@ -98,6 +101,7 @@ class Report:
             parts.append(f"{self.error_name}: {self.error_message}")
             parts += [f"Page: {self.url[:500]}"] if self.url else []
             parts += [self.outline] if self.outline else []
+        parts += [self.first_look] if self.first_look else []
         return self._clean("\n".join(parts))
 
     def trusted(self) -> str:
@@ -115,11 +119,12 @@ class Report:
 
     def _notices(self) -> list[str]:
         lines = [f"Warning: {text}" for text in self.warnings]
-        for event in self.events:
-            if event["type"] != "navigation":
-                data = (f"{k}={v!r}" for k, v in event["data"].items() if v is not None)
-                lines.append(f"Event: {event['type']} {' '.join(data)}")
-        counted = Counter(self.redact(line)[:_NOTICE_CHARACTERS] for line in lines)
+        lines += [event_line(each) for each in self.events if each["type"] != "navigation"]
+        counted = Counter(
+            line[:_NOTICE_CHARACTERS]
+            for line in map(self.redact, lines)
+            if line not in self.printed
+        )
         lines = [line + (f" ({n} times)" if n > 1 else "") for line, n in counted.items()]
         if len(lines) > _MOST_NOTICES:
             lines[_MOST_NOTICES:] = [f"... and {len(lines) - _MOST_NOTICES} more"]

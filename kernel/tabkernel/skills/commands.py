@@ -11,6 +11,7 @@ from tabkernel_bridge.registry import command
 
 @command(
     "compile_recording",
+    bulky=("skill_markdown",),
     smart="compile_recording",
     needs="nothing",
     keywords="skill save flow repeat reuse automate macro",
@@ -45,6 +46,7 @@ async def compile_recording(
 
 @command(
     "load_skill",
+    verbatim=True,
     smart="run_skill",
     needs="nothing",
     keywords="replay repeat saved flow macro again resume",

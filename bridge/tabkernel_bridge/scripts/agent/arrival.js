@@ -3,15 +3,12 @@
 import { describe, quoted } from "./describe.js";
 import { isVisible } from "./dom.js";
 import { handleOf } from "./handles.js";
+import { MESSAGE_MARKS, isMessage, messageLine } from "./messages.js";
 import { excerptOf } from "./names.js";
 import { innermost } from "./wording.js";
 
-const MESSAGE_LENGTH = 120;
+const OPENING_LENGTH = 120;
 const MOST_MESSAGES = 3;
-const ERRORS = "[class*=error i], [class*=danger i], .invalid-feedback";
-// How servers mark their answer to a form.
-const MESSAGES = `[class*=error i], [class*=success i], [class*=flash i], [role=status], .alert,
-  .notice, .invalid-feedback, :is(.messages, .messagelist) > li`;
 
 /**
  * @param {string} css
@@ -25,23 +22,26 @@ function withText(css, most) {
 
 /** @param {Element[]} told */
 function messages(told) {
-  const found = withText(MESSAGES, 30).filter(
+  const found = withText(MESSAGE_MARKS, 30).filter(
     (each) =>
-      !each.closest("a, button, pre, code, nav, tr") &&
-      !each.querySelector("input, select, textarea, h1") &&
-      !told.some((other) => other.contains(each) || each.contains(other)),
+      isMessage(each) && !told.some((other) => other.contains(each) || each.contains(other)),
   );
-  return innermost(found)
-    .slice(0, MOST_MESSAGES)
-    .map((each) => ({
-      text: `${each.matches(ERRORS) ? "error" : "message"}: ${quoted(excerptOf(each, MESSAGE_LENGTH), MESSAGE_LENGTH)}`,
-      handle: handleOf(each),
-    }));
+  return innermost(found).slice(0, MOST_MESSAGES).map(messageLine);
+}
+
+/** The first heading is often the site's name, so one that the title begins with comes first. */
+function pageHeading() {
+  const headings = [...withText("h1", 10), ...withText("h2", 10)];
+  return (
+    headings.find((each) => document.title.startsWith(excerptOf(each, 40).slice(0, 40))) ??
+    headings.find((each) => each.closest("main, [role=main]")) ??
+    headings[0]
+  );
 }
 
 /** @returns {import("./changes.js").Line[]} */
 export function newPageLines() {
-  const heading = withText("h1", 10)[0] ?? withText("h2", 10)[0];
+  const heading = pageHeading();
   const notable = [heading, withText("[role=alert], dialog[open], [role=dialog]", 10)[0]].filter(
     Boolean,
   );
@@ -49,7 +49,7 @@ export function newPageLines() {
     text: `appeared: ${describe(each)}`,
     handle: handleOf(each),
   }));
-  const start = !lines.length && document.body && excerptOf(document.body, MESSAGE_LENGTH);
+  const start = !lines.length && document.body && excerptOf(document.body, OPENING_LENGTH);
   return [
     { text: `new page: ${quoted(document.title || location.href)}`, handle: 0 },
     ...(start ? [{ text: `appeared: text ${quoted(start)}`, handle: 0 }] : lines),

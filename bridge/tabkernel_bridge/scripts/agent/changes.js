@@ -1,27 +1,17 @@
 // What an action changed, from the mutations that it caused, at a cost that follows their size.
 
 import { hear, listen, tell, onLeaving } from "../link.js";
-import { CONTROLS, describe, quoted } from "./describe.js";
-import {
-  NOT_CONTENT,
-  isRendered,
-  isVisible,
-  parentOf,
-  renderedChildren,
-  rootsIn,
-  squeeze,
-} from "./dom.js";
-import { handleOf } from "./handles.js";
+import { linesOfChanges } from "./change_lines.js";
+import { CONTROLS, describe } from "./describe.js";
+import { NOT_CONTENT, isRendered, parentOf, renderedChildren, rootsIn, squeeze } from "./dom.js";
 import { excerptOf } from "./names.js";
-import { INTERACTIVE_ROLES, roleOf } from "./roles.js";
+import { roleOf } from "./roles.js";
 
-const MOST_LINES = 8;
 const MOST_PER_KIND = 4;
 const MOST_RECORDS = 5000;
 const MOST_RESCANNED = 3000;
 const MOST_COMPARED = 500;
 const EDITING_MS = 250;
-const TEXT_LENGTH = 70;
 const STATE_ATTRIBUTE =
   /^(aria-(expanded|checked|selected|pressed|disabled|invalid|valuenow)|disabled)$/;
 
@@ -29,6 +19,8 @@ const STATE_ATTRIBUTE =
 
 /** The outermost hidden elements, so that a change of style can be told as "appeared" or "went". */
 const hiddenRoots = /** @type {Set<Element>} */ (new Set());
+/** Those that have left the page, where style no longer tells. @type {WeakSet<Element>} */
+const wasHidden = new WeakSet();
 const touchedSinceScan = /** @type {Set<Element>} */ (new Set());
 const observedRoots = /** @type {Set<WeakRef<ShadowRoot>>} */ (new Set());
 const observer = new MutationObserver(takeMutations);
@@ -151,8 +143,10 @@ function rescan() {
   touchedSinceScan.clear();
   const revealed = [];
   for (const element of hiddenRoots) {
-    if (!element.isConnected) journal?.removedFrom.delete(element);
-    else if (isRendered(element, true)) revealed.push(element);
+    if (!element.isConnected) {
+      journal?.removedFrom.delete(element);
+      wasHidden.add(element);
+    } else if (isRendered(element, true)) revealed.push(element);
     else continue;
     hiddenRoots.delete(element);
   }
@@ -241,15 +235,6 @@ function isWithin(node, nodes, orSelf = false) {
     if (nodes.has(above)) return true;
   }
   return false;
-}
-
-/**
- * @param {string} kind
- * @param {Element} element
- * @returns {Line}
- */
-function lineFor(kind, element) {
-  return { text: `${kind}: ${describe(element, TEXT_LENGTH)}`, handle: handleOf(element) };
 }
 
 /** @param {Element} element */
@@ -345,72 +330,7 @@ export function changedLines() {
   );
   const changed = outermost(restated).filter((each) => each.isConnected && !isNew.has(each));
 
-  const groups = [
-    group(appeared, "appeared", (each) => [
-      lineFor("appeared", each),
-      ...controlsIn(each, appeared.length),
-    ]),
-    group(reworded, "changed", ([each, old]) => {
-      const line = lineFor(
-        squeeze(old) || each.childNodes.length > 1 ? "changed" : "appeared",
-        each,
-      );
-      const was = squeeze(old) && ` (was ${quoted(squeeze(old), 30)})`;
-      if (was && !excerptOf(each, 1))
-        return [{ text: `went: text ${quoted(squeeze(old))}`, handle: 0 }];
-      return [{ ...line, text: line.text + was }];
-    }),
-    group(changed, "changed", (each) => [lineFor("changed", each)]),
-    group(went, "went", (each) => [
-      { text: `went: ${roleOf(each) || "text"} ${quoted(excerptOf(each, 40), 40)}`, handle: 0 },
-    ]),
-    group([...scrolled].filter(canScroll).slice(0, 1), "scrolled", (each) => [scrollLine(each)]),
-  ];
-  return shortened(groups);
-}
-
-/**
- * @template T
- * @param {T[]} items
- * @param {string} kind
- * @param {(item: T) => Line[]} linesOf
- */
-function group(items, kind, linesOf) {
-  return { kind, total: items.length, entries: items.slice(0, MOST_PER_KIND).map(linesOf) };
-}
-
-/** @param {ReturnType<typeof group>[]} groups */
-function shortened(groups) {
-  const length = () => groups.flatMap(({ entries }) => entries.flat()).length;
-  while (length() > MOST_LINES - 2 && groups.some(({ entries }) => entries.length > 1)) {
-    groups.reduce((a, b) => (b.entries.length >= a.entries.length ? b : a)).entries.pop();
-  }
-  return groups.flatMap(({ kind, total, entries }) => {
-    const more = total - entries.length;
-    return [...entries.flat(), ...(more ? [{ text: `${kind}: ${more} more`, handle: 0 }] : [])];
-  });
-}
-
-/**
- * @param {Element} container
- * @param {number} siblings
- */
-function controlsIn(container, siblings) {
-  if (siblings > 2) return [];
-  return [...container.querySelectorAll(CONTROLS)]
-    .slice(0, 30)
-    .filter((each) => INTERACTIVE_ROLES.has(roleOf(each)) && isVisible(each))
-    .slice(0, 4 - siblings)
-    .map((each) => ({ text: `  ${describe(each, 40)}`, handle: handleOf(each) }));
-}
-
-/** @param {EventTarget} target */
-function scrollLine(target) {
-  const inner = target instanceof Element;
-  const { scrollTop, scrollLeft, scrollHeight, clientHeight } = inner
-    ? target
-    : (document.scrollingElement ?? document.documentElement);
-  const across = scrollLeft ? `x=${Math.round(scrollLeft)}, ` : "";
-  const text = `scrolled: to ${across}y=${Math.round(scrollTop)} of ${scrollHeight - clientHeight}`;
-  return { text, handle: inner ? handleOf(target) : 0 };
+  const panes = [...scrolled].filter(canScroll);
+  const wasShown = (/** @type {Element} */ each) => !wasHidden.has(each) && !hiddenRoots.has(each);
+  return linesOfChanges({ appeared, reworded, changed, went, pane: panes[0], wasShown });
 }

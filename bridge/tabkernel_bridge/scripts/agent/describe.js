@@ -2,6 +2,7 @@
 
 import { allIn, clip, isVisible, squeeze, tagOf } from "./dom.js";
 import { handleOf } from "./handles.js";
+import { hintOf } from "./hints.js";
 import { NAMED_BY_CONTENT, excerptOf, nameOf } from "./names.js";
 import { INTERACTIVE_ROLES, roleOf, shownValue, statesOf } from "./roles.js";
 
@@ -17,6 +18,12 @@ export function quoted(text, length = NAME_LENGTH) {
   return JSON.stringify(clip(text, length));
 }
 
+/** For a control without a name. @param {Element} element */
+export function hintStates(element) {
+  const hint = hintOf(element);
+  return hint ? [`hint=${JSON.stringify(hint)}`] : [];
+}
+
 /**
  * Such as `checkbox "Agree" [checked]`.
  * @param {Element} element
@@ -25,12 +32,14 @@ export function describe(element, length = NAME_LENGTH) {
   const role = roleOf(element);
   const isControl = INTERACTIVE_ROLES.has(role);
   const label = nameOf(element, role, isControl && NAMED_BY_CONTENT.has(role));
-  const text = isControl ? "" : excerptOf(element, length);
+  const text = isControl || !length ? "" : excerptOf(element, length);
   const value = shownValue(element) || (label && text !== label ? text : "");
   return [
     role || (text ? "text" : tagOf(element)),
-    (label || text) && ` ${quoted(label || text, length)}`,
-    ...statesOf(element, role).map((state) => ` [${state}]`),
+    (label || text) && ` ${quoted(label || text, length || NAME_LENGTH)}`,
+    ...[...statesOf(element, role), ...(isControl && !label ? hintStates(element) : [])].map(
+      (state) => ` [${state}]`,
+    ),
     value && `: ${clip(squeeze(value), length)}`,
   ].join("");
 }
@@ -77,7 +86,9 @@ export function nearMatches(wanted) {
       const known = ["id", "name", "placeholder", "data-testid"].map((n) =>
         element.getAttribute(n),
       );
-      const texts = [nameOf(element, roleOf(element)), ...known, ...element.classList];
+      const name = nameOf(element, roleOf(element));
+      const hint = name || !element.matches(CONTROLS) ? "" : hintOf(element);
+      const texts = [name, hint, ...known, ...element.classList];
       return { element, score: Math.max(...texts.map(likeness)) };
     });
   return scored

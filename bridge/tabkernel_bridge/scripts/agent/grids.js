@@ -70,6 +70,21 @@ export function isHeaderRow(row, cells) {
 }
 
 /**
+ * One cell across the whole table that holds its buttons, such as those for paging.
+ * @param {Element} row
+ * @param {Element[]} cells
+ * @param {number} width
+ */
+function isToolRow(row, cells, width) {
+  return (
+    width > 1 &&
+    cells.length === 1 &&
+    spanOf(cells[0], "colspan") >= width &&
+    row.querySelectorAll("button, [type=submit]").length > 1
+  );
+}
+
+/**
  * @param {Element} cell
  * @param {string} way "colspan" or "rowspan"
  */
@@ -146,7 +161,7 @@ export function readGrid(grid, most, wanted = null) {
     }
     width = Math.max(width, line.length);
     if (isHeader) header.push(line);
-    else if (line.length && (!wanted || wanted.has(row))) {
+    else if (line.length && !isToolRow(row, cells, width) && (!wanted || wanted.has(row))) {
       body.push(line);
       elements.push(row);
     }

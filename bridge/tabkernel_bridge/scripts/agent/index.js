@@ -36,6 +36,7 @@ import { composedText, visibleText } from "./names.js";
 import { outline } from "./outline.js";
 import { aim, aimThrough, arm, disarm, guardPresses, outOfFrame } from "./pointer.js";
 import { BadSelector, isUsable, runSearch } from "./query.js";
+import { scene } from "./scene.js";
 import { begin, end, report, settle, watchProgress } from "./settle.js";
 import { STORAGE } from "./storage.js";
 import { standInFor } from "./surfaces.js";
@@ -110,6 +111,7 @@ const METHODS = {
   locatorsForAll: (search) => locatorsForAll(runSearch(search).elements),
   record: (handle, reading) => recordOf(elementOf(handle), reading),
   nearMatches,
+  scene,
 
   text: (handle) =>
     visibleText(handle ? elementOf(handle) : (document.body ?? document.documentElement)),

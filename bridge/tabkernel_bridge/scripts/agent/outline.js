@@ -13,8 +13,10 @@ import {
   renderedChildren,
   squeeze,
 } from "./dom.js";
+import { hintStates } from "./describe.js";
 import { handleOf } from "./handles.js";
 import { NAMED_BY_CONTENT, nameOf } from "./names.js";
+import { regionsOutside, undrawnIn } from "./omissions.js";
 import {
   INTERACTIVE_ROLES,
   isEditingHost,
@@ -94,6 +96,7 @@ class Outliner {
           this.visit(child, childDepth, nesting + 1, childNamed, pointer);
         else if (child instanceof Text && visible && !childNamed) this.text += child.data;
       }
+      if (!inline && visible) this.noteUndrawn(element, style, childDepth);
     };
 
     if (TRANSPARENT_ROLES.has(role) && !mayBeClickable) {
@@ -130,14 +133,45 @@ class Outliner {
       this.buttonsAround -= +isButton;
       this.endText(depth + 1);
     }
+    if (tag === "canvas") this.noteUndrawn(element, style, depth + 1);
     // A listener on a container of controls is delegation, not a thing to click.
     if (mayBeClickable && ((pointer && !underPointer) || this.controls === controlsBefore)) {
       row[3].push(element.getAttribute("draggable") === "true" ? "draggable" : "clickable");
       this.controls++;
     }
     if (INTERACTIVE_ROLES.has(role)) this.controls++;
-    if (role || name || row[3].length) this.foldLoneText(row, position);
+    if (!name && this.controls > controlsBefore) this.addHint(element, row, position);
+    const isDrawnToggle = !role && !name && this.rows.length === position && isTick(element);
+    if (isDrawnToggle) this.rows.pop();
+    else if (role || name || row[3].length) this.foldLoneText(row, position);
     else this.unwrap(position);
+  }
+
+  /**
+   * @param {Element} element
+   * @param {CSSStyleDeclaration} style
+   * @param {number} depth
+   */
+  noteUndrawn(element, style, depth) {
+    const row = undrawnIn(element, style, depth);
+    if (!row) return;
+    this.endText(depth);
+    this.rows.push(row);
+  }
+
+  /**
+   * @param {Element} element
+   * @param {Row} row
+   * @param {number} position of its first child
+   */
+  addHint(element, row, position) {
+    const isWordless = () =>
+      row[3].includes("clickable") &&
+      this.rows.length - position < 3 &&
+      !this.rows
+        .slice(position)
+        .some((each) => each[2] || each[5] || INTERACTIVE_ROLES.has(each[1]));
+    if (INTERACTIVE_ROLES.has(row[1]) || isWordless()) row[3].push(...hintStates(element));
   }
 
   /** @param {number} position of the first child of a row that turned out to mean nothing */
@@ -175,6 +209,11 @@ function isStyledToggle(element) {
     return false;
   }
   return [...(element.labels ?? [])].some(isVisible);
+}
+
+/** The drawn twin of a checkbox or radio button. @param {Element} element */
+function isTick(element) {
+  return Boolean(element.previousElementSibling?.matches("[type=checkbox], [type=radio]"));
 }
 
 /** Fixed things that lie over the page, such as a cookie banner. A site's own bars do not count. */
@@ -230,9 +269,10 @@ function mainParts() {
 export function outline(scope, full) {
   const body = document.body ?? document.documentElement;
   const outliner = new Outliner();
-  for (const part of scope ? [scope] : (!full && mainParts()) || (body ? [body] : [])) {
+  const parts = !scope && !full && mainParts();
+  for (const part of scope ? [scope] : parts || (body ? [body] : [])) {
     outliner.visit(part, 0, 0, false, false);
     outliner.endText(0);
   }
-  return outliner.rows;
+  return parts ? outliner.rows.concat(regionsOutside(parts)) : outliner.rows;
 }

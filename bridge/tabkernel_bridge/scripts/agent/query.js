@@ -6,6 +6,7 @@ import {
   holds,
   isRendered,
   isVisible,
+  listening,
   nearest,
   parentOf,
   rootsIn,
@@ -14,10 +15,11 @@ import {
   unbroken,
 } from "./dom.js";
 import { elementOf, elementOrNull } from "./handles.js";
+import { hintOf } from "./hints.js";
 import { fieldAfter, withoutParts } from "./labels.js";
 import { liveTest } from "./modality.js";
-import { labelOf, labelsOf, nameOf } from "./names.js";
-import { roleOf, selectorForRole, statesOf } from "./roles.js";
+import { excerptOf, labelOf, labelsOf, nameOf } from "./names.js";
+import { INTERACTIVE_ROLES, roleOf, selectorForRole, statesOf } from "./roles.js";
 import { ANY_FIELD, standInFor, surfaceOf } from "./surfaces.js";
 
 /**
@@ -156,6 +158,23 @@ function byText(scope, step, add) {
 }
 
 /**
+ * An icon's link or button has no text, but a snapshot shows its name just as it would show text.
+ * @param {Scope[]} scopes
+ * @param {Step} step
+ * @param {Matches} matches
+ */
+function byControlName(scopes, step, matches) {
+  const rank = ranker(step.value, step.exact);
+  const css =
+    ":is(a[href], button, [role]):is([aria-label], [title], :has([alt], [title], [aria-label]))";
+  for (const each of scopes.flatMap((scope) => allIn(scope, css))) {
+    const role = roleOf(each);
+    if (/^(link|button|tab|menuitem)$/.test(role) && rank(nameOf(each, role)) > PARTIAL)
+      matches.set(each, PARTIAL);
+  }
+}
+
+/**
  * The fields that follow a piece of text, for forms whose labels are labels only to the eye.
  * @param {Scope} scope
  * @param {string} label
@@ -171,7 +190,10 @@ export function fieldsCaptioned(scope, label) {
     const field = (isWhole || found > PARTIAL) && fieldAfter(caption);
     if (field) fields.add(field);
   });
-  return [...fields];
+  if (fields.size) return [...fields];
+  const isCalledSo = (/** @type {Element} */ each) =>
+    isVisible(each) && !labelOf(each) && rank(hintOf(each).replace(/[\s:*]+$/, "")) > PARTIAL;
+  return allIn(scope, ANY_FIELD).slice(0, 500).filter(isCalledSo);
 }
 
 /**
@@ -197,6 +219,21 @@ function byLabel(scope, step, add) {
     !kept.some((each) => isUsable(each) && (found.get(each) !== PARTIAL || each.matches(ANY_FIELD)))
   )
     for (const field of fieldsCaptioned(scope, step.value)) add(field, EXACT_BUT_FOR_CASE);
+}
+
+/** Those to which a snapshot gives a hint. @param {Scope} scope */
+function unnamedControls(scope) {
+  const pointsAt = (/** @type {Element | null} */ each) =>
+    each && getComputedStyle(each).cursor === "pointer";
+  return allIn(scope, "*").filter((each) => {
+    const role = roleOf(each);
+    if (INTERACTIVE_ROLES.has(role)) return !nameOf(each, role);
+    const isClickable =
+      listening.has(each) ||
+      each.hasAttribute("onclick") ||
+      (pointsAt(each) && !pointsAt(parentOf(each)));
+    return isClickable && !nearest(each, "button") && !nameOf(each, role) && !excerptOf(each, 1);
+  });
 }
 
 /**
@@ -232,11 +269,23 @@ function runStep(scope, step, add) {
             ? roleOf(element).replace(/(?<=menuitem).+/, "")
             : roleOf(element);
         if (role !== step.value || !hasStates(element, step)) return;
-        const exactness = step.name === null ? EXACT : rank(nameOf(element, step.value));
+        // A hidden list and the widget that is drawn for it are one match.
+        if (
+          step.name === null &&
+          standInFor(element) !== element &&
+          roleOf(standInFor(element)) === role
+        )
+          return;
+        const name = step.name === null ? "" : nameOf(element, step.value);
+        const byHint = () =>
+          INTERACTIVE_ROLES.has(role) && rank(hintOf(element)) > PARTIAL ? PARTIAL : 0;
+        const exactness = step.name === null ? EXACT : name ? rank(name) : byHint();
         if (exactness && !nearest(element, "[aria-hidden=true]")) add(element, exactness);
       });
     case "label":
       return byLabel(scope, step, add);
+    case "hint":
+      return unnamedControls(scope).forEach((element) => add(element, rank(hintOf(element))));
     case "placeholder":
       return allIn(scope, "[placeholder]").forEach((element) =>
         add(element, rank(element.getAttribute("placeholder") ?? "")),
@@ -342,6 +391,7 @@ export function runSearch(
       if (!(error instanceof DOMException || error instanceof TypeError)) throw error;
       throw new BadSelector(`${JSON.stringify(step.value)} is not valid ${step.engine}`);
     }
+    if (step.engine === "text" && !matches.size) byControlName(scopes, step, matches);
     found = best(matches, single && index === steps.length - 1);
   });
   const frames = ownerElements.map((owner, position) => ({

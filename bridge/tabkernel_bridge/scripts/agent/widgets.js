@@ -2,8 +2,9 @@
 
 import { calendarConfirmation, calendarNear, isDate } from "./calendar.js";
 import { allIn, holds, isVisible, nearest, parentOf, squeeze } from "./dom.js";
-import { fieldFor, inputFor, inspectField } from "./fields.js";
+import { fieldFor, inputFor, inspectField, kindOf, optionsOf } from "./fields.js";
 import { elementOf, handleOf } from "./handles.js";
+import { hintOf } from "./hints.js";
 import { withoutParts } from "./labels.js";
 import { TAB_LISTS } from "./tab_lists.js";
 import { liveTest } from "./modality.js";
@@ -13,7 +14,7 @@ import { nextControl } from "./paging.js";
 import { boxesFrom, segmentValue, segmentsOf } from "./parts.js";
 import { fieldsCaptioned, isUsable } from "./query.js";
 import { isDisabled } from "./roles.js";
-import { ANY_FIELD, CHOOSERS, TOGGLES, boxAround, standInFor } from "./surfaces.js";
+import { ANY_FIELD, CHOOSERS, TOGGLES, boxAround, selectBehind, standInFor } from "./surfaces.js";
 import { lastToast } from "./toasts.js";
 import { WALLS } from "./walls.js";
 import { BUTTONS, bestByText, captionOf, folded, markupHints, visibleIn } from "./wording.js";
@@ -35,7 +36,7 @@ function labelsFor(field) {
   const beside = taken ? "" : neighbour?.textContent;
   const name = nameOf(field, field.getAttribute("role") ?? "");
   const host = /** @type {ShadowRoot} */ (field.getRootNode()).host?.getAttribute("label");
-  return [name, byId, first, host, name || byId ? "" : beside?.slice(0, 80)]
+  return [name, byId, first, host, name || byId ? "" : beside?.trim().slice(0, 80) || hintOf(field)]
     .filter((each) => typeof each === "string" && each)
     .map(String);
 }
@@ -76,6 +77,43 @@ function fieldsNamed(fields, label) {
     if (found.length) return found;
   }
   return [];
+}
+
+/**
+ * One caption may serve a list and a text field, as in "Amount: [EUR] [    ]". The value decides.
+ * @param {Element[]} found
+ * @param {string} label
+ * @param {string | null} value
+ */
+function fitting(found, label, value) {
+  const list =
+    found.length === 1 && (found[0].localName === "select" ? found[0] : selectBehind(found[0]));
+  if (value === null || (found.length && !list)) return found;
+  const row = list && !labelOf(list) && list.closest("tr");
+  const shared = row ? allIn(row, ANY_FIELD) : fieldsSharing(label);
+  const lists = shared.filter((each) => each.localName === "select");
+  const offers = (/** @type {Element} */ list) =>
+    bestByText(optionsOf(list), (option) => [option.label, option.value], value, true).length > 0;
+  const texts = shared.filter(
+    (each) =>
+      kindOf(each) === "text" && isVisible(each) && each.matches(":read-write") && !labelOf(each),
+  );
+  if (!lists.length || texts.length !== 1) return found;
+  return lists.some(offers) ? (list ? found : lists.filter(offers)) : texts;
+}
+
+/** @param {string} label */
+function fieldsSharing(label) {
+  const [caption, other] = bestByText(
+    visibleIn(document, "label"),
+    (each) => [each.textContent ?? ""],
+    label,
+    true,
+  );
+  let holder = other ? null : caption;
+  for (let level = 0; holder && level < 3 && !holder.querySelector(ANY_FIELD); level++)
+    holder = parentOf(holder);
+  return holder && holder.querySelectorAll("label").length === 1 ? allIn(holder, ANY_FIELD) : [];
 }
 
 /** @type {Record<string, (...args: any[]) => unknown>} */
@@ -130,7 +168,7 @@ export const WIDGETS = {
     const found = buttons.find((each) => /date|calendar|picker/i.test(markupHints(each)));
     return found ? handleOf(found) : 0;
   },
-  fieldsByLabel(label) {
+  fieldsByLabel(label, /** @type {string | null} */ value) {
     const fields = allIn(document, `${FORM_FIELDS}, ${GROUPS}`).filter((each) => {
       if (each.matches(GROUPS)) return isVisible(each) && allIn(each, ANY_FIELD).length > 0;
       return isUsable(each) || each.matches("[type=file]");
@@ -140,7 +178,8 @@ export const WIDGETS = {
       fields.filter((each) => isLive(standInFor(each))),
       label,
     ).filter((each) => isLive(standInFor(each)));
-    const found = live.length ? live : fieldsNamed(fields, label);
+    const named = withoutParts(live.length ? live : fieldsNamed(fields, label));
+    const found = fitting(named, label, value);
     const radios =
       found.length > 1 &&
       found.every((each) => each.matches("[type=radio]") && each.getAttribute("name") === label);
@@ -154,6 +193,7 @@ export const WIDGETS = {
         kind: radios ? "group" : widgetKind(each),
         label: labelsFor(each)[0] ?? "",
       })),
+      passed_over: named.length > 0 && found !== named,
       labels: fields
         .slice(0, 40)
         .map((each) => labelsFor(each)[0])

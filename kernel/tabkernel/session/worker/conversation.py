@@ -124,7 +124,7 @@ class Conversation:
             answer = await self._host.call(Request(call.surface, call.name, args, kwargs, tab_id))
         except BrowserError as error:
             return self._error(error)
-        return {"kind": answer.kind, "value": answer.value, "healed": answer.healed}
+        return vars(answer)
 
     def _error(self, error: BrowserError) -> dict[str, Any]:
         self._error_count += 1

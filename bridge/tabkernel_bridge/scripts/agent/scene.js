@@ -1,0 +1,30 @@
+// Where on the page a reader's attention belongs.
+
+import { allIn, focusedElement, holds, isVisible, nearest, parentOf } from "./dom.js";
+import { elementOrNull, handleOf } from "./handles.js";
+import { liveTest } from "./modality.js";
+
+export const OPEN_DIALOGS = "dialog[open], [role=dialog], [role=alertdialog], [aria-modal=true]";
+const LONGEST_LINEAGE = 30;
+
+/**
+ * The modal dialog that is open, and an element's ancestors from the nearest on. Without an
+ * element, they are those of an open dialog or of the field in use.
+ * @param {number} handle
+ */
+export function scene(handle) {
+  const isLive = liveTest();
+  const dialog = allIn(document, OPEN_DIALOGS).filter(isVisible).findLast(isLive);
+  const others = dialog ? allIn(document, "a[href], button, input").slice(0, 200) : [];
+  const isModal =
+    dialog &&
+    (dialog.matches(":modal, [aria-modal=true]") ||
+      !others.some((each) => !holds(dialog, each) && isVisible(each) && isLive(each)));
+  const focused = focusedElement();
+  const inUse = nearest(focused, "form") || focused?.matches(":read-write") ? focused : null;
+  const lineage = [];
+  let each = (handle && elementOrNull(handle)) || (isModal ? null : (dialog ?? inUse));
+  for (; each && lineage.length < LONGEST_LINEAGE; each = parentOf(each))
+    lineage.push(handleOf(each));
+  return { modal: isModal ? handleOf(dialog) : 0, lineage };
+}

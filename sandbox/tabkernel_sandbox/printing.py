@@ -1,0 +1,124 @@
+"""Results that print as a few plain lines, and are ordinary dicts and lists to code."""
+
+from collections.abc import Iterator
+from typing import Any
+
+_LONGEST_URL = 200
+_EMPTY: tuple[object, ...] = (None, "", [], {})
+_USUAL = {"settled": True, "truncated": False}
+_OUTCOME_KEYS = ("url", "changes", "events", "warnings")
+
+
+def _clipped(url: str) -> str:
+    return url[:_LONGEST_URL] + "…" * (len(url) > _LONGEST_URL)
+
+
+def event_line(event: dict[str, Any]) -> str:
+    data = event["data"]
+    if event["type"] == "download" and data.get("path"):
+        data = {"path": data["path"]}
+    parts = (f"{k}={_clipped(v) if k == 'url' else v!r}" for k, v in data.items() if v is not None)
+    return f"Event: {event['type']} {' '.join(parts)}"
+
+
+def _cell(value: object) -> str:
+    text = "" if value is None else str(value)
+    return text.replace("|", r"\|").replace("\n", r"\n")
+
+
+def _are_records(value: object) -> bool:
+    return isinstance(value, list) and bool(value) and all(isinstance(e, dict) for e in value)
+
+
+def _table(records: list[dict[str, Any]], columns: list[str] | None = None) -> Iterator[str]:
+    """The keys once, and then each record's values. Keys that are always empty are left out."""
+    if columns is None:
+        columns = list({key: 0 for each in records for key in each if each[key] not in _EMPTY})
+    yield " | ".join(map(_cell, columns))
+    for record in records:
+        yield " | ".join(_cell(record.get(column)) for column in columns)
+
+
+def _entry(key: str, value: Any) -> Iterator[str]:
+    if _are_records(value):
+        yield f"{key}, {len(value)} dicts:"
+        yield from _table(value)
+    elif isinstance(value, str) and "\n" in value:
+        yield f"{key}:\n{value}"
+    else:
+        yield f"{key}: {value}"
+
+
+class Result(dict[str, Any]):
+    """A command's result. `dict(result)` prints every key."""
+
+    _bulky: list[str] = []  # noqa: RUF012
+
+    def __repr__(self) -> str:
+        try:
+            return "\n".join(self._lines()) or super().__repr__()
+        except (LookupError, TypeError, AttributeError):  # The cell has changed its shape.
+            return super().__repr__()
+
+    def _lines(self) -> Iterator[str]:
+        is_table = "columns" in self and _are_records(self.get("rows"))
+        for key, value in self.items():
+            if is_table and key == "rows":
+                yield f"rows, {len(value)} dicts:"
+                yield from _table(value, list({name: 0 for row in value for name in row}))
+            elif key in self._bulky and value:
+                yield f"{key}: ({len(str(value)):,} characters)"
+            elif not (
+                value in _EMPTY
+                or _USUAL.get(key, ...) is value
+                or (
+                    is_table
+                    and (key == "columns" or (key, value) == ("total_rows", len(self["rows"])))
+                )
+            ):
+                yield from _entry(key, value)
+        if empty := [str(key) for key, value in self.items() if value in _EMPTY]:
+            yield f"empty: {', '.join(empty)}"
+
+
+class Outcome(Result):
+    """What an action did: `url`, `changes`, `events`, `warnings` and `settled`."""
+
+    def _lines(self) -> Iterator[str]:
+        events = [each for each in self["events"] if each["type"] != "navigation"]
+        has_moved = len(events) < len(self["events"])
+        yield from (f"Warning: {each}" for each in self["warnings"])
+        if self["changes"] or not (self["events"] or self["warnings"]):
+            yield self["changes"] or "No visible change."
+        if has_moved:
+            yield f"url: {_clipped(self['url'])}"
+        yield from map(event_line, events)
+        for key, value in self.items():
+            is_told = key in _OUTCOME_KEYS or (key == "title" and "new page:" in self["changes"])
+            is_usual = _USUAL.get(key, ...) is value or (key, value) == ("status", 200)
+            if not (is_told or is_usual or value in (None, "")):
+                yield from _entry(key, value)
+
+
+class Records(list[Any]):
+    """A list of dicts. `list(records)` prints every entry and key."""
+
+    def __repr__(self) -> str:
+        if not _are_records(self):
+            return super().__repr__()
+        current = [each for each in self if not each.get("earlier_page")]
+        lines = list(_table(current)) if current else ["None on this page."]
+        if earlier := len(self) - len(current):
+            lines.append(f"Earlier pages: {earlier} more. list(...) prints them too.")
+        return "\n".join(lines)
+
+
+def printed(value: Any, is_outcome: bool, bulky: list[str]) -> Any:
+    """`bulky` are the keys of which only the size is printed."""
+    if isinstance(value, list):
+        return Records(value) if _are_records(value) else value
+    if not isinstance(value, dict):
+        return value
+    result = (Outcome if is_outcome else Result)(value)
+    result._bulky = bulky
+    return result

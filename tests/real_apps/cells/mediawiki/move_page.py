@@ -1,0 +1,6 @@
+smart.type("#searchInput", "Ferry timetabel", submit=True)
+smart.click("role=button[name='More']")
+smart.click("role=link[name='Move']")
+smart.fill("role=group[name='Move page'] >> role=combobox >> nth=-1", "Ferry timetable")
+smart.form_fill({"Leave a redirect behind": False})
+smart.click("role=button[name='Move page']")

@@ -1,0 +1,6 @@
+smart.click("role=link[name='Preferences']")
+smart.click("role=tab[name='Appearance']")
+smart.select_option("role=combobox[name='Use wiki default (UTC)']", "Europe/Lisbon")
+smart.click("role=tab[name='Recent changes']")
+smart.check("label=Hide minor edits from recent changes")
+smart.click("role=button[name='Save']")
