@@ -10,10 +10,10 @@ smart.navigate(url)  # a cell that ends on a new page is sent an overview of it
 smart.fill("label=Email", "a@b.c"); smart.click("e3")  # as last line, prints what changed
 
 Act: navigate back reload click(t,button=,click_count=) hover drag(a,b) press("Enter") \
-scroll(dy=) fill(t,value) type(t,text,submit=) check(t) select_option(t,text|list) \
+scroll(dy=) fill(t,value,submit=) type(t,more_text) check(t) select_option(t,text|list) \
 select_text(t,text) file_upload(t,path) form_fill({label: value},submit=) login(user,password) \
 modal_dismiss() date_pick(t,iso) wait_for(t,state=)
-Look, cheapest first: find(words) read(t) read_all(t) extract_table(t) overview(t?) \
+Look, cheapest first: find(phrase|list) read(t) read_all(t) extract_table(t) overview(t?) \
 snapshot(t?) screenshot(). diagnose() says why a step did not work. evaluate(js,*args)
 other = smart.new_tab(url) or smart.tab(id) drives that tab.
 Targets t: a ref (e3), text=Sign in, role=button[name='Save'], label=, hint=, CSS, (x,y); \

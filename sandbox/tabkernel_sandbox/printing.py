@@ -1,9 +1,12 @@
 """Results that print as a few plain lines, and are ordinary dicts and lists to code."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
-_LONGEST_URL = 200
+_LONGEST_URL = 120
+_ANCHOR = re.compile(r"#[^/]*$")
+_ECHO_OF_TITLE = re.compile(r'^(new page: "(.+).*")\nappeared: heading "\2" .*')
 _EMPTY: tuple[object, ...] = (None, "", [], {})
 _USUAL = {"settled": True, "truncated": False}
 _OUTCOME_KEYS = ("url", "changes", "events", "warnings")
@@ -89,8 +92,8 @@ class Outcome(Result):
         has_moved = len(events) < len(self["events"])
         yield from (f"Warning: {each}" for each in self["warnings"])
         if self["changes"] or not (self["events"] or self["warnings"]):
-            yield self["changes"] or "No visible change."
-        if has_moved:
+            yield _ECHO_OF_TITLE.sub(r"\1", self["changes"]) or "No visible change."
+        if has_moved and ("new page:" in self["changes"] or not _ANCHOR.search(self["url"])):
             yield f"url: {_clipped(self['url'])}"
         yield from map(event_line, events)
         for key, value in self.items():

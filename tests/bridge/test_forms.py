@@ -206,3 +206,28 @@ async def test_clicking_a_select_is_an_event_that_can_be_answered(page):
     assert events(await page.click("select"), "select_open")[0]["options"][2] == "Sweden"
     await page.send("handle_select", indices=[2])
     assert await page.evaluate("seen") == ["se", True]
+
+
+@pytest.mark.parametrize("listener", ["s", "document"])
+async def test_a_list_whose_page_takes_the_arrow_keys(page, listener):
+    await page.show(
+        f"""<select id=s onchange='told = value'><option>Home<option>Work<option>Mobile</select>
+        <script>{listener}.addEventListener('keydown', (e) => e.preventDefault())</script>"""
+    )
+    assert (await page.select_option("select", "Mobile"))["warnings"] == []
+    assert await page.evaluate("told") == "Mobile"
+
+
+async def test_a_labelled_field_that_is_kept_off_screen_stands_for_its_widget(page):
+    await page.show(
+        """<label for=a>To</label><input id=a tabindex=-1 style='position:absolute;left:-5000px'>
+        <ul><li><input id=b></ul>"""
+    )
+    assert (await page.fill("label=To", "ann"))["warnings"] == []
+    assert await page.evaluate("b.value") == "ann"
+
+
+async def test_fill_can_submit(page):
+    await page.show("<form onsubmit='sent = q.value; return false'><input name=q value=old></form>")
+    await page.fill("input", "new", submit=True)
+    assert await page.evaluate("sent") == "new"

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.driver import failure
-from tests.support.field_kits import field_url
+from tests.support.field_kits import field_url, library_page
 
 pytestmark = pytest.mark.shared_tab
 
@@ -197,3 +197,72 @@ async def test_editing_hits_the_cell_that_was_named(kit):
 async def test_a_read_only_cell_is_an_error(kit):
     await failure(kit.fill("text=Bolt", "Nut"), "element_not_actionable")
     assert await held(kit) == [["Bolt", "12"], ["Washer", "30"]]
+
+
+JQUERY_UI = "jquery/dist/jquery.min.js jquery-ui/dist/jquery-ui.min.js jquery-ui/dist/themes/base/jquery-ui.min.css"
+
+
+@pytest.mark.parametrize(
+    ("files", "markup"),
+    [
+        (
+            "htmx.org/dist/htmx.min.js",
+            "<input id=f name=q hx-get=/api hx-trigger='keyup changed delay:100ms' hx-target=#out>",
+        ),
+        (
+            JQUERY_UI,
+            "<input id=f><script>$(f).autocomplete({source: ({term}) => out.append(term)})</script>",
+        ),
+        (
+            "",
+            "<pre id=f contenteditable onkeydown='composes = event.keyCode == 229' onkeyup='if (!composes) out.textContent = f.textContent'>x</pre>",
+        ),
+    ],
+    ids=["htmx", "jquery-ui", "an editor that ignores composing"],
+)
+async def test_listeners_for_keys_hear_a_fill(page, site, files, markup):
+    await page.navigate(library_page(site, files, f"<p id=out>-</p>{markup}"))
+    await page.fill("#f", "lantern")
+    assert "lantern" in await page.read("#out")
+
+
+@pytest.mark.parametrize(
+    ("files", "wrapper", "opening"),
+    [
+        ("", "<dialog id=d>%s</dialog>", "d.showModal()"),
+        (JQUERY_UI, "<div id=d>%s</div>", "$(d).dialog({modal: true})"),
+        (
+            "bootstrap/dist/js/bootstrap.min.js bootstrap/dist/css/bootstrap.min.css",
+            "<div id=d class=modal><div class=modal-dialog><div class=modal-content>%s</div></div></div>",
+            "new bootstrap.Modal(d).show()",
+        ),
+    ],
+    ids=["native", "jquery-ui", "bootstrap"],
+)
+async def test_a_dialogs_controls_beat_their_twins_behind_it(page, site, files, wrapper, opening):
+    form = "<label>Title <input id=%s></label><button onclick='saved = %r'>Save</button>"
+    markup = form % ("a", 1) + wrapper % (form % ("b", 2)) + f"<script>{opening}</script>"
+    await page.navigate(library_page(site, files, markup))
+    await page.fill("label=Title", "Boat")
+    await page.click("text=Save")
+    assert await page.evaluate("[a.value, b.value, saved]") == ["", "Boat", 2]
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<table><tr><th>Price<td><select id=a><option>EUR<option>NOK</select><td><input id=b></table>",
+        "<div><label for=a>Price:</label><div><select id=a><option>EUR<option>NOK</select><input id=b></div></div>",
+    ],
+)
+async def test_the_value_decides_between_two_fields_under_one_label(page, markup):
+    await page.show(markup)
+    assert (await page.form_fill({"Price": "NOK"}))["warnings"] == []
+    assert "the field beside it" in (await page.form_fill({"Price": "12"}))["warnings"][0]
+    assert await page.evaluate("[a.value, b.value]") == ["NOK", "12"]
+
+
+async def test_bare_text_before_a_field_is_its_label(page):
+    await page.show("<p>Table name: <input id=a><script>0</script> Engine: <input id=b></p>")
+    await page.form_fill({"Table name": "coupons", "Engine": "x"})
+    assert await page.evaluate("[a.value, b.value]") == ["coupons", "x"]

@@ -73,11 +73,15 @@ PAGE = """<nav><a href=/home>Home</a></nav><main><h1><a href=/t>Title</a></h1>
 @pytest.mark.parametrize(
     ("options", "present", "absent"),
     [
-        ({}, ["- main", "Beside", "Cookies?"], ["Home"]),
+        (
+            {},
+            ["- main", "Beside", "Cookies?", '... (navigation "Home" with 1 control'],
+            ['link "Home"'],
+        ),
         ({"full": True}, ['- navigation\n  - link "Home"'], []),
         ({"selector": "ul"}, ["- list\n  - listitem: a"], ["Title"]),
         ({"interactive": True}, ['- button "Go"\n- link "Again"'], ["list", "Beside"]),
-        ({"depth": 2}, ["  - list\n    - ...\n"], ["listitem"]),
+        ({"depth": 2}, ["  - list\n    ... (6 deeper: smart.snapshot("], ["listitem"]),
         (
             {"compact": True},
             ['- heading "Title" [level=1] [link] -> /t\n', '- link "Again"\n'],
@@ -85,7 +89,7 @@ PAGE = """<nav><a href=/home>Home</a></nav><main><h1><a href=/t>Title</a></h1>
         ),
         ({"collapse": True}, ["- listitem: b\n    ... (2 more listitem)\n"], ["Go"]),
         ({"text_only": True}, ["\n- listitem: a"], ["- main", "- list\n"]),
-        ({"max_lines": 2}, ["- main\n... (14 more lines)"], ["Title"]),
+        ({"max_lines": 2}, ["- main\n... (15 more lines)"], ["Title"]),
     ],
 )
 @pytest.mark.every_transport

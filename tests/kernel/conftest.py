@@ -1,4 +1,5 @@
 import asyncio
+import re
 
 import pytest
 
@@ -24,8 +25,9 @@ class Agent:
         return text_of(result)
 
     async def value(self, code, **arguments):
-        """What the cell printed and gave, without the fence."""
-        lines = (await self.ok(code, **arguments)).splitlines()
+        """What the cell printed and gave, without the fence or a new page's overview."""
+        text = await self.ok(code, **arguments)
+        lines = re.sub(r"(?s)Now on this page:.*(?=\[/PAGE_CONTENT)", "", text).splitlines()
         return "\n".join(line for line in lines if "PAGE_CONTENT id=" not in line)
 
 

@@ -130,6 +130,11 @@ def field_url(site, name):
         file, widget = name.split("#")
         return f"{app_url(site, f'fields/{file}')}#{widget}"
     files, markup, script = _PAGES[name]
-    site.pages = _Packages(site.pages)
     after = "" if "Next" in markup else "<p><button>Next</button>"
-    return site.add(f"{''.join(map(_tag, files.split()))}{markup}{after}<script>{script}</script>")
+    return library_page(site, files, f"{markup}{after}<script>{script}</script>")
+
+
+def library_page(site, files, markup):
+    """The URL of a page that first loads these files of npm packages."""
+    site.pages = _Packages(site.pages)
+    return site.add("".join(map(_tag, files.split())) + markup)

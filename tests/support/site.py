@@ -10,7 +10,8 @@ from urllib.parse import parse_qsl, urlsplit
 
 
 class Site(ThreadingHTTPServer):
-    """Besides added pages it has /api?delay=&status=, /hold (until `release`) and /redirect?to=."""
+    """Besides added pages it has /api?delay=&status=, /hold (until `release`), /redirect?to= and
+    /words?count=, an event stream."""
 
     request_queue_size = 128
 
@@ -71,6 +72,9 @@ class _Handler(BaseHTTPRequestHandler):
         time.sleep(int(query.get("delay", 0)) / 1000)
         if url.path.startswith("/hold") or "hold" in query:
             released.wait(120)
+        if url.path == "/words":
+            self._send_words(int(query["count"]))
+            return
         status, headers, body = site.pages.get(url.path) or (
             int(query.get("status", 200)),
             {"Content-Type": "application/json", "Access-Control-Allow-Origin": "*"},
@@ -89,6 +93,17 @@ class _Handler(BaseHTTPRequestHandler):
                 self.send_header(name, str(value))
             self.end_headers()
             self.wfile.write(body)
+
+    def _send_words(self, count):
+        self.close_connection = True
+        self.send_response(200)
+        self.send_header("Content-Type", "text/event-stream")
+        self.end_headers()
+        with contextlib.suppress(ConnectionError):
+            for number in range(count):
+                time.sleep(0.05)
+                self.wfile.write(f"data: w{number} \n\n".encode())
+            self.wfile.write(b"event: end\ndata: end\n\n")
 
     do_POST = do_PUT = do_GET
 

@@ -92,9 +92,14 @@ async def _indices(select: Element, wanted: list[str], exact: bool = False) -> l
 
 
 async def choose_indices(
-    call: Call, action: Action, select: Element, indices: list[int]
+    call: Call, action: Action, select: Element, indices: list[int], name: str = "The list"
 ) -> list[str]:
     """Returns the labels of the options that the list then holds."""
+
+    async def chosen_now() -> list[str] | None:
+        moved_on = call.tab.main.navigation
+        return None if moved_on else await if_possible(select.document.call("chosenOptions"))
+
     options = (await select.call("options"))["options"]
     wanted = [options[index]["label"] for index in indices]
     await action.begin_at(select, "none")
@@ -102,13 +107,17 @@ async def choose_indices(
     if key := await select.call("choose", indices, sys.platform != "darwin"):
         await keyboard.press(call.tab, keyboard.key_named(key))
     await action.settle()
-    moved_on = call.tab.main.navigation
-    chosen = None if moved_on else await if_possible(select.document.call("chosenOptions"))
+    chosen = await chosen_now()
+    is_other = chosen is not None and set(chosen) != set(wanted)
+    if key and is_other and not await select.document.call("sawInput"):  # The page took the key.
+        await select.call("choose", indices, False)
+        await action.settle()
+        chosen = await chosen_now()
     if chosen is None:
-        action.unchecked("The list")
+        action.unchecked(name)
     elif set(chosen) != set(wanted):
         message = (
-            f"The list did not keep the choice. It shows {listing(chosen)}, not {listing(wanted)}."
+            f"{name} did not keep the choice. It shows {listing(chosen)}, not {listing(wanted)}."
         )
         action.differs(message, refused=True)
         return list(chosen)
@@ -186,7 +195,7 @@ async def select_option(
     if kind == "select":
         async with Action(call) as action:
             await close_open_select(call)
-            labels = await choose_indices(call, action, field, indices)
+            labels = await choose_indices(call, action, field, indices, name_of(target))
         call.outcomes.append(action.outcome)
     elif kind == "group":
         labels = await choose_in_group(call, field, option, False)

@@ -24,6 +24,7 @@ from tabkernel_bridge.registry import Count, Target, command
 from tabkernel_bridge.tab import Tab
 
 _WHOLE_PAGE_MS = 15_000
+Phrase = Annotated[str, Field(min_length=1)]
 
 
 @dataclass(frozen=True)
@@ -140,7 +141,7 @@ async def snapshot(
     effect="none",
     smart="overview",
     timeout=_WHOLE_PAGE_MS,
-    keywords="see look short summary brief what can be done controls",
+    keywords="short summary brief controls",
     example="smart.overview()",
 )
 async def overview(
@@ -171,10 +172,12 @@ async def overview(
     keywords="search locate where element ref look for words",
     example='smart.find("email")',
 )
-async def find(call: Call, query: Annotated[str, Field(min_length=1)]) -> str:
-    """Return the full snapshot's lines that hold the words, under their ancestors."""
-    if not (lines := outline.matching(await _rows(call, True, None), query)):
-        call.dispatcher.note("find matched no line. It takes one phrase, as the page writes it.")
+async def find(call: Call, query: Phrase | Annotated[list[Phrase], Field(max_length=50)]) -> str:
+    """Return the full snapshot's lines that hold the phrase, or one of several."""
+    rows = await _rows(call, True, None)
+    lines = outline.matching(rows, [query] if isinstance(query, str) else query)
+    if not lines:
+        call.dispatcher.note("find matched no line. It takes a phrase, or a list of phrases.")
     return lines
 
 

@@ -65,10 +65,11 @@ async def _field_at(
     "code editor cell spreadsheet otp",
     example='smart.fill("label=Email", "ann@example.com")',
 )
-async def fill(call: Call, target: Target, value: Text) -> Outcome:
+async def fill(call: Call, target: Target, value: Text, submit: bool = False) -> Outcome:
     """Replace the value of a field, an editor or a grid's cell. Dates are ISO text.
 
     `secret("NAME")` gives a password. The value is read back, and any difference is a warning.
+    `submit` then presses Enter.
     """
     plain = value if isinstance(value, str) else None
     async with Action(call) as action:
@@ -89,6 +90,9 @@ async def fill(call: Call, target: Target, value: Text) -> Outcome:
         else:
             text = await _revealed(call, value, field)
             await _enter(action, field, text, plain is None, in_cell)
+            if submit and not in_cell:
+                await keyboard.press(call.tab, keyboard.key_named("Enter"))
+                await action.settle()
     if field.kind not in ("chooser", "slider"):
         return action.outcome
     call.outcomes.append(action.outcome)

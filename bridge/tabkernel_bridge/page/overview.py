@@ -27,8 +27,17 @@ _REGIONS = {
     "contentinfo": 40.0,
 }
 _SITE_WIDE = {"navigation", "banner", "contentinfo", "search", "menubar"}
-_COSTS = {"field": 0.7, "control": 1.2, "link": 1.6, "heading": 2.0, "text": 4.0, "row": 3.5}
+_COSTS = {
+    "field": 0.7,
+    "control": 1.2,
+    "link": 1.6,
+    "heading": 2.0,
+    "text": 4.0,
+    "row": 2.5,
+    "image": 12.0,
+}
 _NOISE = ("level=", "clickable", "type=password")
+_DISABLED_SURCHARGE = 3
 _MOST_OPTIONS = 6
 _LARGEST_ROW = 60
 _MOST_EMPTY_REGIONS = 6
@@ -153,20 +162,26 @@ class _Gatherer:
             others = [e for e in inner if is_interactive(e) and e.name != row.name]
             has_more = bool(others) and not (row.role == "combobox" and others[0].role == "option")
             is_wrapper = has_more and not row.name and row.role not in _FIELDS
-            is_mute = row.states == ["clickable"] and not (row.name or row.text or inner)
+            is_mute = (
+                row.role not in _FIELDS
+                and row.states in ([], ["clickable"])
+                and not (row.name or row.text or inner)
+            )
             if not (is_wrapper or is_mute) or "draggable" in row.states:
                 kind = (
                     "field" if row.role in _FIELDS else "link" if row.role == "link" else "control"
                 )
                 self._add(region, kind, _role(row), self._control(row, inner), row.name)
+                self.pieces[-1].cost *= 1 + _DISABLED_SURCHARGE * ("disabled" in row.states)
+            node.children = [e for e in node.children if not row.name or e.row.name != row.name]
             return has_more
         if row.role == "heading" and row.name:
             links = [each for each in node.below() if is_interactive(each)]
             if not (region.is_within(_SITE_WIDE) or (links and links[0].name == row.name)):
-                self._add(region, "heading", "#", _clip(row.name, 80))
+                self._add(region, "heading", "heading", _name(row.name, 80))
             return bool(links)
         if row.role == "img" and row.name:
-            self._add(region, "text", "img", _name(row.name), row.name)
+            self._add(region, "image", "img", _name(row.name), row.name)
         elif len(words := row.text or (row.name if row.role == "group" else "")) > 1 and not (
             self.pieces and self.pieces[-1].text.startswith(quote(words))
         ):
@@ -235,7 +250,7 @@ def _chosen(pieces: list[_Piece], characters: int) -> set[_Piece]:
 def _joint(last: _Piece, piece: _Piece) -> str:
     """What stands between two pieces of one region, with the second's role if it needs one."""
     label = f"{piece.role} " * (piece.role not in ("", "row"))
-    if "row" in (last.role, piece.role) or "#" in (last.role, piece.role):
+    if "row" in (last.role, piece.role) or "heading" in (last.role, piece.role):
         return f"\n{'  ' * bool(piece.region.row)}{label}"
     if last.role == piece.role:
         return ", " if label else "; "
@@ -251,7 +266,7 @@ def _text(pieces: list[_Piece], kept: set[_Piece], regions: list[_Region]) -> st
         region, label = piece.region, f"{piece.role} " * (piece.role not in ("", "row"))
         if region in untitled and (piece in kept or not region.kept):
             untitled.remove(region)
-            gap = "\n  " if piece.role in ("row", "#") else " "
+            gap = "\n  " if piece.role in ("row", "heading") else " "
             parts.append(f"\n{region.title()}" + f":{gap}{label}{piece.text}" * bool(region.kept))
         elif piece not in kept:
             continue

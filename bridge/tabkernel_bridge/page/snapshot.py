@@ -227,9 +227,9 @@ def around(rows: list[Row], refs: list[str]) -> list[Row]:
     return kept + [Row(0, f"... ({rest} lines elsewhere: smart.overview())")] * bool(rest)
 
 
-def matching(rows: list[Row], query: str) -> str:
-    """The lines that hold the words, each under its ancestors."""
-    wanted = " ".join(query.casefold().split())
+def matching(rows: list[Row], phrases: list[str]) -> str:
+    """The lines that hold one of the phrases, each under its ancestors."""
+    wanted = [" ".join(each.casefold().split()) for each in phrases]
     kept: list[Row] = []
     path: list[Row | None] = []  # None where the ancestor is already kept.
     follows = False
@@ -237,7 +237,8 @@ def matching(rows: list[Row], query: str) -> str:
         path[row.depth :] = [row]
         # A caption is looked for because of the field that it stands before.
         is_captioned, follows = follows and is_interactive(row) and row.role != "link", False
-        if (found := wanted in f"{_lines(row, True)[0]}\n{row.name}".casefold()) or is_captioned:
+        line = f"{_lines(row, True)[0]}\n{row.name}".casefold()
+        if (found := any(each in line for each in wanted)) or is_captioned:
             follows = found and row.role == "text"
             kept += filter(None, path)
             path = [None] * len(path)

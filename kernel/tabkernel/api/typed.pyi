@@ -88,6 +88,7 @@ Command: TypeAlias = Literal[
     "get_html",
     "get_markdown",
     "get_network_requests",
+    "get_overview",
     "get_page_meta",
     "get_performance_metrics",
     "get_recording_status",
@@ -305,10 +306,10 @@ class Smart:
         "Return the `columns` and `rows` of a table, grid or card list, each row a dict of text."
     def file_upload(self, target: str | Sequence[float], path: str | Sequence[str] | PathLike[str], wait_for: str | None = None, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
         "Upload from the workspace to a file input, button or drop zone; then await `wait_for`."
-    def fill(self, target: str | Sequence[float], value: Secret | str | float | date | time, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+    def fill(self, target: str | Sequence[float], value: Secret | str | float | date | time, submit: bool = False, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
         "Replace the value of a field, an editor or a grid's cell. Dates are ISO text."
-    def find(self, query: str, *, timeout: float = 15000, tab_id: str | None = None) -> str:
-        "Return the full snapshot's lines that hold the words, under their ancestors."
+    def find(self, query: str | Sequence[str], *, timeout: float = 15000, tab_id: str | None = None) -> str:
+        "Return the full snapshot's lines that hold the phrase, or one of several."
     def finding(self, claim: str, evidence: str | Sequence[Any] | Mapping[str, Any], source_url: str, confidence: Literal["high", "medium", "low"], method: str, dimension: str | None = None, *, timeout: float = 5000) -> dict[str, Any]:
         "Keep a finding. If that page had a gap in that dimension, the confidence is lowered."
     def findings(self, *, timeout: float = 5000) -> list[dict[str, Any]]:
@@ -333,6 +334,8 @@ class Smart:
         "Open a tab and return a `smart` bound to it. The plain `smart` stays where it is."
     def next_page(self, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
         "Go to the next page of a list. `next_page_detected` says by what its control was known."
+    def overview(self, selector: str | None = None, characters: int = 2500, *, timeout: float = 15000, tab_id: str | None = None) -> str:
+        "Return what can be done on the page, or in one part of it, in about that many characters."
     def paginate(self, selector: str, max_pages: int = 5, max_items: int = 100, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
         "Collect the text of a selector's matches as `items`, page after page."
     def press(self, key: str, modifiers: Sequence[str] | None = None, action: Literal["press", "down", "up"] = 'press', *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
@@ -516,10 +519,10 @@ class AsyncSmart:
         "Return the `columns` and `rows` of a table, grid or card list, each row a dict of text."
     async def file_upload(self, target: str | Sequence[float], path: str | Sequence[str] | PathLike[str], wait_for: str | None = None, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
         "Upload from the workspace to a file input, button or drop zone; then await `wait_for`."
-    async def fill(self, target: str | Sequence[float], value: Secret | str | float | date | time, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+    async def fill(self, target: str | Sequence[float], value: Secret | str | float | date | time, submit: bool = False, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
         "Replace the value of a field, an editor or a grid's cell. Dates are ISO text."
-    async def find(self, query: str, *, timeout: float = 15000, tab_id: str | None = None) -> str:
-        "Return the full snapshot's lines that hold the words, under their ancestors."
+    async def find(self, query: str | Sequence[str], *, timeout: float = 15000, tab_id: str | None = None) -> str:
+        "Return the full snapshot's lines that hold the phrase, or one of several."
     async def finding(self, claim: str, evidence: str | Sequence[Any] | Mapping[str, Any], source_url: str, confidence: Literal["high", "medium", "low"], method: str, dimension: str | None = None, *, timeout: float = 5000) -> dict[str, Any]:
         "Keep a finding. If that page had a gap in that dimension, the confidence is lowered."
     async def findings(self, *, timeout: float = 5000) -> list[dict[str, Any]]:
@@ -544,6 +547,8 @@ class AsyncSmart:
         "Open a tab and return a `smart` bound to it. The plain `smart` stays where it is."
     async def next_page(self, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
         "Go to the next page of a list. `next_page_detected` says by what its control was known."
+    async def overview(self, selector: str | None = None, characters: int = 2500, *, timeout: float = 15000, tab_id: str | None = None) -> str:
+        "Return what can be done on the page, or in one part of it, in about that many characters."
     async def paginate(self, selector: str, max_pages: int = 5, max_items: int = 100, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
         "Collect the text of a selector's matches as `items`, page after page."
     async def press(self, key: str, modifiers: Sequence[str] | None = None, action: Literal["press", "down", "up"] = 'press', *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:

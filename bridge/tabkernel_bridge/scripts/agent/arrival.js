@@ -1,5 +1,6 @@
 // What a new page says first.
 
+import { controlLines } from "./change_lines.js";
 import { describe, quoted } from "./describe.js";
 import { isVisible } from "./dom.js";
 import { handleOf } from "./handles.js";
@@ -9,6 +10,7 @@ import { innermost } from "./wording.js";
 
 const OPENING_LENGTH = 120;
 const MOST_MESSAGES = 3;
+const MOST_IN_FRAME = 8;
 
 /**
  * @param {string} css
@@ -54,5 +56,6 @@ export function newPageLines() {
     { text: `new page: ${quoted(document.title || location.href)}`, handle: 0 },
     ...(start ? [{ text: `appeared: text ${quoted(start)}`, handle: 0 }] : lines),
     ...messages(notable),
+    ...(window !== top && document.body ? controlLines(document.body, MOST_IN_FRAME) : []),
   ];
 }

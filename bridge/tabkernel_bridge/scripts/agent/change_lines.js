@@ -52,7 +52,7 @@ function controlsIn(container) {
  * @param {number} most
  * @returns {ChangeLine[]}
  */
-function controlLines(container, most) {
+export function controlLines(container, most) {
   const controls = most ? controlsIn(container) : [];
   // A dialog's own buttons come last.
   const last = container.matches(OPEN_DIALOGS) && controls.length > most ? controls.slice(-3) : [];
@@ -235,7 +235,9 @@ export function linesOfChanges({ appeared, reworded, changed, went, pane, wasSho
         lineFor("changed", each),
       ),
     ),
-    ...went.map((each) => plain(RANK.went, "went", each, () => goneLine(each))),
+    ...went
+      .filter((each, at) => at > 20 || formerText(each, wasShown))
+      .map((each) => plain(RANK.went, "went", each, () => goneLine(each))),
     ...(pane ? [plain(RANK.went, "scrolled", null, () => scrollLine(pane))] : []),
   ];
   const seen = new Set();

@@ -4,7 +4,7 @@
 const closedRoots = new WeakMap();
 /** Elements with a click listener. @type {WeakSet<Element>} */
 export const listening = new WeakSet();
-/** Fields with a keypress listener. @type {WeakSet<Element>} */
+/** Fields with a keypress listener, and lists with a keydown listener. @type {WeakSet<Element>} */
 export const hearingKeypress = new WeakSet();
 /** Fields that were given a secret. @type {WeakSet<Element>} */
 export const masked = new WeakSet();

@@ -34,6 +34,8 @@ export function beginEntry(field, leaves) {
   if (unchecked?.field === field) unchecked = null;
 }
 
+export const sawInput = () => Boolean(entry?.sawInput);
+
 /** For a second way of entering the same text. */
 export function repeatEntry() {
   if (entry) entry.wasLeft = false;

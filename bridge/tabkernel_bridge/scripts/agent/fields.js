@@ -257,7 +257,10 @@ export function chooseOptions(element, indices, byKey) {
     return option && !option.matches(":disabled") && getComputedStyle(option).display !== "none";
   };
   if (!select.multiple && select.selectedIndex === index) return null;
-  const native = getComputedStyle(select).appearance !== "base-select";
+  const native =
+    getComputedStyle(select).appearance !== "base-select" &&
+    !hearingKeypress.has(select) &&
+    !select.hasAttribute("onkeydown");
   if (byKey && native && !select.multiple && canStop(index) && focusedElement() === select) {
     const from = [index - 1, index + 1].find((at) => select.options[at]);
     if (from !== undefined) {

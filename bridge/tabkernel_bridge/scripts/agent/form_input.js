@@ -3,7 +3,7 @@
 import { editorText } from "../editors.js";
 import { cellFor } from "./cells.js";
 import { allIn, focusedElement, isVisible, masked } from "./dom.js";
-import { beginEntry, currentField, readField, repeatEntry } from "./entries.js";
+import { beginEntry, currentField, readField, repeatEntry, sawInput } from "./entries.js";
 import {
   chooseOptions,
   copied,
@@ -132,4 +132,5 @@ export const FORM_INPUT = {
     );
   },
   choose: (handle, indices, byKey) => chooseOptions(elementOf(handle), indices, byKey),
+  sawInput,
 };

@@ -84,7 +84,7 @@ export function regionsOutside(parts) {
     if (!(controls || words || element.matches(`${CONTROLS}, iframe, canvas`))) return;
     const name = `${roleOf(element) || "region"} ${quoted(labelOf(element) || words, 30)}`;
     const size = controls
-      ? `${controls} controls`
+      ? `${controls} control${controls > 1 ? "s" : ""}`
       : `${element.textContent?.trim().length} characters`;
     rows.push(omission(0, "region", element, size, name));
   };

@@ -162,7 +162,8 @@ export function standInFor(field) {
   const isReplaced =
     !isVisible(field) ||
     field.ariaHidden === "true" ||
-    (field.localName === "select" && (isSpeck(field) || field.hasAttribute("hidden")));
+    (field.localName === "select" && (isSpeck(field) || field.hasAttribute("hidden"))) ||
+    (field.getAttribute("tabindex") === "-1" && field.getBoundingClientRect().right + scrollX < 0);
   if (!isReplaced || codeEditorOf(field)) return field;
   const around = nearest(parentOf(field), CHOOSERS);
   if (around && isVisible(around) && field.localName === "select") return around;

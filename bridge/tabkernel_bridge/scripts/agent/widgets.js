@@ -86,11 +86,11 @@ function fieldsNamed(fields, label) {
  * @param {string | null} value
  */
 function fitting(found, label, value) {
-  const list =
-    found.length === 1 && (found[0].localName === "select" ? found[0] : selectBehind(found[0]));
+  const list = found.find((each) => each.localName === "select" || selectBehind(each));
+  const isSoleList = list && found.length === 1;
   if (value === null || (found.length && !list)) return found;
   const row = list && !labelOf(list) && list.closest("tr");
-  const shared = row ? allIn(row, ANY_FIELD) : fieldsSharing(label);
+  const shared = found.length > 1 ? found : row ? allIn(row, ANY_FIELD) : fieldsSharing(label);
   const lists = shared.filter((each) => each.localName === "select");
   const offers = (/** @type {Element} */ list) =>
     bestByText(optionsOf(list), (option) => [option.label, option.value], value, true).length > 0;
@@ -99,7 +99,7 @@ function fitting(found, label, value) {
       kindOf(each) === "text" && isVisible(each) && each.matches(":read-write") && !labelOf(each),
   );
   if (!lists.length || texts.length !== 1) return found;
-  return lists.some(offers) ? (list ? found : lists.filter(offers)) : texts;
+  return lists.some(offers) ? (isSoleList ? found : lists.filter(offers)) : texts;
 }
 
 /** @param {string} label */
@@ -193,7 +193,7 @@ export const WIDGETS = {
         kind: radios ? "group" : widgetKind(each),
         label: labelsFor(each)[0] ?? "",
       })),
-      passed_over: named.length > 0 && found !== named,
+      passed_over: found !== named && found.some((each) => kindOf(each) === "text"),
       labels: fields
         .slice(0, 40)
         .map((each) => labelsFor(each)[0])

@@ -10,7 +10,11 @@ import { trackRequests } from "./requests.js";
 import { followNamedEvents } from "./streams.js";
 import { trackTimers } from "./timers.js";
 
-const { Element: NativeElement, Promise: NativePromise } = globalThis;
+const {
+  Element: NativeElement,
+  HTMLSelectElement: NativeSelect,
+  Promise: NativePromise,
+} = globalThis;
 
 /** Our world can see neither closed shadow roots nor listeners. */
 function revealStructure() {
@@ -26,6 +30,8 @@ function revealStructure() {
       if (isElement) tellNode("clickable", self);
       else if (self === document || (self ?? window) === window) tell("delegates-clicks");
     } else if (type === "keypress" && isElement) {
+      tellNode("hears-keypress", self);
+    } else if (type === "keydown" && self instanceof NativeSelect) {
       tellNode("hears-keypress", self);
     } else if (type === "load" && (self ?? window) === window) {
       tell("awaits-load");

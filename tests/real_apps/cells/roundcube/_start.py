@@ -1,0 +1,2 @@
+smart.navigate(URL)
+smart.login(USER, PASSWORD)

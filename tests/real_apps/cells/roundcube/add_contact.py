@@ -1,0 +1,8 @@
+smart.click("role=button[name='Contacts']")
+smart.click("role=menuitem[name='Create']")
+smart.fill("role=textbox[name='First Name']", "Priya")
+smart.fill("role=textbox[name='Last Name']", "Nair")
+smart.fill("role=textbox[name='Email']", "priya@example.org")
+smart.fill("role=textbox[name='Phone']", "555-0142")
+smart.select_option("role=combobox[name='Phone Type']", "Mobile")
+smart.click("role=button[name='Save']")

@@ -1,0 +1,6 @@
+smart.click("role=button[name='Mail']")
+smart.fill("role=textbox[name='Search terms']", "Invoice")
+smart.press("Enter")
+smart.click("role=link[name='Invoice for March']", click_count=2)
+smart.click("role=link[name='Options']")
+smart.click("role=menuitem[name='Download']")
