@@ -1,5 +1,6 @@
 // What the page lets on about a control that has no accessible name.
 
+import { referredBy } from "./accname.js";
 import { clip, isRendered, parentOf, renderedChildren, squeeze } from "./dom.js";
 import { excerptOf } from "./names.js";
 
@@ -102,9 +103,7 @@ function tipOn(element) {
 
 /** @param {Element} element */
 function describingText(element) {
-  return firstHint([...(element.ariaDescribedByElements ?? [])], (each) =>
-    excerptOf(each, HINT_LENGTH),
-  );
+  return firstHint(referredBy(element, "aria-describedby"), (each) => excerptOf(each, HINT_LENGTH));
 }
 
 /** @param {Element} part */

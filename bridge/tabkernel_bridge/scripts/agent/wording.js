@@ -1,7 +1,7 @@
 // Matching what a caller wrote to what a widget says.
 
 import { allIn, isVisible, squeeze, unbroken } from "./dom.js";
-import { nameOf } from "./names.js";
+import { writtenName } from "./names.js";
 
 export const BUTTONS =
   "button, a, [role=button], [role=link], input:is([type=button], [type=submit], [type=image])";
@@ -46,7 +46,7 @@ export function bestByText(items, textsOf, wanted, exact = false) {
 
 /** @param {Element} element */
 export function captionOf(element) {
-  return nameOf(element, "button");
+  return writtenName(element, "button");
 }
 
 /** @param {Element} element */
