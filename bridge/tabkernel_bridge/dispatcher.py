@@ -171,7 +171,10 @@ class Dispatcher(Lifecycle):
                 try:
                     if command.needs == "page":
                         call.tab.check_usable()
-                    return await command.invoke(call, values)
+                    result = await command.invoke(call, values)
+                    if command.acts and command.effect != "none" and not call.is_step:
+                        call.tab.acted_at = began
+                    return result
                 finally:
                     call.stop_clock()
         except TimeoutError:

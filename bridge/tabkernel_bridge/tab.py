@@ -80,6 +80,7 @@ class Tab:
         self.expected_download: Navigation | None = None
         self.opener: Tab | None = None
         self.opened_at = time.monotonic()
+        self.acted_at = 0.0  # When the last action began, not counting waits and failures.
         self.on_person: Callable[[str, bool], None] | None = None
         self.watching = False
         self.unwatching: asyncio.TimerHandle | None = None
@@ -264,6 +265,7 @@ class Tab:
         self.prompts.clear()
         self.clock.begin_page()
         self.traffic.forget_page()
+        self.console.begin_page()
         self.network.begin_page(frame["loaderId"])
         self.revive()
         if not frame["url"].startswith("http"):

@@ -11,6 +11,7 @@ from tabkernel_bridge.chromium.connection import CdpError, Params
 from tabkernel_bridge.errors import BrowserError
 from tabkernel_bridge.network import har
 from tabkernel_bridge.network.interception import url_matches
+from tabkernel_bridge.page.recent import Since, console_since, requests_since
 from tabkernel_bridge.registry import Count, command
 
 LARGEST_INLINE_BODY = 100_000
@@ -26,6 +27,10 @@ def inline_text(body: bytes) -> str | None:
         return body.decode() if len(body) <= LARGEST_INLINE_BODY else None
     except UnicodeError:
         return None
+
+
+def _page_mark(page: int, present: int) -> Params:
+    return {} if page == present else {"earlier_page": True}
 
 
 @command(
@@ -61,17 +66,23 @@ async def stop_network_capture(call: Call) -> Params:
     example='bridge.send("get_network_requests", filter="/api")["requests"]',
 )
 async def get_network_requests(
-    call: Call, filter: str | None = None, limit: Count = 50, reveal: bool = False
+    call: Call,
+    filter: str | None = None,
+    limit: Count = 50,
+    reveal: bool = False,
+    since: Since = None,
 ) -> Params:
     """Return the latest `requests`, their `total`, and how many the log has `dropped`.
 
     `filter` is part of the URL, with * for anything. Credentials in headers are masked unless
-    `reveal` is true.
+    `reveal` is true. `since` is "load" or "action". Requests of earlier pages have `earlier_page`.
     """
-    log = call.tab.network.exchanges
-    found = [each for each in log if url_matches(each.url, filter or "")]
-    requests = [each.summary(reveal) for each in found[-limit:]]
-    return {"requests": requests, "total": len(found), "dropped": log.dropped}
+    log = call.tab.network
+    found = [
+        each for each in requests_since(call.tab, since) if url_matches(each.url, filter or "")
+    ]
+    requests = [each.summary(reveal) | _page_mark(each.page, log.page) for each in found[-limit:]]
+    return {"requests": requests, "total": len(found), "dropped": log.exchanges.dropped}
 
 
 @command(
@@ -187,17 +198,19 @@ async def get_console_logs(
     level: Literal["debug", "log", "info", "warn", "warning", "error"] | None = None,
     pattern: str | None = None,
     limit: Count = 1000,
+    since: Since = None,
 ) -> Params:
     """Return the console's `logs` and uncaught errors, and how many were `dropped`.
 
     `pattern` is part of the text in any case, with * for anything and | between alternatives.
+    `since` is "load" or "action". Entries of earlier pages have `earlier_page`.
     """
-    log, wanted = call.tab.console.entries, "warning" if level == "warn" else level
+    log, wanted = call.tab.console, "warning" if level == "warn" else level
     patterns = [f"{each}*" for each in (pattern or "").lower().replace(".*", "*").split("|")]
     found = [
-        each
-        for each in log
-        if wanted in (None, each["level"])
-        and any(url_matches(each["text"].lower(), part) for part in patterns)
+        each.entry | _page_mark(each.page, log.page)
+        for each in console_since(call.tab, since)
+        if wanted in (None, each.entry["level"])
+        and any(url_matches(each.entry["text"].lower(), part) for part in patterns)
     ]
-    return {"logs": found[-limit:], "total": len(found), "dropped": log.dropped}
+    return {"logs": found[-limit:], "total": len(found), "dropped": log.entries.dropped}

@@ -32,10 +32,13 @@ class Exchange:
     request: Params
     wall_time: float
     began: float
+    page: int
+    seen_at: float = field(default_factory=time.monotonic)
     response: Params = field(default_factory=dict)
     ended: float | None = None
     size: int = 0
     error: str | None = None
+    cors_error: str | None = None
 
     @property
     def url(self) -> str:
@@ -69,6 +72,7 @@ class Exchange:
 class NetworkLog:
     def __init__(self, main_frame_id: str) -> None:
         self.capturing = True
+        self.page = 0  # Counts the tab's pages.
         self.exchanges: Ring[Exchange] = Ring()
         self.sockets: Ring[Params] = Ring(_MOST_SOCKETS)
         self.messages: Ring[Params] = Ring()
@@ -96,6 +100,10 @@ class NetworkLog:
 
     def begin_page(self, loader_id: str) -> None:
         """The last page's requests are never reported as ended."""
+        self.page += 1
+        for exchange in self.exchanges:  # Its document was asked for while the last page showed.
+            if exchange.loader_id == loader_id:
+                exchange.page = self.page
         arrived = self._next_document
         self.document = arrived if arrived and arrived.loader_id == loader_id else None
         self.in_flight = {k: v for k, v in self.in_flight.items() if v.loader_id == loader_id}
@@ -123,6 +131,7 @@ class NetworkLog:
             request,
             event["wallTime"],
             event["timestamp"],
+            self.page,
         )
         self.last_activity = time.monotonic()
         if exchange.loader_id:  # A worker's script has none, and its end is told to the worker.
@@ -150,6 +159,7 @@ class NetworkLog:
     def _ended(self, event: Params) -> None:
         if exchange := self.in_flight.pop(event["requestId"], None):
             exchange.ended, exchange.error = event["timestamp"], event.get("errorText")
+            exchange.cors_error = event.get("corsErrorStatus", {}).get("corsError")
             exchange.size = int(event.get("encodedDataLength", 0))
             self._raw_headers.pop(("request", exchange.id), None)
             self.last_activity = time.monotonic()

@@ -1,5 +1,8 @@
 """What a tab's pages have logged."""
 
+import time
+from dataclasses import dataclass, field
+
 from tabkernel_bridge.chromium.connection import Params, Session
 from tabkernel_bridge.page.frames import exception_text
 from tabkernel_bridge.ring import Ring
@@ -28,9 +31,20 @@ def _text(value: Params) -> str:
     return ("[{}]" if is_array else "{{{}}}").format(", ".join(parts + ["…"] * preview["overflow"]))
 
 
+@dataclass(frozen=True)
+class Logged:
+    entry: Params
+    page: int
+    seen_at: float = field(default_factory=time.monotonic)
+
+
 class Console:
     def __init__(self) -> None:
-        self.entries: Ring[Params] = Ring()
+        self.entries: Ring[Logged] = Ring()
+        self.page = 0  # Counts the tab's pages.
+
+    def begin_page(self) -> None:
+        self.page += 1
 
     def follow(self, session: Session) -> None:
         session.on("Runtime.consoleAPICalled", self._logged)
@@ -48,6 +62,10 @@ class Console:
 
     def _add(self, level: str, text: str, place: Params, at_ms: float) -> None:
         source = f"{place['url'][:200]}:{place['lineNumber'] + 1}" if place.get("url") else None
-        self.entries.add(
-            {"level": level, "text": text[:_LONGEST_TEXT], "source": source, "time": at_ms / 1000}
-        )
+        entry = {
+            "level": level,
+            "text": text[:_LONGEST_TEXT],
+            "source": source,
+            "time": at_ms / 1000,
+        }
+        self.entries.add(Logged(entry, self.page))

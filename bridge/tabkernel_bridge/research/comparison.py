@@ -31,7 +31,8 @@ def dimensions(
     requests = tab.network.of_page()
     foreign = [each for each in requests if _site(each.url) != _site(tab.url)]
     failed = [each for each in requests if each.error or each.response.get("status", 0) >= 400]
-    errors = [each["text"][:200] for each in tab.console.entries if each["level"] == "error"]
+    logged = [each.entry for each in tab.console.entries]
+    errors = [each["text"][:200] for each in logged if each["level"] == "error"]
     response = tab.network.document.response if tab.network.document else {}
     headers = masked(response.get("headers", {}), False)
     performance, security, meta = page["performance"], page["security"], page["meta"]

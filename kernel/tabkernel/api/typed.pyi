@@ -54,6 +54,7 @@ Command: TypeAlias = Literal[
     "detect_fonts",
     "detect_framework",
     "detect_tables",
+    "diagnose",
     "diff_snapshot",
     "disconnect_tab",
     "emulate_device",
@@ -289,6 +290,8 @@ class Smart:
         "List the page's `frameworks`. Each is then a namespace, as in `smart.react.get_version()`."
     def detect_tables(self, *, timeout: float = 30000, tab_id: str | None = None) -> list[dict[str, Any]]:
         "List tables, ARIA grids and repeated cards: `selector`, `row_count`, `columns`, `sample`."
+    def diagnose(self, *, timeout: float = 10000, tab_id: str | None = None) -> str:
+        "Say why the last action or load did not work, in a dozen lines at most."
     def drag(self, source: str | Sequence[float], target: str | Sequence[float], steps: int = 10, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
         "Drag from one element or point to another. HTML5 and pointer dragging both work."
     def evaluate(self, js: str, *args: Any, timeout: float = 10000, tab_id: str | None = None) -> Any:
@@ -500,6 +503,8 @@ class AsyncSmart:
         "List the page's `frameworks`. Each is then a namespace, as in `smart.react.get_version()`."
     async def detect_tables(self, *, timeout: float = 30000, tab_id: str | None = None) -> list[dict[str, Any]]:
         "List tables, ARIA grids and repeated cards: `selector`, `row_count`, `columns`, `sample`."
+    async def diagnose(self, *, timeout: float = 10000, tab_id: str | None = None) -> str:
+        "Say why the last action or load did not work, in a dozen lines at most."
     async def drag(self, source: str | Sequence[float], target: str | Sequence[float], steps: int = 10, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
         "Drag from one element or point to another. HTML5 and pointer dragging both work."
     async def evaluate(self, js: str, *args: Any, timeout: float = 10000, tab_id: str | None = None) -> Any:

@@ -35,6 +35,7 @@ import { nextFrame } from "./motion.js";
 import { composedText, visibleText } from "./names.js";
 import { outline } from "./outline.js";
 import { aim, aimThrough, arm, disarm, guardPresses, outOfFrame } from "./pointer.js";
+import { PROBLEMS } from "./problems.js";
 import { BadSelector, isUsable, runSearch } from "./query.js";
 import { begin, end, report, settle, watchProgress } from "./settle.js";
 import { STORAGE } from "./storage.js";
@@ -58,6 +59,7 @@ const METHODS = {
   ...FREEZING,
   ...IDLE,
   ...INSPECTION,
+  ...PROBLEMS,
   ...STORAGE,
   ...TABLES,
   ...UPLOADS,

@@ -129,6 +129,12 @@ export function watchToastsOfLoad() {
   });
 }
 
+/** All that the last action or the load raised, on show or gone. */
+export function raisedToasts() {
+  scanToasts();
+  return raised;
+}
+
 /** The newest since the last action, or else one that is on show and is nothing but a toast. */
 export function lastToast() {
   scanToasts();

@@ -1,0 +1,192 @@
+"""Finding out why an action did not work."""
+
+import asyncio
+import base64
+import contextlib
+import html
+import re
+from collections import Counter
+from collections.abc import Awaitable, Callable
+from urllib.parse import urlsplit
+
+from tabkernel_bridge.call import Call
+from tabkernel_bridge.chromium.connection import CdpError, Params
+from tabkernel_bridge.errors import BrowserError
+from tabkernel_bridge.network.log import Exchange
+from tabkernel_bridge.page.frames import Frame, if_possible, patience
+from tabkernel_bridge.page.recent import console_since, requests_since
+from tabkernel_bridge.page.traffic import ANALYTICS
+from tabkernel_bridge.registry import command, commands
+
+_MOST_LINES = 12
+_TEXT_LENGTH = 160
+_NAME_LENGTH = 60
+_BODY_SECONDS = 1
+_BODY_BYTES = 200_000
+_DATA = ("Document", "XHR", "Fetch")
+_MARKUP = re.compile(r"<(script|style)\b.*?(</\1>|\Z)|<[^<>]*>", re.DOTALL | re.IGNORECASE)
+_NOTHING = (
+    "Nothing found: no validation message, error banner, failed request or console error "
+    "since the last action or load."
+)
+
+
+@command(
+    "diagnose",
+    smart="diagnose",
+    needs="tab",
+    effect="none",
+    timeout=10_000,
+    keywords="why did not work nothing happened failed wrong debug troubleshoot validation invalid "
+    "form rejected submit problem",
+    example="smart.diagnose()",
+)
+async def diagnose(call: Call) -> str:
+    """Say why the last action or load did not work, in a dozen lines at most.
+
+    It lists the validation messages and error banners on show in any frame, and the failed
+    requests, with the start of their bodies, and console errors since then.
+    """
+    # Each source is read only if the policy allows the command that shows all of it.
+    sources: dict[str, Callable[[Call], Awaitable[list[str]]]] = {
+        "browser_snapshot": _page_lines,
+        "get_network_requests": _request_lines,
+        "get_console_logs": _console_lines,
+    }
+    found = {name: await read(call) for name, read in sources.items() if _allows(call, name)}
+    denied = ", ".join(name for name in sources if name not in found)
+    notes = [f"Not checked, as the policy denies it: {denied}."] if denied else []
+    if not any(found.values()):
+        return " ".join(["Nothing found.", *notes]) if notes else _NOTHING
+    return "\n".join([*_fitted(found, _MOST_LINES - len(notes)), *notes])
+
+
+def _allows(call: Call, name: str) -> bool:
+    try:
+        call.dispatcher.policy.check_command(commands("bridge")[name].names)
+    except BrowserError:
+        return False
+    return True
+
+
+def _fitted(found: dict[str, list[str]], room: int) -> list[str]:
+    """The sources take turns, so that a flood from one does not hide another."""
+    if sum(map(len, found.values())) <= room:
+        return [line for lines in found.values() for line in lines]
+    turns = [name for at in range(room) for name, lines in found.items() if at < len(lines)]
+    shown = Counter(turns[: room - 1])
+    left = [f"{n} in {name}" for name, lines in found.items() if (n := len(lines) - shown[name])]
+    kept = [line for name, lines in found.items() for line in lines[: shown[name]]]
+    return [*kept, f"... more: {', '.join(left)}"]
+
+
+def _short(call: Call, text: str, length: int = _TEXT_LENGTH) -> str:
+    """Secrets go first, since the start of one would not be recognised."""
+    text = " ".join(call.dispatcher.without_secrets(text).split())
+    return text[:length] + "…" * (len(text) > length)
+
+
+def _counted(lines: list[str]) -> list[str]:
+    return [line + f" ({count} times)" * (count > 1) for line, count in Counter(lines).items()]
+
+
+async def _page_lines(call: Call) -> list[str]:
+    tab = call.tab
+    if tab.dialog or tab.crashed:
+        error = tab.unusable()
+        return [f"page: {_short(call, error.message)} {error.suggestion}"]
+    if (navigation := tab.main.navigation) and navigation.started:
+        return [f"page: still loading {_address(call, navigation.url)}"]
+    frames = (if_possible(_frame_lines(call, each), patience(each)) for each in tab.main.walk())
+    lines = [line for found in await asyncio.gather(*frames) for line in found or ()]
+    # A banner speaks for a whole form, so it is the last line that may be cut.
+    return sorted(lines, key=lambda line: line.startswith("invalid"))
+
+
+async def _frame_lines(call: Call, frame: Frame) -> list[str]:
+    if frame.parent and not await (await frame.owner()).call("isVisible"):
+        return []
+    document = frame.current()
+
+    def line(problem: Params) -> str:
+        text = _short(call, problem["text"])
+        where = f" [ref={document.ref(problem['handle'])}]" if problem["handle"] else " (now gone)"
+        if problem["field"] is None:
+            return f"error: {text}{where}"
+        name = _short(call, problem["field"], _NAME_LENGTH)
+        return f'invalid: "{name}"{where}' + f": {text}" * bool(text)
+
+    return [line(each) for each in await document.call("problems")]
+
+
+def _address(call: Call, url: str) -> str:
+    """Without its query, which is long and may hold a token."""
+    parts = urlsplit(call.dispatcher.without_secrets(url).replace("[", "(").replace("]", ")"))
+    host = parts.netloc.rpartition("@")[2]
+    is_own = host == urlsplit(call.tab.url).netloc
+    return _short(call, ("" if is_own else host) + parts.path + "?…" * bool(parts.query), 100)
+
+
+async def _request_lines(call: Call) -> list[str]:
+    log = call.tab.network
+    if not log.capturing:
+        return ["requests: not logged since stop_network_capture"]
+    alike: dict[str, list[Exchange]] = {}
+    # The latest come first, and data before pictures and the like.
+    recent = requests_since(call.tab, "action")[::-1]
+    for each in sorted(recent, key=lambda each: each.type not in _DATA):
+        if fault := _fault(each, each.id in log.in_flight):
+            head = f"request: {each.request['method']} {_address(call, each.url)} {fault}"
+            alike.setdefault(head + " (earlier page)" * (each.page != log.page), []).append(each)
+    latest = [same[0] for same in alike.values()]
+    wanted = latest[:_MOST_LINES] if _allows(call, "get_response_body") else []
+    bodies = dict(zip(wanted, await asyncio.gather(*map(_body_text, wanted)), strict=True))
+    return [
+        head
+        + f" ({len(same)} times)" * (len(same) > 1)
+        + (f": {body}" if (body := _short(call, bodies.get(same[0], ""))) else "")
+        for head, same in alike.items()
+    ]
+
+
+def _fault(exchange: Exchange, in_flight: bool) -> str:
+    if ANALYTICS.search(exchange.url) or urlsplit(exchange.url).path == "/favicon.ico":
+        return ""
+    if (status := exchange.response.get("status", 0)) >= 400:
+        return f"answered {status}"
+    if exchange.cors_error:
+        return f"blocked by CORS ({exchange.cors_error})"
+    if exchange.error and exchange.error != "net::ERR_ABORTED":  # That is the page's own choice.
+        return f"failed with {exchange.error}"
+    return "has no answer yet" if in_flight and not status and exchange.type in _DATA else ""
+
+
+async def _received(exchange: Exchange) -> bytes:
+    """A request whose body the page never reads does not end, so it has only a buffer."""
+    if not exchange.ended:
+        with contextlib.suppress(CdpError):  # It has ended meanwhile.
+            wanted = {"requestId": exchange.id}
+            found = await exchange.session.send_raw("Network.streamResourceContent", wanted)
+            return base64.b64decode(found["bufferedData"])
+    return await exchange.body()
+
+
+async def _body_text(exchange: Exchange) -> str:
+    media_type = exchange.response.get("mimeType", "")
+    if exchange.type not in _DATA or not re.search("text|json|xml", media_type):
+        return ""
+    body = None
+    with contextlib.suppress(CdpError, BrowserError):  # It is gone, or a dialog blocks the page.
+        body = await if_possible(_received(exchange), _BODY_SECONDS)
+    text = (body or b"")[:_BODY_BYTES].decode(errors="replace")
+    return html.unescape(_MARKUP.sub(" ", text)) if "html" in media_type else text
+
+
+async def _console_lines(call: Call) -> list[str]:
+    def line(entry: Params, is_earlier: bool) -> str:
+        file = re.sub(r"[?#].*(?=:\d+$)", "", entry["source"] or "").rpartition("/")[2]
+        place = f" ({_short(call, file, _NAME_LENGTH)})" if file else ""
+        return f"console: {_short(call, entry['text'])}{place}" + " (earlier page)" * is_earlier
+
+    errors = [each for each in console_since(call.tab, "action") if each.entry["level"] == "error"]
+    return _counted([line(each.entry, each.page != call.tab.console.page) for each in errors])

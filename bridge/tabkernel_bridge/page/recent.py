@@ -1,0 +1,25 @@
+"""The part of a tab's logs that came since its page loaded, or since the last action."""
+
+from typing import Literal, TypeVar
+
+from tabkernel_bridge.network.log import Exchange
+from tabkernel_bridge.page.console import Logged
+from tabkernel_bridge.ring import Ring
+from tabkernel_bridge.tab import Tab
+
+Since = Literal["load", "action"] | None
+_Entry = TypeVar("_Entry", Exchange, Logged)
+
+
+def requests_since(tab: Tab, since: Since) -> list[Exchange]:
+    return _recent(tab.network.exchanges, since, tab.network.page, tab.acted_at)
+
+
+def console_since(tab: Tab, since: Since) -> list[Logged]:
+    return _recent(tab.console.entries, since, tab.console.page, tab.acted_at)
+
+
+def _recent(log: Ring[_Entry], since: Since, page: int, acted_at: float) -> list[_Entry]:
+    if since == "load":
+        return [each for each in log if each.page == page]
+    return [each for each in log if since is None or each.seen_at >= acted_at]
