@@ -3,24 +3,17 @@
 import contextlib
 import json
 import os
-import platform
 import re
 import subprocess
-import sys
-from pathlib import Path
 
 import psutil
 from mcp import Client, StdioServerParameters
 from playwright.async_api import async_playwright
 
+from benchmarks.peers import AGENT_BROWSER, PLAYWRIGHT_MCP, playwright_mcp
 from tabkernel_bridge.chromium.discovery import find_browser
 from tabkernel_bridge.chromium.launch import Chromium, LaunchOptions
 from tests.support.servers import environment, mcp_client, text_of, until
-
-PEERS = Path(sys.prefix) / "peers/node_modules"
-PLAYWRIGHT_MCP = PEERS / ".bin/playwright-mcp"
-_ARCHITECTURE = "x64" if platform.machine() == "x86_64" else "arm64"
-AGENT_BROWSER = PEERS / f"agent-browser/bin/agent-browser-{sys.platform}-{_ARCHITECTURE}"
 
 
 @contextlib.asynccontextmanager
@@ -134,12 +127,7 @@ class PlaywrightMcp(_PeerOverMcp):
     @classmethod
     @contextlib.asynccontextmanager
     async def start(cls, folder):
-        """It launches its own browser, as tabkernel does, so that start-up compares fairly."""
-        flags = ["--headless", "--isolated", "--no-sandbox", "--executable-path", find_browser()]
-        server = StdioServerParameters(
-            command=str(PLAYWRIGHT_MCP), args=flags, cwd=folder, env=dict(os.environ)
-        )
-        async with Client(server, mode="legacy") as client:
+        async with playwright_mcp(folder) as client:
             yield cls(client)
 
     async def open(self, url):

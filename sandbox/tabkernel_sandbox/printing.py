@@ -9,6 +9,7 @@ _ANCHOR = re.compile(r"#[^/]*$")
 _ECHO_OF_TITLE = re.compile(r'^(new page: "(.+).*")\nappeared: heading "\2" .*')
 _EMPTY: tuple[object, ...] = (None, "", [], {})
 _USUAL = {"settled": True, "truncated": False}
+_PLAINER = {"uploaded": "chosen for upload"}  # Many pages send a file only at a later click.
 _OUTCOME_KEYS = ("url", "changes", "events", "warnings")
 
 
@@ -100,7 +101,7 @@ class Outcome(Result):
             is_told = key in _OUTCOME_KEYS or (key == "title" and "new page:" in self["changes"])
             is_usual = _USUAL.get(key, ...) is value or (key, value) == ("status", 200)
             if not (is_told or is_usual or value in (None, "")):
-                yield from _entry(key, value)
+                yield from _entry(_PLAINER.get(key, key), value)
 
 
 class Records(list[Any]):

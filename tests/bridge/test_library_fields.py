@@ -133,6 +133,8 @@ async def test_a_slider_that_cannot_reach_the_value_says_so(kit):
     "tom-select one",
     "choices one",
     "ionic one",
+    "quasar one",
+    "quasar typed",
 )
 async def test_select_one(kit):
     for _ in range(2):
@@ -155,6 +157,7 @@ async def test_select_one(kit):
     "tom-select several",
     "choices several",
     "shoelace several",
+    "quasar several",
 )
 async def test_a_list_chooses_just_those(kit):
     for wanted in (["Guinea", "Peru"], ["Norway", "Peru"]):

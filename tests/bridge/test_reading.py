@@ -87,9 +87,13 @@ PAGE = """<nav><a href=/home>Home</a></nav><main><h1><a href=/t>Title</a></h1>
             ['- heading "Title" [level=1] [link] -> /t\n', '- link "Again"\n'],
             ["img", "/url"],
         ),
-        ({"collapse": True}, ["- listitem: b\n    ... (2 more listitem)\n"], ["Go"]),
+        (
+            {"collapse": True},
+            ["- listitem: b\n    ... (2 more listitem: collapse=False)\n"],
+            ["Go"],
+        ),
         ({"text_only": True}, ["\n- listitem: a"], ["- main", "- list\n"]),
-        ({"max_lines": 2}, ["- main\n... (15 more lines)"], ["Title"]),
+        ({"max_lines": 2}, ["- main\n... (15 more lines: smart.find"], ["Title"]),
     ],
 )
 @pytest.mark.every_transport

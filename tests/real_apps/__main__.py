@@ -1,4 +1,4 @@
-"""Starts an app and a tabkernel server, for benchmarks.logging_client to talk to."""
+"""Starts an app and an MCP server, for benchmarks.logging_client to talk to."""
 
 import argparse
 import asyncio
@@ -34,15 +34,20 @@ def main():
     parser.add_argument("command", choices=["try"])
     parser.add_argument("app", choices=APPS)
     parser.add_argument("folder", type=Path, help="for the log, tabkernel's home and its workspace")
+    parser.add_argument("--peer", action="store_true", help="@playwright/mcp, not tabkernel")
     options = parser.parse_args()
     folder = options.folder.resolve()
     with listener(folder) as listening:
         # Slow to import, and commands can queue only once there is a socket.
+        from benchmarks.peers import playwright_mcp
         from tests.real_apps.instance import module_of, started
         from tests.support.servers import end_sessions, environment, mcp_client
 
         with started(options.app, folder / "workspace") as app:
-            client = mcp_client(environment(folder / "home", workspace=app.workspace))
+            if options.peer:
+                client = playwright_mcp(app.workspace)
+            else:
+                client = mcp_client(environment(folder / "home", workspace=app.workspace))
             ours = commands(app, module_of(options.app).tasks, folder)
             try:
                 asyncio.run(serve(listening, folder, client, **ours))

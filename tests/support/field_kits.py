@@ -20,6 +20,14 @@ _CHOICES = (
 _IONIC = "@ionic/core/dist/ionic/ionic.esm.js @ionic/core/css/ionic.bundle.css"
 _SHOELACE = "@shoelace-style/shoelace/cdn/shoelace.js @shoelace-style/shoelace/cdn/themes/light.css"
 _MONACO = "require.config({paths: {vs: '/npm/monaco-editor/min/vs'}}); require(['vs/editor/editor.main'], () => { const e = monaco.editor.create(f, {value: 'old = 1\\n'.repeat(300), language: 'python', ariaLabel: 'Field'}); held = () => e.getValue(); %s })"
+_QUASAR = "vue/dist/vue.global.prod.js quasar/dist/quasar.prod.css"
+
+
+def _quasar_select(attributes, value):
+    names = _OPTIONS.split("<option>")[1:]
+    markup = f"<div id=f style=width:400px><q-select label=Field v-model=value :options=names {attributes}></q-select></div><script src=/npm/quasar/dist/quasar.umd.prod.js></script>"
+    script = f"const app = Vue.createApp({{data: () => ({{value: {value}, names: {names}}})}}).use(Quasar).mount('#f'); held = () => JSON.parse(JSON.stringify(app.value))"
+    return _QUASAR, markup, script
 
 
 def _options(tag):
@@ -67,6 +75,9 @@ _PAGES = {
     "tom-select several": (_TOM, _SEVERAL, "new TomSelect(f, {plugins: ['remove_button']})"),
     "choices one": (_CHOICES, _ONE, "new Choices(f)"),
     "choices several": (_CHOICES, _SEVERAL, "new Choices(f, {removeItemButton: true})"),
+    "quasar one": _quasar_select("", "'Equatorial Guinea'"),
+    "quasar typed": _quasar_select("use-input hide-selected fill-input", "'Equatorial Guinea'"),
+    "quasar several": _quasar_select("multiple use-chips", "['Chad']"),
     "ionic one": (
         _IONIC,
         f"<ion-app><ion-content><ion-select id=f label=Field value=Equatorial_Guinea>{_options('ion-select-option')}</ion-select><button>Next</button></ion-content></ion-app>",

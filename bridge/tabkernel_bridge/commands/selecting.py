@@ -101,4 +101,4 @@ async def select_text(
             action.differs(f"The selection is {shown[:80]!r}, not {wanted[:80]!r}.")
         elif count > 1:
             call.tab.warn(f"{text[:80]!r} occurs {count} times, and the first was selected.")
-    return action.outcome
+    return action.outcome | {"selected": shown}

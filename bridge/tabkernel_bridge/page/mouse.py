@@ -9,7 +9,7 @@ from tabkernel_bridge.call import Call
 from tabkernel_bridge.chromium.connection import Params
 from tabkernel_bridge.errors import BrowserError
 from tabkernel_bridge.page.action import Action
-from tabkernel_bridge.page.frames import Element, Frame, if_possible
+from tabkernel_bridge.page.frames import Document, Element, Frame, if_possible
 from tabkernel_bridge.page.locate import Obstacle, element_at, locate, note_target
 from tabkernel_bridge.tab import Tab
 
@@ -17,8 +17,9 @@ Point = tuple[float, float]
 Button = Literal["left", "right", "middle"]
 _BUTTON_BITS = {"left": 1, "right": 2, "middle": 4}
 _SCROLL_ATTEMPTS = 4
-_ROUTING_ATTEMPTS = 20
 _HYDRATION_SECONDS = 3
+# A guard lapses after 2 s, and a background tab may draw only one frame a second.
+_GUARD_RENEWAL = 0.5
 
 
 @dataclass(frozen=True)
@@ -28,11 +29,19 @@ class Aim:
     element: Element | None = None
     options: list[Params] | None = None
     unheard: bool = False  # No handler would hear a click there yet.
-    in_other_process: bool = False
 
     @property
     def frame(self) -> Frame | None:
         return self.element.frame if self.element else None
+
+
+def _documents(element: Element) -> list[Document]:
+    """From the element's frame outwards."""
+    documents, frame = [element.document], element.frame.parent
+    while frame and frame.document:
+        documents.append(frame.document)
+        frame = frame.parent
+    return documents
 
 
 async def aim_at(element: Element, *, enabled: bool = False, guard: bool = False) -> Aim:
@@ -42,6 +51,7 @@ async def aim_at(element: Element, *, enabled: bool = False, guard: bool = False
         if "obstacle" in found:
             raise Obstacle(found["obstacle"])
         point, frame, crosses_processes = found, element.frame, False
+        armed_at = time.monotonic()
         while frame.parent and "obstacle" not in point:
             owner = await frame.owner()
             if frame.session is not frame.parent.session:
@@ -53,14 +63,9 @@ async def aim_at(element: Element, *, enabled: bool = False, guard: bool = False
         if "obstacle" not in point:
             if crosses_processes:  # The browser routes input by what it has last drawn.
                 await element.document.call("nextFrames")
-            return Aim(
-                point["x"],
-                point["y"],
-                element,
-                found["options"],
-                found["unheard"],
-                crosses_processes,
-            )
+            if guard and element.frame.parent and time.monotonic() - armed_at > _GUARD_RENEWAL:
+                await asyncio.gather(*(each.call("renewGuard") for each in _documents(element)))
+            return Aim(point["x"], point["y"], element, found["options"], found["unheard"])
     raise Obstacle(point["obstacle"])
 
 
@@ -118,15 +123,6 @@ async def _waited_for_handler(call: Call, element: Element) -> bool:
     return waited
 
 
-async def _move_into_frame(tab: Tab, at: Aim, element: Element) -> None:
-    """The browser may still route by an older picture, and a move can be repeated safely."""
-    for _ in range(_ROUTING_ATTEMPTS):
-        await send(tab, "mouseMoved", at)
-        if await element.document.call("hasPointer"):
-            return
-        await element.document.call("nextFrames")
-
-
 async def click_element(
     action: Action,
     tab: Tab,
@@ -140,8 +136,6 @@ async def click_element(
     if at.unheard and await _waited_for_handler(action.call, element):
         at = await aim_at(element, enabled=True, guard=True)
     await action.begin(but_for=element.frame)
-    if at.in_other_process:
-        await _move_into_frame(tab, at, element)
     await press(tab, at, button, count, modifiers)
     verdicts = await _verdicts(tab, element)
     if "stopped" in verdicts:
@@ -162,9 +156,7 @@ async def note_open_select(tab: Tab) -> None:
 
 async def _verdicts(tab: Tab, element: Element) -> list[str | None]:
     """What the guards saw, from the element's frame outwards. A page that is leaving took it."""
-    documents, frame = [element.document], element.frame
-    while (frame := frame.parent) and frame.document:  # type: ignore[assignment]
-        documents.append(frame.document)
+    documents = _documents(element)
 
     async def ask() -> list[str | None]:
         return [await if_possible(document.call("disarm")) for document in documents]

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from tabkernel_bridge.page.frames import Frame
-from tabkernel_bridge.page.snapshot import Row, is_interactive, is_omission, quote, rows_of
+from tabkernel_bridge.page.snapshot import Row, is_interactive, is_mute, is_omission, quote, rows_of
 
 _FIELDS = {"textbox", "searchbox", "combobox", "listbox", "checkbox", "radio", "slider"} | {
     "spinbutton",
@@ -162,12 +162,12 @@ class _Gatherer:
             others = [e for e in inner if is_interactive(e) and e.name != row.name]
             has_more = bool(others) and not (row.role == "combobox" and others[0].role == "option")
             is_wrapper = has_more and not row.name and row.role not in _FIELDS
-            is_mute = (
+            is_blank = (
                 row.role not in _FIELDS
                 and row.states in ([], ["clickable"])
                 and not (row.name or row.text or inner)
             )
-            if not (is_wrapper or is_mute) or "draggable" in row.states:
+            if not (is_wrapper or is_blank) or "draggable" in row.states:
                 kind = (
                     "field" if row.role in _FIELDS else "link" if row.role == "link" else "control"
                 )
@@ -203,7 +203,9 @@ class _Gatherer:
         parts, pending = [], [cell]
         while pending:
             row = (node := pending.pop()).row
-            if is_interactive(row) and node is not cell:
+            if is_mute(row):
+                pending += node.children[::-1]
+            elif is_interactive(row) and node is not cell:
                 parts.append(f"{_role(row)} {self._control(row, node.below())}")
             else:
                 parts.append(_clip(row.name or row.text, 40))

@@ -22,8 +22,8 @@ _OMISSIONS = {
     "omitted region": '... ({name} with {size}: smart.snapshot("{ref}"))',
     "omitted regions": "... ({size} more regions: smart.snapshot(full=True))",
     "omitted canvas": '... (a {size} canvas, whose content is pixels: smart.screenshot("{ref}"))',
-    "omitted rows": '... (only {size} is drawn: smart.extract_table("{ref}") or smart.scroll)',
-    "omitted lines": '... (only {size} is drawn: smart.read("{ref}"))',
+    "omitted rows": '... (drawn so far, {size}: smart.extract_table("{ref}") or smart.scroll)',
+    "omitted lines": '... (drawn so far, {size}: smart.read("{ref}"))',
 }
 _ROWS_BEFORE_ANCHOR = 4
 _ROWS_AROUND = 9
@@ -94,7 +94,9 @@ def render(rows: list[Row], style: Style) -> str:
         rows = _cut(rows, style.depth)
     lines = [line for row in rows for line in _lines(row, style.compact)]
     if style.max_lines is not None and len(lines) > style.max_lines:
-        lines[style.max_lines :] = [f"... ({len(lines) - style.max_lines} more lines)"]
+        lines[style.max_lines :] = [
+            f"... ({len(lines) - style.max_lines} more lines: smart.find(words))"
+        ]
     return "\n".join(lines)
 
 
@@ -122,6 +124,11 @@ def is_interactive(row: Row) -> bool:
 
 def is_omission(row: Row) -> bool:
     return row.role.startswith("... (")
+
+
+def is_mute(row: Row) -> bool:
+    """Something to click, of which nothing at all is known."""
+    return not (row.name or row.text) and list(row.states) == ["clickable"]
 
 
 def _is_bare(row: Row) -> bool:
@@ -189,7 +196,7 @@ def _collapsed(rows: list[Row]) -> list[Row]:
             hidden_below = row.depth
             place = place or len(kept)
             kept[place : place + 1] = [
-                Row(row.depth, f"... ({length - _KEPT_OF_A_RUN} more {role})")
+                Row(row.depth, f"... ({length - _KEPT_OF_A_RUN} more {role}: collapse=False)")
             ]
         runs[row.depth :] = [(row.role, length, place)]
     return kept
@@ -209,7 +216,7 @@ def _cut(rows: list[Row], levels: int) -> list[Row]:
 def around(rows: list[Row], refs: list[str]) -> list[Row]:
     """The rows near those with these refs, under their named ancestors. Without any, all rows."""
     rows = [row for row in rows if row.role != "option" or row.ref in refs]
-    rows = _without(rows, [_is_bare(row) and row.ref not in refs for row in rows])
+    rows = _without(rows, [(_is_bare(row) or is_mute(row)) and row.ref not in refs for row in rows])
     anchors = [index for index, row in enumerate(rows) if row.ref and row.ref in refs]
     if not anchors:
         return rows

@@ -1,12 +1,13 @@
 // What an action changed, in a few lines with the weightiest first.
 
 import { CONTROLS, describe, quoted } from "./describe.js";
-import { allIn, holds, isVisible, nearest, squeeze } from "./dom.js";
+import { allIn, holds, isVisible, nearest, parentOf, squeeze } from "./dom.js";
 import { handleOf } from "./handles.js";
 import { ERROR_MARKS, MESSAGE_MARKS, isMessage, messageLine } from "./messages.js";
 import { excerptOf } from "./names.js";
 import { INTERACTIVE_ROLES, roleOf } from "./roles.js";
 import { OPEN_DIALOGS } from "./scene.js";
+import { ANY_FIELD } from "./surfaces.js";
 import { innermost } from "./wording.js";
 
 /**
@@ -21,6 +22,9 @@ const MOST_OF_A_RANK = 4;
 const MOST_CHOICES = 10;
 const MOST_RANKED = 60;
 const TEXT_LENGTH = 70;
+const CAPTION_LENGTH = 40;
+/** @type {Record<string, string>} */
+const STYLINGS = { b: "bold", strong: "bold", i: "italic", em: "italic", u: "underlined" };
 
 /**
  * @param {string} kind
@@ -28,7 +32,8 @@ const TEXT_LENGTH = 70;
  * @returns {ChangeLine}
  */
 function lineFor(kind, element, length = TEXT_LENGTH) {
-  const words = describe(element, length);
+  const styling = element.matches(":read-write") && STYLINGS[element.localName];
+  const words = describe(element, length).replace(/^\w+/, (role) => styling || role);
   const isCleared =
     kind === "changed" && /^(checkbox|switch)\b/.test(words) && !words.includes("[checked");
   return { text: `${kind}: ${words}${isCleared ? " [unchecked]" : ""}`, handle: handleOf(element) };
@@ -75,6 +80,10 @@ function atOrIn(root, css) {
  * @returns {Change}
  */
 function messageChange(element) {
+  // The count on a message that is shown again says nothing by itself.
+  const around =
+    !/\p{L}/u.test(excerptOf(element, 20)) && nearest(parentOf(element), MESSAGE_MARKS);
+  if (around && isMessage(around)) return messageChange(around);
   const isError = messageLine(element).text.startsWith("error");
   const line =
     roleOf(element) && !isError ? lineFor("appeared", element, 120) : messageLine(element);
@@ -119,19 +128,23 @@ function arrivalsIn(root, siblings) {
     rank,
     kind: "appeared",
     element,
-    lines: () => [
-      lineFor(
-        "appeared",
-        element,
-        element.matches(MENU_ROLES) ? 0 : element.matches(OPEN_DIALOGS) ? 120 : TEXT_LENGTH,
-      ),
-      ...controlLines(element, most),
-    ],
+    lines() {
+      const controls = controlLines(element, most);
+      const length = element.matches(OPEN_DIALOGS)
+        ? 120
+        : controls.length > 3
+          ? CAPTION_LENGTH
+          : TEXT_LENGTH;
+      return [lineFor("appeared", element, element.matches(MENU_ROLES) ? 0 : length), ...controls];
+    },
   });
+  // A form is there to be filled in, and each field that is not listed would cost a look.
+  const isForm = !root.querySelector("[role=row]") && allIn(root, ANY_FIELD).length > 0;
+  const most = floats || (isForm && siblings <= 2) ? MOST_CHOICES : siblings > 2 ? 0 : 4;
   return [
     ...messages.map(messageChange),
     ...popUps.map((each) => change(each, RANK.popUp, MOST_CHOICES)),
-    ...(isTold ? [] : [change(root, ownRank, floats ? MOST_CHOICES : siblings > 2 ? 0 : 4)]),
+    ...(isTold ? [] : [change(root, ownRank, most)]),
   ];
 }
 
@@ -140,13 +153,16 @@ function arrivalsIn(root, siblings) {
  * @returns {Change}
  */
 function rewordingOf([element, old]) {
-  const was = squeeze(old);
+  const was = element.matches(":read-write") ? "" : squeeze(old); // An editor moves text about.
   const message = nearest(element, MESSAGE_MARKS);
   const says = message && isMessage(message) && !excerptOf(message, 300)[300];
   if (says && message.matches(ERROR_MARKS)) return messageChange(message);
   const lines = () => {
     if (was && !excerptOf(element, 1)) return [{ text: `went: text ${quoted(was)}`, handle: 0 }];
-    const line = lineFor(was || element.childNodes.length > 1 ? "changed" : "appeared", element);
+    const line = lineFor(
+      old.trim() || element.childNodes.length > 1 ? "changed" : "appeared",
+      element,
+    );
     return [{ ...line, text: line.text + (was && ` (was ${quoted(was, 30)})`) }];
   };
   return { rank: says ? RANK.message : RANK.rest, kind: "changed", element, lines };
@@ -224,17 +240,22 @@ export function linesOfChanges({ appeared, reworded, changed, went, pane, wasSho
   /** @type {(rank: number, kind: string, element: Element | null, line: () => ChangeLine) => Change} */
   const plain = (rank, kind, element, line) => ({ rank, kind, element, lines: () => [line()] });
   const goneLine = (/** @type {Element} */ each) => ({
-    text: `went: ${roleOf(each) || "text"} ${quoted(formerText(each, wasShown), 40)}`,
+    text: `went: ${roleOf(each) || "text"} ${quoted(each.ariaLabel || formerText(each, wasShown), 40)}`,
     handle: 0,
   });
+  const hasChosen = changed.some((each) => each.ariaSelected === "true");
+  const isPassedOver = (/** @type {Element} */ each) =>
+    hasChosen && each.matches("[role=tab][aria-selected=false]");
   const all = [
     ...ranked.flatMap((each) => arrivalsIn(each, appeared.length)),
     ...reworded.slice(0, 3 * MOST_RANKED).map(rewordingOf),
-    ...changed.map((each) =>
-      plain(each.ariaInvalid === "true" ? RANK.error : RANK.rest, "changed", each, () =>
-        lineFor("changed", each),
+    ...changed
+      .filter((each) => !isPassedOver(each))
+      .map((each) =>
+        plain(each.ariaInvalid === "true" ? RANK.error : RANK.rest, "changed", each, () =>
+          lineFor("changed", each),
+        ),
       ),
-    ),
     ...went
       .filter((each, at) => at > 20 || formerText(each, wasShown))
       .map((each) => plain(RANK.went, "went", each, () => goneLine(each))),

@@ -295,6 +295,20 @@ function removerOf(piece, box, control) {
   return null;
 }
 
+/**
+ * Its words, such as "Remove item", are no part of the choice. A chip may be its own button.
+ * @param {Element} element
+ * @param {Element | null} control
+ */
+function isRemoveButton(element, control) {
+  return (
+    element.matches("button") &&
+    !holds(element, control) &&
+    REMOVES.test(markupHints(element)) &&
+    Boolean(element.parentElement && hasWords(element.parentElement))
+  );
+}
+
 /** @param {Element} element */
 function chooserFor(element) {
   const given = element instanceof HTMLLabelElement ? (element.control ?? element) : element;
@@ -406,6 +420,7 @@ export const CHOOSING = {
     const isLeftOut = (/** @type {Element} */ each) =>
       each !== box &&
       (each === lastPopUp ||
+        isRemoveButton(each, control) ||
         (each.matches(
           "select, legend, style, [role=status], [role=alert], [role=log], [class*=placeholder i]:not(:has(*)), [role=listbox]",
         ) &&

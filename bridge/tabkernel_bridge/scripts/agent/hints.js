@@ -37,6 +37,7 @@ const ICON_STYLING = new RegExp(
  * @param {Element} element
  */
 export function hintOf(element) {
+  if (element.matches("a:not([href], [role], [class]):empty")) return ""; // A place to link to.
   const isField = element.matches(CAPTIONED);
   const parts = isField ? [element] : iconParts(element);
   const hint =
@@ -168,7 +169,7 @@ function purposeInClass(name) {
  */
 function unlessGenerated(name) {
   const madeUp =
-    /[:«]|^_r_|\d{3}|\d[a-z]+\d|^(mui|radix|react|headlessui|base-ui|rc|ember|mat|cdk|ext|el|v|ui-id|id|input|btn|button|field)(?:[-_].*\d.*|\d*)$/i;
+    /[:«]|^_r_|\d{3}|\d[a-z]+\d|^(ooui|mui|radix|react|headlessui|base-ui|rc|ember|mat|cdk|ext|el|v|ui-id|id|input|btn|button|field)(?:[-_].*\d.*|\d*)$/i;
   return name && /\p{L}{2}/u.test(name) && !madeUp.test(name) ? name : "";
 }
 
@@ -182,6 +183,7 @@ function captionSeen(field) {
   let part = /** @type {Element | null} */ (field);
   for (let level = 0; part && level < CAPTION_LEVELS; level++, part = parentOf(part)) {
     if (part.matches("body, form, tr, [role=row]")) break;
+    if (part.matches("td, [role=gridcell]") && columnCaption(part)) return columnCaption(part);
     const text = textBeside(part, "previousSibling");
     if (text) return text;
     if (part.matches("td, [role=cell], [role=gridcell]")) return rowCaption(part);
@@ -199,7 +201,7 @@ function textBeside(part, side) {
   const controls = `:is(${CAPTIONED}, button):not([type=hidden])`;
   for (let node = part[side], steps = 0; node && steps < 6; node = node[side], steps++) {
     if (node instanceof Element) {
-      if (!isRendered(node)) continue;
+      if (!isRendered(node) || node.matches("a[href]")) continue;
       if (node.matches(controls) || node.querySelector(controls)) return null;
     }
     const text = excerptOf(node, HINT_LENGTH).replace(/^[\s*]+|[\s:*]+$/g, "");
@@ -218,4 +220,17 @@ function rowCaption(cell) {
   return firstHint([...headers, ...cells], (each) =>
     each.querySelector(CAPTIONED) ? "" : excerptOf(each, HINT_LENGTH).replace(/[\s:*]+$/, ""),
   );
+}
+
+/**
+ * In a table of data, the cell before holds a value and not a caption.
+ * @param {Element} cell
+ */
+function columnCaption(cell) {
+  const table = cell.closest("table, [role=grid], [role=treegrid]");
+  const header =
+    cell instanceof HTMLTableCellElement && table instanceof HTMLTableElement
+      ? table.tHead?.rows[0]?.cells[cell.cellIndex]
+      : table?.querySelector(`[role=columnheader][aria-colindex="${Number(cell.ariaColIndex)}"]`);
+  return header ? excerptOf(header, HINT_LENGTH) : "";
 }

@@ -34,7 +34,7 @@ import { liveTest } from "./modality.js";
 import { nextFrame } from "./motion.js";
 import { composedText, visibleText } from "./names.js";
 import { outline } from "./outline.js";
-import { aim, aimThrough, arm, disarm, guardPresses, outOfFrame } from "./pointer.js";
+import { aim, aimThrough, arm, disarm, guardPresses, outOfFrame, renewGuard } from "./pointer.js";
 import { PROBLEMS } from "./problems.js";
 import { BadSelector, isUsable, runSearch } from "./query.js";
 import { scene } from "./scene.js";
@@ -203,7 +203,7 @@ const METHODS = {
   outOfFrame: (owner, points) =>
     points.map((/** @type {any} */ each) => outOfFrame(elementOf(owner), each)),
   disarm,
-  hasPointer: () => document.documentElement.matches(":hover"),
+  renewGuard,
   nextFrames: () => nextFrame().then(nextFrame),
 
   begin,

@@ -10,6 +10,10 @@ export const NAMED_BY_CONTENT = new Set(
   menuitemcheckbox menuitemradio checkbox radio switch tooltip`.split(/\s+/),
 );
 
+// A font draws their text, such as "arrow_drop_down", as a picture.
+const WORDED_ICONS =
+  "[aria-hidden=true]:is([class*=material-icons], [class*=material-symbols], mat-icon)";
+
 export const labelsOf = tiedLabels;
 
 /**
@@ -67,7 +71,7 @@ export function excerptOf(node, length) {
     const next = pending.pop();
     if (next instanceof Element) {
       if (NOT_CONTENT.has(next.localName) || next.matches("textarea, select")) continue;
-      if (!isShown(next)) continue;
+      if (!isShown(next) || (next !== node && next.matches(WORDED_ICONS))) continue;
       const gap = next.matches("a, b, i, em, strong, span, code") ? "" : " ";
       pending.push(gap, ...renderedChildren(next, 50).reverse(), gap);
     } else if (next instanceof Text || typeof next === "string") {

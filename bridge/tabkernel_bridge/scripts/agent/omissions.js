@@ -58,7 +58,13 @@ export function undrawnIn(element, style, depth) {
   if (declared) {
     const indexed = [...element.querySelectorAll("tr, [role=row]")];
     const drawn = new Set(indexed.map((row) => row.ariaRowIndex ?? row)).size;
-    return drawn < declared && omission(depth, "rows", element, `${drawn} of ${declared} rows`);
+    const heads = new Set(
+      indexed
+        .filter((row) => row.matches("thead *, :has([role=columnheader]), [class*=header] *"))
+        .map((row) => row.ariaRowIndex ?? row),
+    ).size;
+    const size = `${drawn - heads} of ${declared - heads} rows`;
+    return drawn < declared && omission(depth, "rows", element, size);
   }
   if (!/auto|scroll/.test(style.overflowY) || element.scrollHeight < 2 * element.clientHeight)
     return null;

@@ -254,6 +254,10 @@ export function arm(target) {
   guard = { target, verdict: "", until: performance.now() + GUARD_MS };
 }
 
+export function renewGuard() {
+  if (guard) guard.until = performance.now() + GUARD_MS;
+}
+
 export function disarm() {
   const verdict = guard?.verdict ?? "";
   guard = null;

@@ -139,7 +139,8 @@ function drawnFor(hidden, beside) {
   if (parts.some((each) => isOwnField(each) || isLabel(each))) return null;
   const first = (/** @type {string} */ css) =>
     parts.find((each) => each.matches(css) && isVisible(each));
-  if (hidden.localName === "textarea") return first(`${CODE_EDITORS}, ${EDITABLE}, iframe`);
+  if (hidden.localName === "textarea")
+    return first(`${CODE_EDITORS}, ${EDITABLE}, iframe`) ?? first("input[role=combobox]");
   const control = first(`${EDITABLE}, [role=combobox]`) ?? first(CHOOSERS);
   if (!(hidden instanceof HTMLSelectElement)) return control ?? first("input");
   const chosen = squeeze(hidden.selectedOptions[0]?.label);
