@@ -25,7 +25,7 @@ _QUASAR = "vue/dist/vue.global.prod.js quasar/dist/quasar.prod.css"
 
 def _quasar_select(attributes, value):
     names = _OPTIONS.split("<option>")[1:]
-    markup = f"<div id=f style=width:400px><q-select label=Field v-model=value :options=names {attributes}></q-select></div><script src=/npm/quasar/dist/quasar.umd.prod.js></script>"
+    markup = f"<div id=f style=width:400px><q-select label=Field name=land v-model=value :options=names {attributes}></q-select></div><script src=/npm/quasar/dist/quasar.umd.prod.js></script>"
     script = f"const app = Vue.createApp({{data: () => ({{value: {value}, names: {names}}})}}).use(Quasar).mount('#f'); held = () => JSON.parse(JSON.stringify(app.value))"
     return _QUASAR, markup, script
 

@@ -434,13 +434,13 @@ export const CHOOSING = {
     const typed = control?.matches("input")
       ? control
       : box && visibleIn(box, "input:not([type=hidden])")[0];
+    // A hidden list without words only carries the values for a form.
+    const options = select ? optionsOf(select) : [];
     return {
       is_there: Boolean(box || select),
-      listed:
-        select &&
-        optionsOf(select)
-          .filter(({ selected }) => selected)
-          .map((each) => each.label),
+      listed: options.some((each) => each.label)
+        ? options.filter(({ selected }) => selected).map((each) => each.label)
+        : null,
       is_multiple: Boolean(select?.multiple),
       typed: typed && !isTuckedAway(typed) ? squeeze(typed.value) : "",
       shown: pieces.slice(0, 200).map(({ element, text }) => {
