@@ -87,6 +87,10 @@ class Command:
         return dict(list(inspect.signature(self.handler).parameters.items())[1:])
 
     @functools.cached_property
+    def positional(self) -> dict[str, inspect.Parameter]:
+        return {k: v for k, v in self.parameters.items() if v.kind is not v.KEYWORD_ONLY}
+
+    @functools.cached_property
     def model(self) -> builtins.type[BaseModel]:
         fields: dict[str, Any] = {"timeout": (Milliseconds, self.timeout)}
         if self.needs in ("page", "tab"):
@@ -145,13 +149,14 @@ class Command:
 
     def invoke(self, call: object, values: dict[str, Any]) -> Awaitable[Any]:
         args: list[Any] = []
-        for name, parameter in self.parameters.items():
+        for name, parameter in self.positional.items():
             args += values[name] if parameter.kind is parameter.VAR_POSITIONAL else [values[name]]
-        return self.handler(call, *args)
+        named = {name: values[name] for name in self.parameters if name not in self.positional}
+        return self.handler(call, *args, **named)
 
     def _by_position(self, args: list[Any], usage: str) -> dict[str, Any]:
         values: dict[str, Any] = {}
-        for position, (name, parameter) in enumerate(list(self.parameters.items())[: len(args)]):
+        for position, (name, parameter) in enumerate(list(self.positional.items())[: len(args)]):
             if parameter.kind is parameter.VAR_POSITIONAL:
                 return values | {name: args[position:]}
             values[name] = args[position]

@@ -118,7 +118,7 @@ class Output:
         if self.data_wanted == "whole" and kind == "value":
             self._send_parts("data", _whole(value, text))
             text = text[:_PART_CHARACTERS]
-        elif self.data_wanted == "sample" and type(value) in (dict, Result, *_LISTS):
+        elif self.data_wanted == "sample" and type(value) in (dict, Result, Outcome, *_LISTS):
             self._send_parts("data", json.dumps(_sample(value, [_MOST_VALUES_SHOWN])))
         self._send_shown(kind, text)
 

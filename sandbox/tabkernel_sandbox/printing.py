@@ -8,7 +8,7 @@ _LONGEST_URL = 120
 _ANCHOR = re.compile(r"#[^/]*$")
 _ECHO_OF_TITLE = re.compile(r'^(new page: "(.+).*")\nappeared: heading "\2" .*')
 _EMPTY: tuple[object, ...] = (None, "", [], {})
-_USUAL = {"settled": True, "truncated": False}
+_USUAL = {"settled": True, "truncated": False, "dropped": 0}
 _PLAINER = {"uploaded": "chosen for upload"}  # Many pages send a file only at a later click.
 _OUTCOME_KEYS = ("url", "changes", "events", "warnings")
 
@@ -43,10 +43,17 @@ def _table(records: list[dict[str, Any]], columns: list[str] | None = None) -> I
         yield " | ".join(_cell(record.get(column)) for column in columns)
 
 
+def _current(records: list[dict[str, Any]]) -> Iterator[str]:
+    current = [each for each in records if not each.get("earlier_page")]
+    yield from _table(current) if current else ["None on this page."]
+    if earlier := len(records) - len(current):
+        yield f"Earlier pages: {earlier} more. list(...) prints them too."
+
+
 def _entry(key: str, value: Any) -> Iterator[str]:
     if _are_records(value):
         yield f"{key}, {len(value)} dicts:"
-        yield from _table(value)
+        yield from _current(value)
     elif isinstance(value, str) and "\n" in value:
         yield f"{key}:\n{value}"
     else:
@@ -110,11 +117,7 @@ class Records(list[Any]):
     def __repr__(self) -> str:
         if not _are_records(self):
             return super().__repr__()
-        current = [each for each in self if not each.get("earlier_page")]
-        lines = list(_table(current)) if current else ["None on this page."]
-        if earlier := len(self) - len(current):
-            lines.append(f"Earlier pages: {earlier} more. list(...) prints them too.")
-        return "\n".join(lines)
+        return "\n".join(_current(self))
 
 
 def printed(value: Any, is_outcome: bool, bulky: list[str]) -> Any:

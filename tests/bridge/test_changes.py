@@ -97,3 +97,32 @@ async def test_a_list_that_is_drawn_anew_tells_only_its_difference(page):
 async def test_coloured_words_are_one_passage(page):
     handler = "a.innerHTML = '<span>curl</span> <span>-d</span> <span>x</span>'"
     assert await changes_of(page, "<p id=a></p>", handler) == 'appeared: paragraph "curl -d x"'
+
+
+async def test_the_weightiest_changes_come_first_however_many_others_there_are(page):
+    arrivals = (
+        "<p>Noise</p>" * 30
+        + "<button>Undo</button><p role=status>Queued</p>"
+        + "<ul role=menu><li role=menuitem>Retry</ul><p class=error>No stock</p>"
+    )
+    changes = await changes_of(page, "<div id=a></div>", f"a.innerHTML = '{arrivals}'")
+    assert changes.splitlines()[:5] == [
+        'error: "No stock"',
+        "appeared: menu",
+        '  menuitem "Retry"',
+        'appeared: status "Queued"',
+        'appeared: button "Undo"',
+    ]
+    assert re.search(r"appeared: \d+ more$", changes)
+
+
+async def test_a_form_that_appears_lists_its_fields(page):
+    fields = "".join(f"<input aria-label=F{n}>" for n in range(8))
+    changes = await changes_of(page, f"<form id=a hidden>{fields}</form>", "a.hidden = false")
+    assert changes.count("  textbox") == 8
+
+
+async def test_formatting_in_an_editor_is_told(page):
+    await page.show("<div contenteditable>Closed on Friday</div>")
+    assert (await page.select_text("div", "Friday"))["selected"] == "Friday"
+    assert 'appeared: bold "Friday"' in (await page.press("Control+b"))["changes"]

@@ -46,6 +46,19 @@ async def test_a_paged_grid_says_that_there_is_more(page, site):
     assert table["truncated"] and "next_page" in table["truncated_reason"]
 
 
+@pytest.mark.parametrize(("count", "is_cut"), [(25, False), (26, True)])
+async def test_a_pager_tells_that_there_is_more_where_no_total_does(page, site, count, is_cut):
+    await page.navigate(grid_url(site, "tabulator-paged", count))
+    await page.wait_for("text=N-24")
+    table = await page.extract_table()
+    assert (len(table["rows"]), table["truncated"]) == (25, is_cut)
+
+
+async def test_the_next_step_of_a_form_is_no_pager(page):
+    await page.show("<table><tr><th>Item<tr><td>Lamp</table><button>Next</button>")
+    assert not (await page.extract_table())["truncated"]
+
+
 async def test_a_canvas_is_never_a_complete_table(page, site):
     await page.navigate(grid_url(site, "canvas-datagrid"))
     assert "canvas" in (await failure(page.extract_table("#grid"), "unsupported")).message

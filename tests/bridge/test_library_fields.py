@@ -1,5 +1,7 @@
 """Each kind of field on real libraries, judged by the library's own value."""
 
+import datetime
+
 import pytest
 
 from tests.support.driver import failure
@@ -269,3 +271,23 @@ async def test_bare_text_before_a_field_is_its_label(page):
     await page.show("<p>Table name: <input id=a><script>0</script> Engine: <input id=b></p>")
     await page.form_fill({"Table name": "coupons", "Engine": "x"})
     assert await page.evaluate("[a.value, b.value]") == ["coupons", "x"]
+
+
+@on("nouislider range")
+async def test_each_handle_of_a_range(kit):
+    await kit.fill("role=slider >> nth=0", 100)
+    await kit.fill("role=slider >> nth=1", 300)
+    assert await held(kit) == pytest.approx([100, 300])
+
+
+@on("flatpickr in a shadow root")
+async def test_a_calendar_in_a_shadow_root(kit):
+    date = f"{datetime.date.today().year + 1}-04-18"
+    await kit.date_pick("label=Field", date)
+    assert await held(kit) == date
+
+
+@on("choices from a script")
+async def test_the_highlighted_option_of_an_empty_list_is_not_chosen_yet(kit):
+    await kit.select_option("label=Field", ["Chad", "Peru"])
+    assert await held(kit) == ["Chad", "Peru"]

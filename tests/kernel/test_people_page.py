@@ -78,6 +78,6 @@ async def test_a_checkpoint_without_a_display_is_passed_in_the_live_view(api, pa
     await page.press("Backspace")
     await page.send("cdp", method="Input.insertText", params={"text": "語"})
     await page.press("Enter")
-    assert "'status': 'done'" in (await waiting)["text"]
+    assert "status: done" in (await waiting)["text"]
     assert any(path == "/home?p=Pa55word%E8%AA%9E" for _, path, _ in site.requests)
     await page.wait_for("text=This checkpoint has ended", timeout=30_000)

@@ -37,7 +37,7 @@ async def test_search_puts_the_right_answer_first(agent, query, first):
 
 
 async def test_help(agent):
-    assert "smart.fill(target, value)" in await agent.ok("help(smart)")
+    assert "smart.fill(target, value, submit=False)" in await agent.ok("help(smart)")
     assert '"handle_dialog"' in await agent.ok("help(bridge)")
     assert "Example:" in await agent.ok("help(smart.drag)")
     assert "milliseconds" in await agent.ok("help(sleep)")
@@ -81,7 +81,7 @@ def test_nine_in_ten_plain_queries_have_their_answer_among_the_first_three():
         for q, name in queries.items()
         if not any(name in hit.names for hit in rank(q, entries())[:3])
     ]
-    assert len(queries) == 50
+    assert len(queries) >= 50
     assert len(missed) <= 5, missed
 
 

@@ -97,6 +97,21 @@ _PAGES = {
         "<div id=f style=margin:30px></div>",
         "noUiSlider.create(f, {start: 20, step: 5, range: {min: 0, max: 500}, handleAttributes: [{'aria-label': 'Field'}]}); held = () => f.noUiSlider.get(true)",
     ),
+    "nouislider range": (
+        "nouislider/dist/nouislider.min.js nouislider/dist/nouislider.css",
+        "<div id=f style=margin:60px></div>",
+        "noUiSlider.create(f, {start: [0, 500], step: 50, tooltips: true, range: {min: 0, max: 500}}); held = () => f.noUiSlider.get(true)",
+    ),
+    "flatpickr in a shadow root": (
+        "flatpickr/dist/flatpickr.min.js",
+        "<div id=f><template shadowrootmode=open><link rel=stylesheet href=/npm/flatpickr/dist/flatpickr.css><input aria-label=Field></template></div>",
+        "const input = f.shadowRoot.lastChild; flatpickr(input, {static: true, ignoredFocusElements: [f]}); held = () => input.value",
+    ),
+    "choices from a script": (
+        _CHOICES,
+        f"{_LABEL}<select id=f multiple></select>",
+        "const c = new Choices(f, {removeItemButton: true, choices: ['Chad', 'Guinea', 'Peru'].map((value) => ({value, label: value}))}); held = () => c.getValue(true)",
+    ),
     "ag-grid": (
         "ag-grid-community/dist/ag-grid-community.min.js",
         _PANE,

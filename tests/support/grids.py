@@ -30,6 +30,11 @@ _SCRIPTED = {
         "tabulator-tables/dist/css/tabulator.min.css",
         "tabulator-tables/dist/js/tabulator.min.js",
     ),
+    "tabulator-paged": (
+        "api = new Tabulator(grid, {data, autoColumns: true, pagination: true, paginationSize: 25})",
+        "tabulator-tables/dist/css/tabulator.min.css",
+        "tabulator-tables/dist/js/tabulator.min.js",
+    ),
     "canvas-datagrid": (
         "api = canvasDatagrid({parentNode: grid, data}); api.style.height = api.style.width = '100%'",
         "canvas-datagrid/dist/canvas-datagrid.js",

@@ -65,7 +65,7 @@ async def _field_at(
     "code editor cell spreadsheet otp",
     example='smart.fill("label=Email", "ann@example.com")',
 )
-async def fill(call: Call, target: Target, value: Text, submit: bool = False) -> Outcome:
+async def fill(call: Call, target: Target, value: Text, *, submit: bool = False) -> Outcome:
     """Replace the value of a field, an editor or a grid's cell. Dates are ISO text.
 
     `secret("NAME")` gives a password. The value is read back, and any difference is a warning.

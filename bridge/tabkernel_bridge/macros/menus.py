@@ -147,12 +147,12 @@ class Chooser:
         )
         return next((each for each in shown if _folded(each) == _folded(wanted)), None)
 
-    async def _tells_by_marks(self) -> bool:
+    async def _is_marked(self, option: Params) -> bool:
         """Some lists mark the option under the pointer as selected, so chips say more."""
-        held = await self._held()
-        return bool(
-            held and held["listed"] is None and not any(e["remover"] for e in held["shown"])
-        )
+        held = option["chosen"] and self.is_multiple and await self._held()
+        if not held or held["listed"] is not None or any(e["remover"] for e in held["shown"]):
+            return False
+        return bool(self._shown(held)) or not option["highlighted"]
 
     async def choose(self, wanted: list[str], exact: bool, only: bool) -> list[str]:
         """Choose these options, and with `only` no others. Returns what the widget then holds."""
@@ -164,7 +164,7 @@ class Chooser:
                     continue
                 await self._open()
                 options.append(option := await self.option(each, exact))
-                if not (option["chosen"] and self.is_multiple and await self._tells_by_marks()):
+                if not await self._is_marked(option):
                     await click(self.call, self.control.sibling(option["handle"]))
             if only:
                 await self._drop_others(options)

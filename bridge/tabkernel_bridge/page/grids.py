@@ -79,4 +79,6 @@ def truncated_reason(table: Params, most: int, limit_name: str) -> str | None:
             f"The grid says that it has {total} rows, and shows {read}. "
             "If it has pages, call smart.next_page() and read it again."
         )
+    if table.get("is_paged"):
+        return "The table has other pages. smart.next_page() turns to the next one."
     return None

@@ -193,7 +193,7 @@ class _Gatherer:
         inner = [each for each in node.below() if each.role != "option"]
         if len(inner) > _LARGEST_ROW or any(e.role in _REGIONS for e in inner):
             return False
-        cells = [self._cell(cell) for cell in node.children]
+        cells = [self._cell(cell) for cell in node.children if not _is_blank(cell)]
         is_form = any(each.role in _FIELDS - {"checkbox"} for each in inner)
         if any(cells):
             self._add(region, "field" if is_form else "row", "row", " | ".join(cells))
@@ -229,6 +229,10 @@ class _Gatherer:
             more = [f"+{len(options) - _MOST_OPTIONS}"] * (len(options) > _MOST_OPTIONS)
             text += f" ({'/'.join([*(_clip(e, 20) for e in options[:_MOST_OPTIONS]), *more])})"
         return text
+
+
+def _is_blank(node: _Node) -> bool:
+    return is_mute(node.row) and not node.children
 
 
 def _role(row: Row) -> str:

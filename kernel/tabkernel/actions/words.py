@@ -94,7 +94,8 @@ def _parsed(action: Action, words: list[str]) -> dict[str, Any]:
             values.pop("secret")
         )
     pointed = {"selector"} if values.keys() & {"ref", "x"} else set()
-    free = [name for name in action.positional if name not in values.keys() | pointed]
+    in_order = action.positional[: len(action.command.positional)]
+    free = [name for name in in_order if name not in values.keys() | pointed]
     if len(loose) > len(free):
         raise ValueError(
             f"{loose[len(free)][:60]!r} is one argument too many. Quote text that has spaces."

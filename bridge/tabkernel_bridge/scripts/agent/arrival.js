@@ -2,7 +2,7 @@
 
 import { controlLines } from "./change_lines.js";
 import { describe, quoted } from "./describe.js";
-import { isVisible } from "./dom.js";
+import { allIn, isVisible } from "./dom.js";
 import { handleOf } from "./handles.js";
 import { MESSAGE_MARKS, isMessage, messageLine } from "./messages.js";
 import { excerptOf } from "./names.js";
@@ -17,7 +17,7 @@ const MOST_IN_FRAME = 8;
  * @param {number} most
  */
 function withText(css, most) {
-  return [...document.querySelectorAll(css)]
+  return allIn(document, css)
     .slice(0, most)
     .filter((each) => isVisible(each) && excerptOf(each, 1));
 }

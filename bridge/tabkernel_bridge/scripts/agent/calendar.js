@@ -1,6 +1,6 @@
 // Reading a calendar widget by its shape, so that neither its library nor its language matters.
 
-import { isVisible, parentOf, squeeze } from "./dom.js";
+import { allIn, isVisible, parentOf, squeeze } from "./dom.js";
 import { handleOf } from "./handles.js";
 import { composedText } from "./names.js";
 import { shownValue } from "./roles.js";
@@ -38,7 +38,7 @@ function monthRun(cells) {
 
 /** @param {Element} field */
 function nearestMonth(field) {
-  const numbered = [...document.querySelectorAll("body *"), ...visibleIn(field, "*")].filter(
+  const numbered = [...allIn(document, "body *, :host *"), ...visibleIn(field, "*")].filter(
     (each) => !each.firstElementChild?.textContent && /^\s*\d\d?\s*$/.test(each.textContent ?? ""),
   );
   const cells = innermost([...new Set(numbered)]).filter(

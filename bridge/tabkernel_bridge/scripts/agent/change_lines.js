@@ -88,7 +88,7 @@ function messageChange(element) {
   const line =
     roleOf(element) && !isError ? lineFor("appeared", element, 120) : messageLine(element);
   const isAlert = isError || nearest(element, "[role=alert]");
-  const lines = () => [line, ...controlLines(element, 2)];
+  const lines = () => [line, ...controlLines(element, 2).filter(({ text }) => text !== "  button")];
   return { rank: isAlert ? RANK.error : RANK.message, kind: "appeared", element, lines };
 }
 
@@ -262,7 +262,18 @@ export function linesOfChanges({ appeared, reworded, changed, went, pane, wasSho
     ...(pane ? [plain(RANK.went, "scrolled", null, () => scrollLine(pane))] : []),
   ];
   const seen = new Set();
+  // A live region that only screen readers get repeats the message on show.
+  const said = all.flatMap(({ rank, element }) =>
+    element && (rank === RANK.error || rank === RANK.message) ? excerptOf(element, 120) : [],
+  );
+  const isEcho = (/** @type {Change} */ { rank, element }) =>
+    rank === RANK.rest &&
+    said.length > 0 &&
+    element?.matches(":not(input, select, textarea)") &&
+    nearest(element, "[aria-live]") &&
+    said.includes(excerptOf(element, 120));
   const changes = all
+    .filter((each) => !isEcho(each))
     .filter(({ element }) => !element || (!seen.has(element) && seen.add(element)))
     .sort((a, b) => a.rank - b.rank);
   const chosen = chosenChanges(changes);

@@ -264,6 +264,11 @@ function rewordings({ added, removedFrom, oldText }) {
   return before;
 }
 
+/** @param {Element} element */
+function ownWords(element) {
+  return squeeze([...element.childNodes].map((n) => (n instanceof Text ? n.data : "")).join(""));
+}
+
 /**
  * A list that is drawn anew would hide the few items in which it differs.
  * @param {Element[]} drawn
@@ -326,7 +331,9 @@ export function changedLines() {
   const appeared = asPassages(fresh);
   const reworded = [...rewordings(journal)].filter(
     ([each, old]) =>
-      isPresent(each) && !isWithin(each, isNew, true) && squeeze(old) !== excerptOf(each, 400),
+      isPresent(each) &&
+      !isWithin(each, isNew, true) &&
+      ![excerptOf(each, 400), ownWords(each)].includes(squeeze(old)),
   );
   const changed = outermost(restated).filter((each) => each.isConnected && !isNew.has(each));
 

@@ -391,6 +391,7 @@ export const CHOOSING = {
               names: namesOfOption(first),
               disabled: looksDisabled(first),
               chosen: isChosenOption(first),
+              highlighted: /highlight|focus|active/i.test(first.getAttribute("class") ?? ""),
             }
           : null,
       is_whole: isWhole,

@@ -174,7 +174,7 @@ export function readGrid(grid, most, wanted = null) {
     columns: columnNames(header, width),
     rows: body.map((line) => Array.from({ length: width }, (_, column) => line[column] ?? "")),
     total_rows: Math.max(drawn, Number(grid.ariaRowCount) - header.length || 0),
-    hidden_columns: [...hidden],
+    hidden_columns: [...hidden].filter(Boolean),
     elements,
   };
 }

@@ -228,9 +228,13 @@ function rowCaption(cell) {
  */
 function columnCaption(cell) {
   const table = cell.closest("table, [role=grid], [role=treegrid]");
+  const column = Number(cell.ariaColIndex);
+  const inRow = [...(cell.parentElement?.querySelectorAll(":scope > [role=gridcell]") ?? [])];
   const header =
     cell instanceof HTMLTableCellElement && table instanceof HTMLTableElement
       ? table.tHead?.rows[0]?.cells[cell.cellIndex]
-      : table?.querySelector(`[role=columnheader][aria-colindex="${Number(cell.ariaColIndex)}"]`);
+      : column
+        ? table?.querySelector(`[role=columnheader][aria-colindex="${column}"]`)
+        : table?.querySelectorAll("[role=columnheader]")[inRow.indexOf(cell)];
   return header ? excerptOf(header, HINT_LENGTH) : "";
 }

@@ -1,11 +1,39 @@
-// The control that leads to a list's next page.
+// The controls that lead to a list's other pages.
 
-import { nearest, squeeze } from "./dom.js";
+import { allIn, holds, isVisible, nearest, parentOf, squeeze } from "./dom.js";
 import { handleOf } from "./handles.js";
 import { BUTTONS, captionOf, folded, looksDisabled, markupHints, visibleIn } from "./wording.js";
 
 const NEXT_WORDS =
   /^(go to )?(next|older|weiter|nächste|suivante?|page suivante|siguiente|successiv[ao]|próxim[ao]|volgende|nästa|neste|następna|далее|次へ|下一页|다음)( (page|posts|results|seite|\d+))?$|^(load|show) more/;
+
+const PAGERS = "[class*=pagin i], [class*=pager i], nav[aria-label*=pag i]";
+const PAGER_DISTANCE = 100;
+
+/**
+ * Whether a pager in or next to a table offers another page.
+ * @param {Element} table
+ */
+export function hasOtherPages(table) {
+  const box = table.getBoundingClientRect();
+  const isNear = (/** @type {Element} */ each) => {
+    const { top, bottom, left, right } = each.getBoundingClientRect();
+    const gap = Math.max(top - box.bottom, box.top - bottom, left - box.right, box.left - right);
+    return holds(table, each) || gap < PAGER_DISTANCE;
+  };
+  const turnsPage = (/** @type {Element} */ each) => {
+    const words = `${captionOf(each)} ${markupHints(each)}`;
+    return nearest(each, PAGERS)
+      ? /next|prev|^[›»>‹«<]/i.test(words)
+      : /\b(next|previous) page\b/i.test(words);
+  };
+  let scope = table;
+  for (let level = 0, above; level < 4 && (above = parentOf(scope)); level++) scope = above;
+  return allIn(scope, BUTTONS)
+    .filter((each) => !each.closest("tbody, [role=gridcell]") || !holds(table, each))
+    .slice(0, 500)
+    .some((each) => turnsPage(each) && isVisible(each) && isNear(each) && !looksDisabled(each));
+}
 
 export function nextControl() {
   const controls = visibleIn(document, BUTTONS).filter(

@@ -20,7 +20,7 @@ import { parentOf } from "./dom.js";
 const LIST_ROWS =
   "tr, li, [role=row], [role=listitem], [role=option], [role=treeitem], [aria-posinset]";
 const NEVER_ROWS =
-  "td, th, [role=gridcell], [role=cell], span, p, label, input, section, dl, dt, dd, svg *";
+  "td, th, [role=gridcell], [role=cell], span, p, label, input, section, dl, dt, dd, svg *, [role=slider]";
 const ITEM_IDS = ["data-id", "data-key", "data-row-key", "data-row-id", "row-id"];
 const ITEM_PLACES = [
   "aria-rowindex",
@@ -67,6 +67,7 @@ function isListRow(element) {
   const { previousElementSibling: before, nextElementSibling: after } = element;
   if ((!before && !after) || element.matches(NEVER_ROWS)) return false;
   const others = [before, after, before?.previousElementSibling, after?.nextElementSibling];
+  if (element.firstElementChild?.matches("[role=slider]")) return false; // One handle of a range.
   const alike = others.filter((other) => isSameMake(element, other ?? null)).length;
   if (!alike || placeInList(element)) return alike > 0;
   return element.localName !== "button" && alike >= (element.childNodes.length > 1 ? 1 : 2);

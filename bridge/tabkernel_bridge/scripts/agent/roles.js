@@ -193,6 +193,11 @@ export function statesOf(element, role) {
     const state = value === "mixed" ? `${name}=mixed` : name;
     if (value && value !== "false" && !states.includes(state)) states.push(state);
   }
+  // A group of plain buttons or tabs often shows its choice by style alone.
+  const isPlain = !states.length && (role === "button" || role === "") && !element.ariaPressed;
+  if (isPlain && /(^|\s)(\w+-+){0,2}active(\s|$)/.test(element.getAttribute("class") ?? "")) {
+    if (role || getComputedStyle(element).cursor === "pointer") states.push("class=active");
+  }
   return states;
 }
 

@@ -10,6 +10,7 @@ import { GRIDS, GRID_CELLS, GRID_ROWS, cellsOf, isHeaderRow, readGrid } from "./
 import { Detached } from "./handles.js";
 import { cssFor } from "./locators.js";
 import { visibleText } from "./names.js";
+import { hasOtherPages } from "./paging.js";
 import { runSearch } from "./query.js";
 
 /** @typedef {import("./grid_parts.js").Grid} Grid */
@@ -83,12 +84,13 @@ function tableFrom(sweep, fields = null, wanted = null) {
   const isWhole = progress === "unmoved" && !isVirtual && isInMarkupOrder(grid);
   const { extras, ...table } = wanted || isWhole ? fromMarkup() : sweep.result();
   const kind = grid.parts[0].localName === "table" ? "table" : "grid";
-  if (!fields) return { ...table, kind };
+  const is_paged = hasOtherPages(grid.root);
+  if (!fields) return { ...table, kind, is_paged };
   const folded = table.columns.map((name) => name.toLowerCase());
   const rows = table.rows.map((row, at) =>
     fields.map((name, field) => row[folded.indexOf(name.toLowerCase())] ?? extras[at][field]),
   );
-  return { ...table, kind, columns: fields, rows };
+  return { ...table, kind, is_paged, columns: fields, rows };
 }
 
 /**
@@ -205,7 +207,10 @@ export const TABLES = {
       const grids = outerGrids(matches);
       return grids.length === 1 ? readWhole(grids[0], most) : null;
     }
-    const part = first?.matches(`tbody, ${GRID_ROWS}, [role=rowgroup]`) && nearest(first, GRIDS);
+    const isPane =
+      first?.querySelector(GRID_ROWS) && !first.matches(GRIDS) && !first.querySelector(GRIDS);
+    const isPart = isPane || first?.matches(`tbody, ${GRID_ROWS}, [role=rowgroup]`);
+    const part = isPart && nearest(first, GRIDS);
     if (part) return readWhole(gridAround(part), most);
     if (matches.length !== 1) return readCards(matches, most);
     const grids = outerGrids(first.matches(GRIDS) ? [first] : shownGridParts(first));

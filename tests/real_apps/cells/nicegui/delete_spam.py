@@ -1,0 +1,5 @@
+smart.navigate(URL)
+smart.fill("label=State Filter Input", "spam")
+smart.check("label=Column with Header Selection")
+smart.click("role=button[name='Delete selected']")
+smart.click("role=dialog >> role=button[name='Delete']")

@@ -1,0 +1,8 @@
+smart.navigate(URL)
+smart.click("role=tab[name='Notice']")
+smart.fill("role=textbox", "We are closed on Friday")
+smart.select_text("role=textbox", "Friday")
+smart.click("role=button[name='Bold']")
+smart.file_upload("[type=file]", "opening-hours.txt")
+smart.click("role=button[name='Upload files']")
+smart.click("role=button[name='Publish']")

@@ -1,0 +1,5 @@
+smart.navigate(URL)
+smart.select_option("hint=Warehouses", ["Cork", "Ghent"])
+smart.fill("role=slider >> nth=0", 100)
+smart.fill("role=slider >> nth=1", 300)
+smart.click("text=Download stock.csv")
