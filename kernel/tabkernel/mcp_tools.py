@@ -11,7 +11,7 @@ smart.fill("label=Email", "a@b.c"); smart.click("e3")  # as last line, prints wh
 
 Act: navigate back reload click(t,button=,click_count=) hover drag(a,b) press("Enter") \
 scroll(dy=) fill(t,value,submit=) type(t,more_text) check(t) select_option(t,text|list) \
-select_text(t,text) file_upload(t,path) form_fill({label: value},submit=) login(user,password) \
+select_text(t,text) file_upload(t,path) form_fill({label: value},submit=True) login(user,password) \
 modal_dismiss() date_pick(t,iso) wait_for(t,state=)
 Look, cheapest first: find(phrase|list) read(t) read_all(t) extract_table(t) overview(t?) \
 snapshot(t?) screenshot(). diagnose() says why a step did not work. evaluate(js,*args)

@@ -289,5 +289,5 @@ async def test_a_calendar_in_a_shadow_root(kit):
 
 @on("choices from a script")
 async def test_the_highlighted_option_of_an_empty_list_is_not_chosen_yet(kit):
-    await kit.select_option("label=Field", ["Chad", "Peru"])
+    await kit.select_option("role=combobox", ["Chad", "Peru"])
     assert await held(kit) == ["Chad", "Peru"]

@@ -109,7 +109,7 @@ _PAGES = {
     ),
     "choices from a script": (
         _CHOICES,
-        f"{_LABEL}<select id=f multiple></select>",
+        "<div><div>Field</div><select id=f multiple></select></div>",
         "const c = new Choices(f, {removeItemButton: true, choices: ['Chad', 'Guinea', 'Peru'].map((value) => ({value, label: value}))}); held = () => c.getValue(true)",
     ),
     "ag-grid": (

@@ -152,7 +152,12 @@ class Chooser:
         held = option["chosen"] and self.is_multiple and await self._held()
         if not held or held["listed"] is not None or any(e["remover"] for e in held["shown"]):
             return False
-        return bool(self._shown(held)) or not option["highlighted"]
+        shown = _folded(" ".join(self._shown(held)))  # The option, or a count such as "3 selected".
+        return (
+            not option["highlighted"]
+            or _folded(option["label"]) in shown
+            or any(map(str.isdigit, shown))
+        )
 
     async def choose(self, wanted: list[str], exact: bool, only: bool) -> list[str]:
         """Choose these options, and with `only` no others. Returns what the widget then holds."""

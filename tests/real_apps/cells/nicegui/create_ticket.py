@@ -9,5 +9,6 @@ smart.form_fill(
         "Urgency": 8,
         "Call back": True,
     },
-    submit="Create ticket",
+    submit=True,
+    submit_text="Create ticket",
 )

@@ -3,5 +3,5 @@ smart.click('text="Delivery"')
 smart.file_upload("[type=file]", "delivery-note.csv")
 smart.fill("label=Remarks", "One box was wet")
 smart.select_option("role=listbox >> nth=0", ["Counted", "Weighed"])
-smart.click("text=❯❯")  # noqa: RUF001
+smart.click("text=❯❯")
 smart.click("text=Book delivery")
