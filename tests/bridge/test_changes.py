@@ -126,3 +126,15 @@ async def test_formatting_in_an_editor_is_told(page):
     await page.show("<div contenteditable>Closed on Friday</div>")
     assert (await page.select_text("div", "Friday"))["selected"] == "Friday"
     assert 'appeared: bold "Friday"' in (await page.press("Control+b"))["changes"]
+
+
+async def test_a_value_that_a_script_sets_is_told(page):
+    changes = await changes_of(page, "<input id=a aria-label=File>", "a.value = 'b.py'")
+    assert changes == 'changed: textbox "File": b.py'
+
+
+async def test_an_app_that_draws_late_is_waited_for(page, site):
+    late = "new Worker(URL.createObjectURL(new Blob(['setTimeout(() => postMessage(1), 900)']))).onmessage = () => root.innerHTML = '<h1>Stock</h1>'"
+    code = site.add(late, headers={"Content-Type": "text/javascript"})
+    outcome = await page.show(f"<div id=root></div><script src={code}></script>")
+    assert 'heading "Stock"' in outcome["changes"] and not outcome["wall"]

@@ -291,3 +291,9 @@ async def test_a_calendar_in_a_shadow_root(kit):
 async def test_the_highlighted_option_of_an_empty_list_is_not_chosen_yet(kit):
     await kit.select_option("role=combobox", ["Chad", "Peru"])
     assert await held(kit) == ["Chad", "Peru"]
+
+
+@on("editors.js#codemirror")
+async def test_the_typed_part_of_a_code_editor_reads_as_the_whole(kit):
+    await kit.fill(".cm-content", CODE)
+    assert await kit.read_all(".cm-content") == [CODE]

@@ -70,8 +70,9 @@ async def test_a_reply_on_a_socket_is_whole(page, site, socket_url, library):
 async def test_a_ticker_on_the_same_socket_does_not_hold_the_reply(page, socket_url):
     await page.show(socket_chat("WebSocket", f"{socket_url}/ticker"))
     await page.wait_for("text=$9")
-    assert (await page.click("#ready", timeout=20_000))["settled"]
-    assert await page.read("#out") == WORDS
+    for turn in (1, 2):
+        assert (await page.click("#ready", timeout=20_000))["settled"]
+        assert await page.read("#out") == " ".join([WORDS] * turn)
 
 
 async def test_tickers_and_heartbeats_hold_nothing_up(page, socket_url):

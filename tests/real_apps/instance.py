@@ -129,8 +129,9 @@ def started(name, workspace):
     for file, content in getattr(module, "UPLOADS", {}).items():
         (workspace / file).write_bytes(content)
     # Under /tmp, because some apps make sockets there, whose paths have to be short.
+    # Not named after the app: marimo takes a notebook in /tmp/marimo* for a temporary one.
     with (
-        tempfile.TemporaryDirectory(prefix=name, dir="/tmp", ignore_cleanup_errors=True) as folder,
+        tempfile.TemporaryDirectory(prefix="app", dir="/tmp", ignore_cleanup_errors=True) as folder,
         module.start(Path(folder), workspace) as app,
     ):
         yield app

@@ -152,7 +152,7 @@ class Chooser:
         held = option["chosen"] and self.is_multiple and await self._held()
         if not held or held["listed"] is not None or any(e["remover"] for e in held["shown"]):
             return False
-        shown = _folded(" ".join(self._shown(held)))  # The option, or a count such as "3 selected".
+        shown = _folded(" ".join(self._shown(held)))  # The option, or a count.
         return (
             not option["highlighted"]
             or _folded(option["label"]) in shown

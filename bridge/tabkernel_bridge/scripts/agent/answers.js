@@ -16,6 +16,8 @@ const LONGEST_QUIET_MS = 2000;
 // A change this soon after a message is taken to be its effect.
 const DRAWING_MS = 200;
 const TICKS = 3;
+const TICKS_KEPT = 6;
+const LATE_TICK_MS = 1000;
 const BUSY_WORDS = /^(loading|thinking|please wait)\W*$|^(.{0,25}ing\b.{0,20})?(…|\.\.\.)$/i;
 
 class Exchange {
@@ -40,7 +42,7 @@ class Exchange {
 let exchange = new Exchange(true);
 let tickedAt = -Infinity;
 let streamsExist = false;
-/** What messages that nobody asked for keep changing. @type {WeakMap<Node, number[]>} */
+/** What messages that nobody asked for keep changing. @type {WeakMap<Node, {at: number, size: number}[]>} */
 const tickTimes = new WeakMap();
 const answerWatcher = new MutationObserver(noteAnswers);
 onLeaving(() => answerWatcher.disconnect());
@@ -51,8 +53,21 @@ onLeaving(() => answerWatcher.disconnect());
  * @param {number} beganAt
  */
 function isTicking(node, beganAt) {
-  const [before, last] = tickTimes.get(node) ?? [];
-  return last !== undefined && beganAt - last < 3 * (last - before);
+  const ticks = tickTimes.get(node) ?? [];
+  if (ticks.length < 2) return false;
+  const steps = ticks.slice(1).map((tick, n) => [tick.at - ticks[n].at, tick.size - ticks[n].size]);
+  // Text that only grows may be an earlier answer, which has ended. A ticker may merely be late.
+  const slack = steps.every(([, growth]) => growth > 0) ? 0 : LATE_TICK_MS;
+  return beganAt - ticks[ticks.length - 1].at < slack + 3 * Math.max(...steps.map(([gap]) => gap));
+}
+
+/**
+ * @param {Element} target
+ * @param {number} at
+ */
+function noteTick(target, at) {
+  const size = target.childNodes.length * 1000 + (target.lastChild?.textContent?.length ?? 0);
+  tickTimes.set(target, [...(tickTimes.get(target) ?? []), { at, size }].slice(-TICKS_KEPT));
 }
 
 /** @param {MutationRecord[]} records */
@@ -65,9 +80,9 @@ function noteAnswers(records) {
   for (const target of targets) {
     if (!target) continue;
     if (!exchange || isUnasked) {
-      if (at - tickedAt < DRAWING_MS)
-        tickTimes.set(target, [...(tickTimes.get(target) ?? []), at].slice(-2));
-    } else if (!isTicking(target, exchange.beganAt)) noteChange(exchange, target, at);
+      if (at - tickedAt < DRAWING_MS) noteTick(target, at);
+    } else if (!exchange.atLoad && isTicking(target, exchange.beganAt)) noteTick(target, at);
+    else noteChange(exchange, target, at);
   }
 }
 
@@ -85,6 +100,7 @@ function noteChange(current, target, at) {
   // A page that subscribes to a ticker as it loads has loaded all the same.
   const rewrites = (current.rewrites.get(target) ?? 0) + 1;
   current.rewrites.set(target, rewrites);
+  if (current.atLoad && rewrites > 1) noteTick(target, at);
   if (current.atLoad && rewrites > TICKS) return;
   if (current.changedAt > 0)
     current.longestGap = Math.max(current.longestGap, at - current.changedAt);

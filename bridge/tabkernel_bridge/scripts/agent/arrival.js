@@ -59,3 +59,17 @@ export function newPageLines() {
     ...(window !== top && document.body ? controlLines(document.body, MOST_IN_FRAME) : []),
   ];
 }
+
+/** A page that has fetched its code, and shows nothing yet in the element that is meant for it. */
+export function isUndrawnApp() {
+  const { body } = document;
+  return Boolean(
+    window === top &&
+    document.querySelector("script[src]") &&
+    body?.querySelector(
+      ":scope > :is(#root, #app, #main, #__next, #__nuxt, [id*=app], app-root)",
+    ) &&
+    !excerptOf(body, 1) &&
+    !allIn(body, "img, canvas, video, iframe, input, button, textarea").some(isVisible),
+  );
+}

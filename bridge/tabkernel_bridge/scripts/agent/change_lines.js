@@ -48,7 +48,9 @@ function controlsIn(container) {
     );
   // A menu's item often holds a link that says the same.
   return all.filter(
-    (each) => !(each.matches("a") && all.includes(/** @type {Element} */ (each.parentElement))),
+    (each) =>
+      !(each.matches("a") && all.includes(/** @type {Element} */ (each.parentElement))) &&
+      !(roleOf(each) === "button" && each.parentElement?.matches("button, [role=button]")),
   );
 }
 

@@ -6,6 +6,7 @@ import { CONTROLS, describe } from "./describe.js";
 import { NOT_CONTENT, isRendered, parentOf, renderedChildren, rootsIn, squeeze } from "./dom.js";
 import { excerptOf } from "./names.js";
 import { roleOf } from "./roles.js";
+import { isTuckedAway } from "./surfaces.js";
 
 const MOST_PER_KIND = 4;
 const MOST_RECORDS = 5000;
@@ -39,9 +40,17 @@ class Journal {
   /** @type {Set<EventTarget>} */ scrolled = new Set();
   /** @type {WeakSet<Node>} */ background = new WeakSet();
   /** @type {Set<HTMLInputElement>} */ invalid = new Set();
+  /** A script sets a field's value without any mutation. */
+  values = new Map(plainFields().map((field) => [field, field.value]));
   records = 0;
   lastRecordAt = -Infinity;
   grewAt = -Infinity;
+}
+
+function plainFields() {
+  const css = "input:not([type=hidden], [type=checkbox], [type=radio]), textarea, select";
+  const fields = knownRoots().flatMap((root) => [...root.querySelectorAll(css)]);
+  return /** @type {HTMLInputElement[]} */ (fields.slice(0, MOST_COMPARED));
 }
 
 /** @param {MutationRecord} record */
@@ -335,7 +344,12 @@ export function changedLines() {
       !isWithin(each, isNew, true) &&
       ![excerptOf(each, 400), ownWords(each)].includes(squeeze(old)),
   );
-  const changed = outermost(restated).filter((each) => each.isConnected && !isNew.has(each));
+  const refilled = [...journal.values]
+    .filter(([field, old]) => field.value && field.value !== old && !isTuckedAway(field))
+    .map(([field]) => field);
+  const changed = outermost(new Set([...restated, ...refilled])).filter(
+    (each) => each.isConnected && !isNew.has(each),
+  );
 
   const panes = [...scrolled].filter(canScroll);
   const wasShown = (/** @type {Element} */ each) => !wasHidden.has(each) && !hiddenRoots.has(each);

@@ -33,7 +33,7 @@ export function describe(element, length = NAME_LENGTH) {
   const isControl = INTERACTIVE_ROLES.has(role);
   const label = nameOf(element, role, isControl && NAMED_BY_CONTENT.has(role));
   const text = isControl || !length ? "" : excerptOf(element, length);
-  const value = shownValue(element) || (label && text !== label ? text : "");
+  const value = shownValue(element) || (label ? text.replace(label, "").trim() : "");
   return [
     role || (text ? "text" : tagOf(element)),
     (label || text) && ` ${quoted(label || text, length || NAME_LENGTH)}`,

@@ -1,5 +1,6 @@
 // What the page lets on about a control that has no accessible name.
 
+import { CODE_EDITORS } from "../editors.js";
 import { referredBy } from "./accname.js";
 import { clip, isRendered, parentOf, renderedChildren, squeeze } from "./dom.js";
 import { excerptOf } from "./names.js";
@@ -46,6 +47,7 @@ export function hintOf(element) {
     describingText(element) ||
     firstHint(soleWrappers(element), tipOn) ||
     (!isField && firstHint(parts, iconName)) ||
+    (element.closest(CODE_EDITORS) && "code editor") ||
     firstHint(TEST_ATTRIBUTES, (name) => element.getAttribute(name)) ||
     firstHint(PURPOSE_ATTRIBUTES, (name) => unlessGenerated(element.getAttribute(name))) ||
     firstHint([...element.classList], purposeInClass);
@@ -104,7 +106,8 @@ function tipOn(element) {
 
 /** @param {Element} element */
 function describingText(element) {
-  return firstHint(referredBy(element, "aria-describedby"), (each) => excerptOf(each, HINT_LENGTH));
+  const text = firstHint(referredBy(element, "aria-describedby"), (each) => excerptOf(each, 100));
+  return /\bdrag/i.test(text) ? "" : text; // Every item of a sortable list has those instructions.
 }
 
 /** @param {Element} part */
@@ -180,7 +183,7 @@ function unlessGenerated(name) {
 function captionSeen(field) {
   const after = field.matches(CAPTIONED_AFTER) && textBeside(field, "nextSibling");
   if (after) return after;
-  let part = /** @type {Element | null} */ (field);
+  let part = /** @type {Element | null} */ (field.closest(CODE_EDITORS) ?? field);
   for (let level = 0; part && level < CAPTION_LEVELS; level++, part = parentOf(part)) {
     if (part.matches("body, form, tr, [role=row]")) break;
     if (part.matches("td, [role=gridcell]") && columnCaption(part)) return columnCaption(part);
@@ -205,7 +208,7 @@ function textBeside(part, side) {
       if (node.matches(controls) || node.querySelector(controls)) return null;
     }
     const text = excerptOf(node, HINT_LENGTH).replace(/^[\s*]+|[\s:*]+$/g, "");
-    if (/[\p{L}\p{N}]/u.test(text)) return text;
+    if (/\p{L}/u.test(text)) return text;
   }
   return "";
 }

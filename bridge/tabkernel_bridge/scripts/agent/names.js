@@ -116,7 +116,9 @@ export function visibleText(element) {
   if (element.matches("input, textarea, select")) {
     return shownValue(element) || attributeName(element);
   }
-  const code = element.matches(CODE_EDITORS) ? editorText(element) : null;
+  const isEditor = element.matches(`${CODE_EDITORS}, [role=textbox]`);
+  const editor = isEditor && element.closest(CODE_EDITORS);
+  const code = editor ? editorText(editor) : null;
   if (code !== null) return code;
   if (element.matches(":read-write")) return editableText(element);
   const composed = rootsIn(element).length > 1 || element.matches("slot, :has(slot)");

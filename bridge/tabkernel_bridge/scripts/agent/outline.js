@@ -141,6 +141,10 @@ class Outliner {
     }
     if (INTERACTIVE_ROLES.has(role)) this.controls++;
     if (!name && this.controls > controlsBefore) this.addHint(element, row, position);
+    // Wrappers for a tooltip or a menu each repeat the button inside.
+    const sameAs = (/** @type {Row} */ other) => `${other.slice(1, 4)}` === `${row.slice(1, 4)}`;
+    if (role === "button" && this.rows.length === position + 1 && sameAs(this.rows[position]))
+      this.rows.pop();
     const isDrawnToggle = !role && !name && this.rows.length === position && isTick(element);
     if (isDrawnToggle) this.rows.pop();
     else if (role || name || row[3].length) this.foldLoneText(row, position);

@@ -8,7 +8,7 @@ import {
   endExchange,
   watchStreams,
 } from "./answers.js";
-import { newPageLines } from "./arrival.js";
+import { isUndrawnApp, newPageLines } from "./arrival.js";
 import {
   beginJournal,
   changedLines,
@@ -33,6 +33,7 @@ import { watchToasts, watchToastsOfLoad } from "./toasts.js";
 // A longer one is a countdown or a decoration, not the action's result arriving.
 const LONGEST_TRANSITION_MS = 2000;
 const IMAGES_MS = 400;
+const FIRST_CONTENT_MS = 4000;
 const SCROLLING_MS = 1500;
 const STREAM_CHECK_MS = 40;
 
@@ -117,6 +118,10 @@ function unfinished() {
     const needed = awaitsLoad || document.body?.hasAttribute("onload");
     if (needed || imagesLeftMs > 0) pending.push("the page's load");
     if (imagesLeftMs > 0) recheckMs = imagesLeftMs;
+  }
+  if (watchingLoad && performance.now() < parsedAt + FIRST_CONTENT_MS && isUndrawnApp()) {
+    pending.push("the page's first content");
+    recheckMs = Math.min(recheckMs, STREAM_CHECK_MS);
   }
   if (pending.length || watchingLoad) return { pending, recheckMs };
   for (const { animation, target, leftMs } of movements()) {

@@ -165,7 +165,9 @@ export const WIDGETS = {
       parentOf(boxAround(elementOf(handle))) ?? document,
       "button, [role=button], a, img",
     );
-    const found = buttons.find((each) => /date|calendar|picker/i.test(markupHints(each)));
+    const found = buttons.find((each) =>
+      /date|calendar|picker/i.test(`${markupHints(each)} ${hintOf(each)}`),
+    );
     return found ? handleOf(found) : 0;
   },
   fieldsByLabel(label, /** @type {string | null} */ value) {
