@@ -297,3 +297,9 @@ async def test_the_highlighted_option_of_an_empty_list_is_not_chosen_yet(kit):
 async def test_the_typed_part_of_a_code_editor_reads_as_the_whole(kit):
     await kit.fill(".cm-content", CODE)
     assert await kit.read_all(".cm-content") == [CODE]
+
+
+@on("quasar date")
+async def test_a_calendar_behind_an_icon_is_opened_and_closed_again(kit):
+    await kit.form_fill({"Field": "2031-05-20"})
+    assert await held(kit) == "2031-05-20" and not await kit.read_all(".q-date")

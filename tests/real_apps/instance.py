@@ -128,10 +128,11 @@ def started(name, workspace):
     workspace.mkdir(parents=True, exist_ok=True)
     for file, content in getattr(module, "UPLOADS", {}).items():
         (workspace / file).write_bytes(content)
-    # Under /tmp, because some apps make sockets there, whose paths have to be short.
-    # Not named after the app: marimo takes a notebook in /tmp/marimo* for a temporary one.
+    # Some apps make sockets there, whose paths have to be short. marimo saves nothing in /tmp.
     with (
-        tempfile.TemporaryDirectory(prefix="app", dir="/tmp", ignore_cleanup_errors=True) as folder,
+        tempfile.TemporaryDirectory(
+            prefix=name, dir="/var/tmp", ignore_cleanup_errors=True
+        ) as folder,
         module.start(Path(folder), workspace) as app,
     ):
         yield app

@@ -23,11 +23,16 @@ _MONACO = "require.config({paths: {vs: '/npm/monaco-editor/min/vs'}}); require([
 _QUASAR = "vue/dist/vue.global.prod.js quasar/dist/quasar.prod.css"
 
 
-def _quasar_select(attributes, value):
+def _quasar(widgets, value):
     names = _OPTIONS.split("<option>")[1:]
-    markup = f"<div id=f style=width:400px><q-select label=Field name=land v-model=value :options=names {attributes}></q-select></div><script src=/npm/quasar/dist/quasar.umd.prod.js></script>"
+    markup = f"<div id=f style=width:400px>{widgets}</div><script src=/npm/quasar/dist/quasar.umd.prod.js></script>"
     script = f"const app = Vue.createApp({{data: () => ({{value: {value}, names: {names}}})}}).use(Quasar).mount('#f'); held = () => JSON.parse(JSON.stringify(app.value))"
     return _QUASAR, markup, script
+
+
+def _quasar_select(attributes, value):
+    select = f"<q-select label=Field name=land v-model=value :options=names {attributes}>"
+    return _quasar(f"{select}</q-select>", value)
 
 
 def _options(tag):
@@ -78,6 +83,10 @@ _PAGES = {
     "quasar one": _quasar_select("", "'Equatorial Guinea'"),
     "quasar typed": _quasar_select("use-input hide-selected fill-input", "'Equatorial Guinea'"),
     "quasar several": _quasar_select("multiple use-chips", "['Chad']"),
+    "quasar date": _quasar(
+        "<q-input label=Field v-model=value><template #append><q-btn flat icon=edit_calendar><q-menu><q-date v-model=value mask=YYYY-MM-DD></q-date></q-menu></q-btn></template></q-input>",
+        "'2031-03-03'",
+    ),
     "ionic one": (
         _IONIC,
         f"<ion-app><ion-content><ion-select id=f label=Field value=Equatorial_Guinea>{_options('ion-select-option')}</ion-select><button>Next</button></ion-content></ion-app>",

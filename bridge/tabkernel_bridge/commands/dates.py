@@ -80,6 +80,8 @@ async def date_pick(
         await _pick_in_calendar(call, field, day)
         if button := await if_possible(field.call("calendarConfirmation")):
             await click(call, field.sibling(button))
+        elif not call.tab.main.navigation and await if_possible(field.call("calendarHoldsFocus")):
+            await call.step("browser_press_key", "Escape")  # It would keep the next field's keys.
     value = None
 
     async def shows_date() -> bool:

@@ -1,6 +1,6 @@
 // Reading a calendar widget by its shape, so that neither its library nor its language matters.
 
-import { allIn, isVisible, parentOf, squeeze } from "./dom.js";
+import { allIn, focusedElement, holds, isVisible, parentOf, squeeze } from "./dom.js";
 import { handleOf } from "./handles.js";
 import { composedText } from "./names.js";
 import { shownValue } from "./roles.js";
@@ -200,4 +200,14 @@ export function calendarConfirmation(field) {
   const popUp = grid && floatingAround(grid, field);
   const buttons = popUp ? visibleIn(popUp, BUTTONS) : [];
   return buttons.find((each) => CONFIRMS.test(folded(captionOf(each))) && !looksDisabled(each));
+}
+
+/**
+ * Whether its calendar is a pop-up that is still open, with the focus in it.
+ * @param {Element} field
+ */
+export function calendarHoldsFocus(field) {
+  const grid = nearestMonth(field)?.grid;
+  const [popUp, focused] = [grid && floatingAround(grid, field), focusedElement()];
+  return Boolean(popUp && focused && holds(popUp, focused));
 }

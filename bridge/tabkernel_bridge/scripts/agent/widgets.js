@@ -1,6 +1,6 @@
 // Form fields, found as a person would find them.
 
-import { calendarConfirmation, calendarNear, isDate } from "./calendar.js";
+import { calendarConfirmation, calendarHoldsFocus, calendarNear, isDate } from "./calendar.js";
 import { allIn, holds, isVisible, nearest, parentOf, squeeze } from "./dom.js";
 import { fieldFor, inputFor, inspectField, kindOf, optionsOf } from "./fields.js";
 import { elementOf, handleOf } from "./handles.js";
@@ -140,6 +140,7 @@ export const WIDGETS = {
     const button = calendarConfirmation(elementOf(handle));
     return button ? handleOf(button) : 0;
   },
+  calendarHoldsFocus: (handle) => calendarHoldsFocus(elementOf(handle)),
   isSegmented: (handle) => segmentsOf(elementOf(handle)) !== null,
   /** What a date field shows, and whether that is the date. */
   shownDate(handle, date) {
