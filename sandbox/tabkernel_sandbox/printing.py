@@ -128,4 +128,7 @@ def printed(value: Any, is_outcome: bool, bulky: list[str]) -> Any:
         return value
     result = (Outcome if is_outcome else Result)(value)
     result._bulky = bulky
+    for key, entries in value.items():
+        if _are_records(entries) and entries[0].get("earlier_page"):
+            result[key] = Records(entries)
     return result

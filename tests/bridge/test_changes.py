@@ -138,3 +138,19 @@ async def test_an_app_that_draws_late_is_waited_for(page, site):
     code = site.add(late, headers={"Content-Type": "text/javascript"})
     outcome = await page.show(f"<div id=root></div><script src={code}></script>")
     assert 'heading "Stock"' in outcome["changes"] and not outcome["wall"]
+
+
+async def test_a_form_among_other_news_lists_its_real_controls(page):
+    decoy = "<span style='position:absolute;top:-2000px'><input aria-label=Trap></span>"
+    form = f"<div class=a hidden>{decoy}<input aria-label=Town><a id=b>Browse</a></div>"
+    news = (
+        "<p class=a hidden>Note</p>" * 4 + "<script>b.addEventListener('click', () => {})</script>"
+    )
+    show = "for (const each of document.querySelectorAll('.a')) each.hidden = false"
+    changes = await changes_of(page, form + news, show)
+    assert '  textbox "Town"\n  text "Browse"' in changes and "Trap" not in changes
+
+
+async def test_what_leaves_a_hidden_list_is_not_told(page):
+    markup = "<ul hidden><li id=a>Undo</li></ul><p id=b>Draft</p>"
+    assert await changes_of(page, markup, "a.remove(); b.remove()") == 'went: paragraph "Draft"'

@@ -226,3 +226,16 @@ async def test_clicks_and_pictures_agree_at_another_scale_factor(tmp_path, site)
         picture = Image.open(io.BytesIO(base64.b64decode(shot["data"]))).convert("RGB")
         assert picture.size == (shot["width"], shot["height"])
         assert picture.getpixel((304, 204)) == (255, 0, 0)
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<svg><rect width=99 height=40 onclick='document.title=1'/><g><text y=20 style='pointer-events:none'>Pump</text></g></svg>",
+        "<div><div style='height:40px' onclick='document.title=1'></div><b style='position:absolute;top:9px;pointer-events:none'>Pump</b></div>",
+    ],
+)
+async def test_the_shape_under_a_caption_is_no_cover(page, html):
+    await page.show(html)
+    await page.click("text=Pump")
+    assert await page.evaluate("document.title") == "1"

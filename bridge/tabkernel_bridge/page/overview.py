@@ -90,6 +90,11 @@ class _Piece:
     def wording(self) -> str:
         return f"{self.role} {self.text.partition('[ref=')[0].strip()}"
 
+    @property
+    def identity(self) -> str:
+        """With its ref, so the same element in the same state."""
+        return self.text if "[ref=" in self.text else ""
+
     def is_known(self, showings: Counter[str]) -> bool:
         """Whether it is a part of the site that the reader has been shown on other pages."""
         if self.region.is_within(_SITE_WIDE):
@@ -288,12 +293,17 @@ def overview(rows: list[Row], characters: int, known: Counter[str] | None = None
     """`known` counts what earlier overviews have shown this reader, and is brought up to date."""
     gatherer = _Gatherer(rows, max(characters // 15, 80))
     gatherer.gather(_tree(rows), _Region(None, None, 1))
-    pieces = [each for each in gatherer.pieces if not (known and each.is_known(known))]
+    pieces = gatherer.pieces
+    if known:
+        # After a change of route, much of an app is still the very elements that were shown.
+        same = {each for each in pieces if each.identity and known[each.identity]}
+        characters = max(characters - sum(len(each.text) for each in same), characters // 2)
+        pieces = [each for each in pieces if not (each in same or each.is_known(known))]
     for piece in pieces:
         piece.region.total += 1
     kept = _chosen(pieces, characters)
     if known is not None:
-        known.update({each.wording for each in kept})
+        known.update({key for each in kept for key in (each.wording, each.identity)})
     counts = {"more": len(pieces) - len(kept), "as before": len(gatherer.pieces) - len(pieces)}
     left_out = ", ".join(f"{count} {what}" for what, count in counts.items() if count)
     ending = f"\n... ({left_out}: smart.find(words) or smart.overview(ref))" * bool(left_out)

@@ -17,6 +17,7 @@ _WORDS = {
     "browser_evaluate": "Run a script",
     "browser_type": "Type into",
     "browser_select_option": "Choose from",
+    "select_text": "Select text in",
     "browser_file_upload": "Upload to",
     "get_all_text": "Read a list",
     "wait_for_selector": "Wait for an element",

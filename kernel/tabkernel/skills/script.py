@@ -27,6 +27,7 @@ _PARAMETER_NAMES = {"value": "text", "files": "file", "path": "file", "prompt_te
 _READS = {"get_text": "text", "get_all_text": "items", "browser_evaluate": "result"}
 _UNCHECKED = (
     "browser_fill",
+    "browser_type",
     "browser_hover",
     "browser_scroll",
     "browser_check",
@@ -145,9 +146,7 @@ class Script:
         values = [
             each.default for each in self.parameters.values() if isinstance(each.default, str)
         ]
-        quiet = step.command in _UNCHECKED or (
-            step.command == "browser_type" and not step.args.get("submit")
-        )
+        quiet = step.command in _UNCHECKED and not step.args.get("submit")
         expected = {
             "url": checks.expected_url(step, values),
             "text": None if quiet else checks.expected_text(step, values),

@@ -1,7 +1,7 @@
 // What an action changed, in a few lines with the weightiest first.
 
 import { CONTROLS, describe, quoted } from "./describe.js";
-import { allIn, holds, isVisible, nearest, parentOf, squeeze } from "./dom.js";
+import { allIn, holds, isVisible, listening, nearest, parentOf, squeeze } from "./dom.js";
 import { handleOf } from "./handles.js";
 import { ERROR_MARKS, MESSAGE_MARKS, isMessage, messageLine } from "./messages.js";
 import { excerptOf } from "./names.js";
@@ -39,13 +39,29 @@ function lineFor(kind, element, length = TEXT_LENGTH) {
   return { text: `${kind}: ${words}${isCleared ? " [unchecked]" : ""}`, handle: handleOf(element) };
 }
 
+/** A field far off the screen, for robots or for the browser's autofill. @param {Element} field */
+function isDecoy(field) {
+  const isFarOff = (/** @type {Element} */ each) => {
+    const { top, left } = getComputedStyle(each);
+    return parseFloat(top) < -999 || parseFloat(left) < -999;
+  };
+  const isPlain = field.matches("input:not([role], [type=checkbox], [type=radio], [type=file])");
+  return isPlain && isFarOff(field.parentElement ?? field);
+}
+
+/** @param {Element} root */
+function holdsFields(root) {
+  return !root.querySelector("[role=row]") && allIn(root, ANY_FIELD).length > 0;
+}
+
 /** @param {Element} container */
 function controlsIn(container) {
-  const all = allIn(container, CONTROLS)
+  const all = allIn(container, `${CONTROLS}, a`)
     .slice(0, 300)
     .filter(
-      (each) => INTERACTIVE_ROLES.has(roleOf(each)) && !each.matches(MENU_ROLES) && isVisible(each),
-    );
+      (each) => INTERACTIVE_ROLES.has(roleOf(each)) || (each.matches("a") && listening.has(each)),
+    )
+    .filter((each) => !each.matches(MENU_ROLES) && isVisible(each) && !isDecoy(each));
   // A menu's item often holds a link that says the same.
   return all.filter(
     (each) =>
@@ -98,9 +114,10 @@ function messageChange(element) {
  * The messages and pop-ups in what has appeared, and the thing itself if it is more than those.
  * @param {Element} root
  * @param {number} siblings
+ * @param {boolean} isForm whether it is one of the few that hold fields
  * @returns {Change[]}
  */
-function arrivalsIn(root, siblings) {
+function arrivalsIn(root, siblings, isForm) {
   const marked = atOrIn(root, MESSAGE_MARKS).filter(isMessage);
   const whole = marked.filter((each) => each.matches("[role=alert], [role=status]"));
   const messages = innermost(
@@ -141,8 +158,7 @@ function arrivalsIn(root, siblings) {
     },
   });
   // A form is there to be filled in, and each field that is not listed would cost a look.
-  const isForm = !root.querySelector("[role=row]") && allIn(root, ANY_FIELD).length > 0;
-  const most = floats || (isForm && siblings <= 2) ? MOST_CHOICES : siblings > 2 ? 0 : 4;
+  const most = floats || isForm ? MOST_CHOICES : siblings > 2 ? 0 : 4;
   return [
     ...messages.map(messageChange),
     ...popUps.map((each) => change(each, RANK.popUp, MOST_CHOICES)),
@@ -248,8 +264,11 @@ export function linesOfChanges({ appeared, reworded, changed, went, pane, wasSho
   const hasChosen = changed.some((each) => each.ariaSelected === "true");
   const isPassedOver = (/** @type {Element} */ each) =>
     hasChosen && each.matches("[role=tab][aria-selected=false]");
+  const forms = ranked.filter(holdsFields);
   const all = [
-    ...ranked.flatMap((each) => arrivalsIn(each, appeared.length)),
+    ...ranked.flatMap((each) =>
+      arrivalsIn(each, appeared.length, forms.length <= 2 && forms.includes(each)),
+    ),
     ...reworded.slice(0, 3 * MOST_RANKED).map(rewordingOf),
     ...changed
       .filter((each) => !isPassedOver(each))

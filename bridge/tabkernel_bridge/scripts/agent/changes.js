@@ -248,7 +248,7 @@ function isWithin(node, nodes, orSelf = false) {
 
 /** @param {Element} element */
 function hasContent(element) {
-  const things = `${CONTROLS}, img, canvas, iframe, video`;
+  const things = `:is(${CONTROLS}, img, canvas, iframe, video):not([role=alert], [role=status])`;
   return excerptOf(element, 1) !== "" || element.matches(things) || element.querySelector(things);
 }
 
@@ -333,9 +333,13 @@ export function changedLines() {
   const drawn = outermost(new Set([...added, ...shown])).filter(
     (each) => isPresent(each) && !journal?.background.has(each) && hasContent(each),
   );
-  const erased = outermost([...removedFrom.keys(), ...hid]).filter(
-    (each) => !isPresent(each) && !added.has(each) && !isBackground(each) && excerptOf(each, 1),
-  );
+  const wasOutOfSight = (/** @type {Element} */ each) => {
+    const parent = removedFrom.get(each);
+    return parent && isWithin(parent, hiddenRoots, true) && !isWithin(parent, hid, true);
+  };
+  const erased = outermost([...removedFrom.keys(), ...hid])
+    .filter((each) => !isPresent(each) && !added.has(each) && !isBackground(each))
+    .filter((each) => excerptOf(each, 1) && !wasOutOfSight(each));
   const [fresh, went] = withoutRedrawn(drawn, erased, removedFrom);
   const appeared = asPassages(fresh);
   const reworded = [...rewordings(journal)].filter(

@@ -1,7 +1,7 @@
 // Finds a point at which the pointer really reaches an element, and guards the press itself.
 
 import { listen, tell } from "../link.js";
-import { quoted } from "./describe.js";
+import { CONTROLS, quoted } from "./describe.js";
 import { boxesOf, elementAt, holds, isVisible, nearest, parentOf, tagOf } from "./dom.js";
 import { excerptOf, labelsOf } from "./names.js";
 import { movements, nextFrame, scrolling } from "./motion.js";
@@ -44,7 +44,26 @@ function reaches(target, hit) {
   // The text of a button often lets the pointer through to the button.
   if (hit === nearest(parentOf(target), "button, a[href], label, [role=button], [role=link]"))
     return true;
-  return isOwnPart(target, hit);
+  return isOwnPart(target, hit) || isCaptionOn(target, hit);
+}
+
+/**
+ * The label of a shape in a diagram lets the pointer through to the shape, which is drawn first.
+ * @param {Element} target
+ * @param {Element} hit
+ */
+function isCaptionOn(target, hit) {
+  const together =
+    target instanceof SVGElement && hit instanceof SVGElement
+      ? target.ownerSVGElement === hit.ownerSVGElement
+      : hit.parentElement === target.parentElement;
+  return (
+    together &&
+    target.compareDocumentPosition(hit) === Node.DOCUMENT_POSITION_PRECEDING &&
+    !target.matches(CONTROLS) &&
+    getComputedStyle(target).pointerEvents === "none" &&
+    getComputedStyle(hit).position !== "fixed"
+  );
 }
 
 /**
