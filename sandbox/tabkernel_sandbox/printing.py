@@ -6,7 +6,8 @@ from typing import Any
 
 _LONGEST_URL = 120
 _ANCHOR = re.compile(r"#[^/]*$")
-_ECHO_OF_TITLE = re.compile(r'^(new page: "(.+).*")\nappeared: heading "\2" .*')
+# After the title, a heading that repeats it or the first words of the site's bar say nothing.
+_ECHO_OF_TITLE = re.compile(r'^(new page: "(.+).*")\nappeared: (heading "\2" .*|text ".*…")')
 _EMPTY: tuple[object, ...] = (None, "", [], {})
 _USUAL = {"settled": True, "truncated": False, "dropped": 0}
 _PLAINER = {"uploaded": "chosen for upload"}  # Many pages send a file only at a later click.

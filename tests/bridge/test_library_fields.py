@@ -303,3 +303,24 @@ async def test_the_typed_part_of_a_code_editor_reads_as_the_whole(kit):
 async def test_a_calendar_behind_an_icon_is_opened_and_closed_again(kit):
     await kit.form_fill({"Field": "2031-05-20"})
     assert await held(kit) == "2031-05-20" and not await kit.read_all(".q-date")
+
+
+TICKED_LINKS = """<div><div role=combobox id=c tabindex=0 aria-controls=m aria-expanded=false><b>Tags</b>
+<div role=listbox id=m hidden style="position:absolute;background:#fff"><a class="active selected">Clear</a><br>
+<a>red</a><br><a>green</a><br><a>blue</a></div></div><div id=shown></div></div><script>
+const links = [...m.querySelectorAll('a')], open = (is) => { m.hidden = !is; c.ariaExpanded = is;
+  shown.innerHTML = links.filter((e) => e.matches('.checked')).map((e) => `<p>${e.text}</p>`).join('') };
+c.onclick = ({target}) => target === links[0] ? links.forEach((e) => e.classList.remove('checked'))
+  : links.includes(target) ? target.classList.toggle('checked') : open(m.hidden);
+c.onkeydown = ({key}) => key === 'Escape' && open(false);
+</script>"""
+
+
+async def test_options_that_are_ticked_by_a_class(page):
+    await page.show(TICKED_LINKS)
+    for wanted in (["red", "green"], ["green", "blue"], ["blue"]):
+        assert (await page.select_option("text=Tags", wanted))["selected"] == wanted
+        assert await page.read_all("#shown p") == wanted
+    assert "holds 'blue'" in (await page.select_option("text=Tags", "red"))["warnings"][0]
+    await page.click("text=Tags")
+    assert 'text "green" [class=checked]' in (await page.click("#m >> text=green"))["changes"]

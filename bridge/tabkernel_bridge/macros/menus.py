@@ -190,27 +190,25 @@ class Chooser:
             await click(self.call, self.control.sibling(chips[0]["remover"]))
             if held == await self._held():
                 return
-        shows_others = held and any(map(is_other, self._values(held)))
-        if (
-            not (shows_others and (self.is_multiple or len(options) != 1))
-            and not self.parts["is_list"]
-        ):
+        if not (self.parts["is_list"] or (held and any(map(is_other, self._values(held))))):
             return
         await self._open()
         if self.searched:
             await self.search("")
+        takes_many = self.is_multiple or len(options) != 1 or self.parts["is_list"]
         for each in await self.control.call("markedOptions"):
-            if is_other(each["label"]):
+            if is_other(each["label"]) and (takes_many or each["ticked"]):
                 await self._open()
-                await click(
-                    self.call,
-                    self.control.sibling((await self.option(each["label"], True, False))["handle"]),
-                )
+                option = await self.option(each["label"], True, False)
+                await click(self.call, self.control.sibling(option["handle"]))
 
     async def _close(self) -> None:
         """A list that stays open would cover the page. Escape is never sent to a closed one."""
         if not self.parts["is_list"] and await self._is_open():
             await self.call.step("browser_press_key", "Escape")
+            if await self._is_open():  # A click on an option has taken the focus from it.
+                await self.control.call("focusList")
+                await self.call.step("browser_press_key", "Escape")
 
     def _means(self, shown: str, option: Params) -> bool:
         names = [_folded(name) for name in option["names"] if name]
@@ -234,9 +232,11 @@ class Chooser:
     async def finish(self, options: list[Params], only: bool = False) -> list[str]:
         """Confirm and close the list, and compare what the widget holds with the options."""
         labels = [each["label"] for each in options]
-        marked = None
+        marked, ticked = None, []
         if self.parts["is_list"] or await self._is_open():
-            marked = [each["label"] for each in await self.control.call("markedOptions")]
+            marks = await self.control.call("markedOptions")
+            marked = [each["label"] for each in marks]
+            ticked = [each["label"] for each in marks if each["ticked"]]
             if not self.parts["is_list"] and (
                 button := await self.control.document.call("confirmButton")
             ):
@@ -261,9 +261,8 @@ class Chooser:
                 values, missing = marked, lacking(marked)
         if missing and (self.parts["holds_value"] or marked is not None):
             message = f"The list did not take {listing(missing)}. It shows {listing(values)}."
-            raise BrowserError(
-                "action_error", message, "The page may have refused it. Look with smart.snapshot()."
-            )
+            remedy = "The page may have refused it. Look with smart.snapshot()."
+            raise BrowserError("action_error", message, remedy, ref=self.control.ref)
         if missing:
             self.call.tab.warn(
                 f"{listing(missing)} was clicked, but the menu shows no choice to check."
@@ -275,8 +274,8 @@ class Chooser:
         )
         others = [
             each
-            for each in values
-            if is_exact and not missing and not any(self._means(each, o) for o in options)
+            for each in (values if is_exact else ticked)
+            if not missing and not any(self._means(each, o) for o in options)
         ]
         if others:
             self.call.tab.warn(

@@ -68,6 +68,12 @@ function lengthensText({ type, target, oldValue, addedNodes: [added], removedNod
   );
 }
 
+/** @param {MutationRecord} record */
+function togglesTick({ attributeName, oldValue, target }) {
+  const has = /** @type {Element} */ (target).classList.contains("checked");
+  return attributeName === "class" && has !== (oldValue ?? "").split(" ").includes("checked");
+}
+
 /** @param {MutationRecord[]} records */
 function takeMutations(records) {
   const background = journal !== null && tell("background?");
@@ -89,7 +95,7 @@ function takeMutations(records) {
     if (record.type === "characterData" && !journal.oldText.has(target)) {
       journal.oldText.set(target, oldValue ?? "");
     }
-    if (restyled && STATE_ATTRIBUTE.test(attributeName))
+    if (restyled && (STATE_ATTRIBUTE.test(attributeName) || togglesTick(record)))
       journal.restated.add(/** @type {Element} */ (target));
   }
 }

@@ -167,13 +167,20 @@ function namesOfOption(option) {
 }
 
 /** @param {Element} option */
-function isChosenOption(option) {
-  const marked =
-    "[aria-selected=true], [aria-checked=true], [data-state=checked], :checked, :has(:checked, [aria-checked=true])";
-  return (
-    option.matches(marked) ||
-    /(^|[\s_-])(?<!(un|not-|de))selected(\s|$)/.test(option.getAttribute("class") ?? "")
-  );
+function isTicked(option) {
+  const ticked = "[aria-checked=true], [data-state=checked], :checked";
+  return option.matches(`.checked, .is-checked, ${ticked}, :has(${ticked})`);
+}
+
+/**
+ * Where options are ticked, "selected" only marks the one that the keyboard is on.
+ * @param {Element[]} options
+ */
+function chosenAmong(options) {
+  const isSelected = (/** @type {Element} */ each) =>
+    each.ariaSelected === "true" ||
+    /(^|[\s_-])(?<!(un|not-|de))selected(\s|$)/.test(each.getAttribute("class") ?? "");
+  return options.filter(options.some(isTicked) ? isTicked : isSelected);
 }
 
 /**
@@ -311,7 +318,11 @@ function isRemoveButton(element, control) {
 
 /** @param {Element} element */
 function chooserFor(element) {
-  const given = element instanceof HTMLLabelElement ? (element.control ?? element) : element;
+  const isCaption = !element.matches(`${ANY_FIELD}, ${CHOOSERS}`);
+  const given =
+    (element instanceof HTMLLabelElement && element.control) ||
+    (isCaption && element.closest("[role=combobox]")) ||
+    element;
   const drawn = standInFor(given.matches(CHOOSERS) ? given : inputFor(given));
   const control = drawn.matches(`input, ${CHOOSERS}`)
     ? drawn
@@ -356,6 +367,10 @@ export const CHOOSING = {
     };
   },
   isListOpen: (handle) => isListOpen(elementOrNull(handle)),
+  focusList(handle) {
+    const [field] = lastPopUp ? visibleIn(lastPopUp, TEXT_INPUTS) : [];
+    /** @type {HTMLElement} */ (field ?? elementOf(handle)).focus();
+  },
   /** The field that filters the open list. */
   searchField(handle) {
     const control = elementOrNull(handle);
@@ -390,8 +405,10 @@ export const CHOOSING = {
               label: labelOfOption(first),
               names: namesOfOption(first),
               disabled: looksDisabled(first),
-              chosen: isChosenOption(first),
-              highlighted: /highlight|focus|active/i.test(first.getAttribute("class") ?? ""),
+              chosen: chosenAmong(options).includes(first),
+              highlighted:
+                !isTicked(first) &&
+                /highlight|focus|active/i.test(first.getAttribute("class") ?? ""),
             }
           : null,
       is_whole: isWhole,
@@ -403,9 +420,11 @@ export const CHOOSING = {
   },
   /** The options of the open list that are marked as chosen. */
   markedOptions: (handle) =>
-    optionsFor(elementOrNull(handle))
-      .filter(isChosenOption)
-      .map((each) => ({ handle: handleOf(each), label: labelOfOption(each) })),
+    chosenAmong(optionsFor(elementOrNull(handle))).map((each) => ({
+      handle: handleOf(each),
+      label: labelOfOption(each),
+      ticked: isTicked(each),
+    })),
   /** The button without which a list in a dialog keeps nothing. */
   confirmButton() {
     const buttons = lastPopUp ? visibleIn(lastPopUp, BUTTONS) : [];

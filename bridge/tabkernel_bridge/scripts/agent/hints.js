@@ -201,7 +201,7 @@ function captionSeen(field) {
  * @param {"previousSibling" | "nextSibling"} side
  */
 function textBeside(part, side) {
-  const controls = `:is(${CAPTIONED}, button):not([type=hidden])`;
+  const controls = `:is(${CAPTIONED}, button, [role=menu]):not([type=hidden])`;
   for (let node = part[side], steps = 0; node && steps < 6; node = node[side], steps++) {
     if (node instanceof Element) {
       if (!isRendered(node) || node.matches("a[href]")) continue;

@@ -25,6 +25,7 @@ import {
   shownValue,
   statesOf,
 } from "./roles.js";
+import { codeEditorOf } from "./surfaces.js";
 
 /**
  * Depth, role, name, states, handle, text and URL.
@@ -111,7 +112,7 @@ class Outliner {
     const byContent = NAMED_BY_CONTENT.has(role) && !CELL_ROLES.has(role) && role !== "row";
     const name = nameOf(element, role, byContent);
     const url = role === "link" ? (element.getAttribute("href") ?? "") : "";
-    const value = role === "link" ? "" : squeeze(shownValue(element));
+    const value = role === "link" ? "" : squeeze(shownValue(element)) || editorNote(element, role);
     /** @type {Row} */
     const row = [
       depth,
@@ -198,6 +199,15 @@ class Outliner {
       this.rows.pop();
     }
   }
+}
+
+/**
+ * A code editor's input is empty, whatever the editor holds.
+ * @param {Element} element
+ * @param {string} role
+ */
+function editorNote(element, role) {
+  return role === "textbox" && codeEditorOf(element) ? "(smart.read(ref) gives its text)" : "";
 }
 
 const EMPTY_IS_NOISE = new Set(["paragraph", "generic", "list", "listitem", "group", "form"]);

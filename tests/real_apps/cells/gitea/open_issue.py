@@ -1,0 +1,7 @@
+smart.navigate(SHOP + "/issues/new")
+smart.fill("label=Title", "Basket forgets items")
+smart.fill("label=Leave a comment", "It happens after logging in.")
+smart.select_option("text=Labels", ["bug", "design"])
+smart.select_option('text="Milestone"', "Version 2")
+smart.select_option('text="Assignees"', "sam")
+smart.click("text=Create Issue")

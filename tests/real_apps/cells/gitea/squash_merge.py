@@ -1,0 +1,7 @@
+smart.navigate(SHOP + "/pulls")
+smart.click("text=Describe shipping")
+smart.click("#pull-request-merge-form .dropdown")
+smart.click("text=Create squash commit")
+smart.click("role=button[name='Create squash commit']")
+smart.check("label=Delete Branch")
+smart.click("role=button[name='Create squash commit']")

@@ -1,0 +1,8 @@
+smart.click("hint=plus >> nth=0")
+smart.drag('.red-ui-palette-node >> text="inject"', (400, 200))
+smart.drag('.red-ui-palette-node >> text="debug"', (650, 200))
+smart.drag("g.red-ui-flow-port-output", "g.red-ui-flow-port-input")
+smart.click("role=link[name='Flow 1']", click_count=2)
+smart.fill("label=Name", "Alarm")
+smart.click("role=button[name='Done']")
+deploy()

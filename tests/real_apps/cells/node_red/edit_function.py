@@ -1,0 +1,5 @@
+smart.click("role=link[name='Heating']")
+smart.click("svg >> text=Convert", click_count=2)
+smart.fill("label=Editor content", "msg.payload = msg.payload * 1.8 + 32;\nreturn msg;")
+smart.click("role=button[name='Done']")
+deploy()

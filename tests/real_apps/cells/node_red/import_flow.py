@@ -1,0 +1,5 @@
+smart.click("hint=bars")
+smart.click('text="Import"')
+smart.file_upload("text=select a file to import", "doorbell.json")
+smart.click("role=button[name='Import']")
+deploy()
