@@ -96,3 +96,13 @@ async def test_a_whole_table_in_a_pane_is_not_truncated(page):
     )
     table = await page.extract_table()
     assert (len(table["rows"]), table["truncated"]) == (20, False)
+
+
+async def test_a_header_that_repeats_its_role_inside_is_one_column(page):
+    head = "".join(
+        f"<div role=columnheader aria-colindex={n}><div role=columnheader>{name}</div></div>"
+        for n, name in enumerate(["Run", "Score"], 1)
+    )
+    cells = "<div role=gridcell aria-colindex=1>oak</div><div role=gridcell aria-colindex=2>9</div>"
+    await page.show(f"<div role=grid><div role=row>{head}</div><div role=row>{cells}</div></div>")
+    assert (await page.extract_table("role=grid"))["rows"] == [{"Run": "oak", "Score": "9"}]

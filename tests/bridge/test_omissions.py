@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from tests.support.driver import failure
 from tests.support.grids import grid_url
 
 pytestmark = pytest.mark.shared_tab
@@ -69,3 +70,25 @@ async def test_find_takes_several_phrases_and_gives_the_field_after_a_caption(pa
     await page.show("<div>Postcode</div><input><p>Other</p><button>Save</button>")
     found = await page.find(["postcode", "save"])
     assert "textbox" in found and 'button "Save"' in found and "Other" not in found
+
+
+async def test_a_found_cell_comes_with_its_row(page):
+    await page.show("<table><tr><th>Metric<th>Value<tr><td><a href=/a>recall</a><td>0.93</table>")
+    assert ": recall | 0.93" in await page.find("recall")
+
+
+async def test_a_stale_ref_names_the_control_that_took_its_place(page):
+    await page.show("<p id=a><button>Select all</button></p>")
+    ref = re.findall(r"ref=(e\d+)", await page.find("Select all"))[-1]
+    await page.evaluate("window.old = a.firstChild; a.innerHTML = a.innerHTML")
+    error = await failure(page.click(ref), "stale_ref")
+    assert 'There is now button "Select all"' in error.message
+    assert await page.read(error.details["near_matches"][0]["ref"]) == "Select all"
+
+
+async def test_an_enter_that_does_nothing_is_told(page):
+    await page.show(
+        "<input id=a><input id=b onkeydown=\"event.key == 'Enter' && this.after('Sent')\">"
+    )
+    assert "Enter changed nothing" in (await page.fill("#a", "x", submit=True))["warnings"][0]
+    assert not (await page.fill("#b", "x", submit=True))["warnings"]

@@ -91,8 +91,7 @@ async def fill(call: Call, target: Target, value: Text, *, submit: bool = False)
             text = await _revealed(call, value, field)
             await _enter(action, field, text, plain is None, in_cell)
             if submit and not in_cell:
-                await keyboard.press(call.tab, keyboard.key_named("Enter"))
-                await action.settle()
+                await _submit(action)
     if field.kind not in ("chooser", "slider"):
         return action.outcome
     call.outcomes.append(action.outcome)
@@ -102,6 +101,15 @@ async def fill(call: Call, target: Target, value: Text, *, submit: bool = False)
         plain,
     )
     return call.joined()
+
+
+async def _submit(action: Action) -> None:
+    tab = action.call.tab
+    before = tab.changes_seen, action.changes()
+    await keyboard.press(tab, keyboard.key_named("Enter"))
+    await action.settle()
+    if action.call.settle and before == (tab.changes_seen, action.changes()):
+        tab.warn("Enter changed nothing on the page. If the form has a button, click that.")
 
 
 async def _enter(action: Action, field: Field, text: str, secret: bool, in_cell: bool) -> None:

@@ -71,8 +71,17 @@ def _by_ref(tab: Tab, ref: int) -> Element:
 
 
 async def _check_alive(tab: Tab, ref: int) -> None:
-    if await if_possible(_by_ref(tab, ref).call("isVisible")) is None:
-        raise _stale(ref)
+    element = _by_ref(tab, ref)
+    if await if_possible(element.call("isVisible")) is not None:
+        return
+    error = _stale(ref)
+    if twin := await if_possible(element.call("successorOf")):
+        new_ref = element.document.ref(twin["handle"])
+        error.message += f" There is now {twin['description']} [ref={new_ref}]."
+        error.details["near_matches"] = [
+            {"selector": f"ref={new_ref}", "ref": new_ref, "description": twin["description"]}
+        ]
+    raise error
 
 
 async def _nth(matches: list[FrameMatches], index: int) -> Element | None:

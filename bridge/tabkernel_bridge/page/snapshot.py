@@ -18,6 +18,7 @@ _KEPT_OF_A_RUN = 2
 # Sibling fields and buttons look alike but are not repetition.
 _NEVER_COLLAPSED = _INTERACTIVE - {"link", "option", "treeitem"} | {"text", "cell", "columnheader"}
 _LONGEST_URL = 300
+_LONGEST_ROW = 160
 _OMISSIONS = {
     "omitted region": '... ({name} with {size}: smart.snapshot("{ref}"))',
     "omitted regions": "... ({size} more regions: smart.snapshot(full=True))",
@@ -234,20 +235,30 @@ def around(rows: list[Row], refs: list[str]) -> list[Row]:
     return kept + [Row(0, f"... ({rest} lines elsewhere: smart.overview())")] * bool(rest)
 
 
+def _with_cells(rows: list[Row], index: int) -> Row:
+    """A cell says little without the rest of its table's row."""
+    row = rows[index]
+    if row.role != "row" or row.text:
+        return row
+    inner = itertools.takewhile(lambda each: each.depth > row.depth, rows[index + 1 : index + 60])
+    text = " | ".join(filter(None, (each.name or each.text for each in inner)))
+    return row._replace(text=text[:_LONGEST_ROW] + "…" * (len(text) > _LONGEST_ROW))
+
+
 def matching(rows: list[Row], phrases: list[str]) -> str:
     """The lines that hold one of the phrases, each under its ancestors."""
     wanted = [" ".join(each.casefold().split()) for each in phrases]
     kept: list[Row] = []
-    path: list[Row | None] = []  # None where the ancestor is already kept.
+    path: list[int | None] = []  # None where the ancestor is already kept.
     follows = False
-    for row in rows:
-        path[row.depth :] = [row]
+    for index, row in enumerate(rows):
+        path[row.depth :] = [index]
         # A caption is looked for because of the field that it stands before.
-        is_captioned, follows = follows and is_interactive(row) and row.role != "link", False
+        is_captioned, follows = follows and is_interactive(row) and not row.name, False
         line = f"{_lines(row, True)[0]}\n{row.name}".casefold()
         if (found := any(each in line for each in wanted)) or is_captioned:
             follows = found and row.role == "text"
-            kept += filter(None, path)
+            kept += (_with_cells(rows, each) for each in path if each is not None)
             path = [None] * len(path)
     return "\n".join(_lines(row, True)[0] for row in kept)
 

@@ -1,7 +1,7 @@
 // Words for elements, for errors and for what an action changed.
 
-import { allIn, clip, isVisible, squeeze, tagOf } from "./dom.js";
-import { handleOf } from "./handles.js";
+import { allIn, clip, isRendered, isVisible, squeeze, tagOf } from "./dom.js";
+import { formerElement, handleOf } from "./handles.js";
 import { hintOf } from "./hints.js";
 import { NAMED_BY_CONTENT, excerptOf, nameOf } from "./names.js";
 import { INTERACTIVE_ROLES, roleOf, shownValue, statesOf } from "./roles.js";
@@ -59,6 +59,22 @@ export function candidate(element) {
   const context = row ? excerptOf(row, 40) : "";
   const within = context && context !== excerptOf(element, 40) ? ` in ${quoted(context, 40)}` : "";
   return { handle: handleOf(element), selector, description: describe(element), within };
+}
+
+/**
+ * The one control that has the role and name of a control that was drawn anew, or null.
+ * @param {number} handle
+ */
+export function successorOf(handle) {
+  const former = formerElement(handle);
+  const role = former ? roleOf(former) : "";
+  const name = former && INTERACTIVE_ROLES.has(role) && (former.ariaLabel || former.textContent);
+  if (!name) return null;
+  const twins = allIn(document, former.localName).filter(
+    (each) =>
+      (each.ariaLabel || each.textContent) === name && roleOf(each) === role && isRendered(each),
+  );
+  return twins.length === 1 ? candidate(twins[0]) : null;
 }
 
 /** @param {string} text */

@@ -55,7 +55,10 @@ function rowsOf(grid) {
 /** @param {Element} row */
 export function cellsOf(row) {
   if (row instanceof HTMLTableRowElement) return [...row.cells];
-  return allIn(row, GRID_CELLS).filter((cell) => nearest(cell, GRID_ROWS) === row);
+  // A custom header may repeat the role of the cell that holds it.
+  return allIn(row, GRID_CELLS).filter(
+    (cell) => nearest(parentOf(cell), `${GRID_ROWS}, ${GRID_CELLS}`) === row,
+  );
 }
 
 /**

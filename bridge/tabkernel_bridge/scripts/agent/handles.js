@@ -62,3 +62,8 @@ function pruneHandles() {
   }
   pruneAt = Math.max(pruneAt, elementByHandle.size * 2);
 }
+
+/** An element that has left the page, for as long as anything keeps it. @param {number} handle */
+export function formerElement(handle) {
+  return elementByHandle.get(handle)?.deref();
+}

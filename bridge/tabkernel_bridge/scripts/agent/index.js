@@ -7,7 +7,7 @@ import { CELLS } from "./cells.js";
 import { observeNewRoot } from "./changes.js";
 import { CHOOSING } from "./choosers.js";
 import { reportPerson } from "./demonstration.js";
-import { candidate, nearMatches } from "./describe.js";
+import { candidate, nearMatches, successorOf } from "./describe.js";
 import {
   Refusal,
   boxesOf,
@@ -113,6 +113,7 @@ const METHODS = {
   locatorsForAll: (search) => locatorsForAll(runSearch(search).elements),
   record: (handle, reading) => recordOf(elementOf(handle), reading),
   nearMatches,
+  successorOf,
   scene,
 
   text: (handle) =>

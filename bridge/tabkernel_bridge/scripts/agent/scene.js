@@ -15,15 +15,19 @@ const LONGEST_LINEAGE = 30;
 export function scene(handle) {
   const isLive = liveTest();
   const dialog = allIn(document, OPEN_DIALOGS).filter(isVisible).findLast(isLive);
-  const others = dialog ? allIn(document, "a[href], button, input").slice(0, 200) : [];
+  const others = (dialog ? allIn(document, "a[href], button, input").slice(0, 200) : []).filter(
+    (each) => dialog && !holds(dialog, each) && isVisible(each),
+  );
+  // A chat's button, say, may float above the dialog's backdrop.
   const isModal =
     dialog &&
     (dialog.matches(":modal, [aria-modal=true]") ||
-      !others.some((each) => !holds(dialog, each) && isVisible(each) && isLive(each)));
+      others.filter(isLive).length <= others.length / 8);
+  const target = handle ? elementOrNull(handle) : null;
   const focused = focusedElement();
   const inUse = nearest(focused, "form") || focused?.matches(":read-write") ? focused : null;
   const lineage = [];
-  let each = (handle && elementOrNull(handle)) || (isModal ? null : (dialog ?? inUse));
+  let each = target ?? (isModal ? null : (dialog ?? inUse));
   for (; each && lineage.length < LONGEST_LINEAGE; each = parentOf(each))
     lineage.push(handleOf(each));
   return { modal: isModal ? handleOf(dialog) : 0, lineage };

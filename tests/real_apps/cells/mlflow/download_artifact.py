@@ -1,0 +1,5 @@
+open_run("ash-shelf")
+smart.click("role=tab[name='Artifacts']")
+smart.click("text=reports")
+smart.click("text=classes.csv")
+smart.click("button[data-component-id*=artifactview]")

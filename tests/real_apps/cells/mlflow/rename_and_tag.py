@@ -1,0 +1,10 @@
+open_run("walnut-mirror")
+smart.click("role=button[name='Open header dropdown menu']")
+smart.click("role=menuitem[name='Rename']")
+assert smart.fill("label=New run name", "baseline", submit=True)["warnings"]
+smart.click("role=button[name='Save']")
+smart.click("role=button[name='Add tags']")
+smart.search_select("role=dialog >> role=combobox", "reviewed", pick="reviewed")
+smart.fill("label=Value", "yes")
+smart.click("role=dialog >> role=button[name='Add tag']")
+smart.click("text=Save tags")
