@@ -98,11 +98,18 @@ async def test_a_whole_table_in_a_pane_is_not_truncated(page):
     assert (len(table["rows"]), table["truncated"]) == (20, False)
 
 
-async def test_a_header_that_repeats_its_role_inside_is_one_column(page):
-    head = "".join(
-        f"<div role=columnheader aria-colindex={n}><div role=columnheader>{name}</div></div>"
-        for n, name in enumerate(["Run", "Score"], 1)
+async def test_a_grouped_header_of_custom_cells(page):
+    def row(index, role, *texts):
+        cells = (f"<div role={role} aria-colindex={n}>{t}</div>" for n, t in enumerate(texts, 1))
+        return f"<div role=row aria-rowindex={index} style=display:flex>{''.join(cells)}</div>"
+
+    custom = "<input type=checkbox hidden><div role=columnheader>{}</div>".format
+    head = row(1, "columnheader", "", "Metrics") + row(
+        2, "columnheader", *map(custom, ["Run", "F1"])
     )
-    cells = "<div role=gridcell aria-colindex=1>oak</div><div role=gridcell aria-colindex=2>9</div>"
-    await page.show(f"<div role=grid><div role=row>{head}</div><div role=row>{cells}</div></div>")
-    assert (await page.extract_table("role=grid"))["rows"] == [{"Run": "oak", "Score": "9"}]
+    body = "".join(row(n, "gridcell", "oak", n) for n in range(3, 30))
+    await page.show(
+        f"<style>[aria-colindex]{{width:90px}}</style><div role=grid><div>{head}</div>"
+        f"<div style='height:99px;overflow:auto'>{body}</div></div>"
+    )
+    assert (await page.extract_table("role=grid"))["rows"][0] == {"Run": "oak", "Metrics / F1": "3"}

@@ -132,7 +132,9 @@ export function drawnRows(grid, { down, across }) {
     const cells = cellsIn(element, grid);
     const pinned = down.pins(element, pinnedRows);
     const isFilterRow =
-      pinned && headerParents.has(element.parentElement) && Boolean(element.querySelector("input"));
+      pinned &&
+      headerParents.has(element.parentElement) &&
+      Boolean(element.querySelector("input:not([type=checkbox])"));
     const isHeader = isFilterRow || isHeaderRow(element, cells);
     if (isHeader) headerParents.add(element.parentElement);
     const textOf = isFilterRow
