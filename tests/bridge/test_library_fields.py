@@ -324,3 +324,10 @@ async def test_options_that_are_ticked_by_a_class(page):
     assert "holds 'blue'" in (await page.select_option("text=Tags", "red"))["warnings"][0]
     await page.click("text=Tags")
     assert 'text "green" [class=checked]' in (await page.click("#m >> text=green"))["changes"]
+
+
+async def test_a_legend_labels_the_bare_text_field_under_it(page):
+    box = "<label><input type=checkbox id=b>Private notes</label>"
+    await page.show(f"<fieldset><legend>Notes</legend><p>Edit</p><textarea id=a></textarea>{box}")
+    await page.form_fill({"Notes": "It is online"})
+    assert await page.evaluate("[a.value, b.checked]") == ["It is online", False]

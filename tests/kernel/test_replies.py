@@ -111,3 +111,9 @@ async def test_a_new_route_does_not_repeat_the_controls_that_stayed(agent, site)
     assert "Town" in await show(agent, site, FORM + go)
     again = (await agent.ok("smart.click('text=Go')")).partition(OVERVIEW)[2]
     assert "textbox" in again and "Town" not in again and "as before" in again
+
+
+async def test_an_overview_does_not_repeat_what_the_cell_has_printed(agent, site):
+    page = site.add(f"<button onclick=d.showModal()>Open</button><dialog id=d>{FORM}</dialog>")
+    text = await agent.ok(f"smart.navigate({page!r}); smart.click('text=Open')")
+    assert text.count('textbox "Town"') == 1

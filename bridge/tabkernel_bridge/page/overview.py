@@ -4,6 +4,7 @@ The page's controls, headings and texts become pieces, grouped by region. Each p
 grows with how many of its kind its region already has. The cheapest are kept, in page order.
 """
 
+import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -12,6 +13,7 @@ from typing import Any
 from tabkernel_bridge.page.frames import Frame
 from tabkernel_bridge.page.snapshot import Row, is_interactive, is_mute, is_omission, quote, rows_of
 
+REFS = re.compile(r"\[ref=e\d+\]")
 _FIELDS = {"textbox", "searchbox", "combobox", "listbox", "checkbox", "radio", "slider"} | {
     "spinbutton",
     "switch",
@@ -95,6 +97,11 @@ class _Piece:
         """With its ref, so the same element in the same state."""
         return self.text if "[ref=" in self.text else ""
 
+    def was_shown(self, showings: Counter[str]) -> bool:
+        """By an earlier overview, or by a result that the cell has just printed."""
+        refs = REFS.findall(self.text)
+        return bool(refs) and (showings[self.identity] > 0 or all(showings[each] for each in refs))
+
     def is_known(self, showings: Counter[str]) -> bool:
         """Whether it is a part of the site that the reader has been shown on other pages."""
         if self.region.is_within(_SITE_WIDE):
@@ -173,9 +180,8 @@ class _Gatherer:
                 and not (row.name or row.text or inner)
             )
             if not (is_wrapper or is_blank) or "draggable" in row.states:
-                kind = (
-                    "field" if row.role in _FIELDS else "link" if row.role == "link" else "control"
-                )
+                is_field = row.role in _FIELDS or "type=file" in row.states
+                kind = "field" if is_field else "link" if row.role == "link" else "control"
                 self._add(region, kind, _role(row), self._control(row, inner), row.name)
                 self.pieces[-1].cost *= 1 + _DISABLED_SURCHARGE * ("disabled" in row.states)
             node.children = [e for e in node.children if not row.name or e.row.name != row.name]
@@ -296,7 +302,7 @@ def overview(rows: list[Row], characters: int, known: Counter[str] | None = None
     pieces = gatherer.pieces
     if known:
         # After a change of route, much of an app is still the very elements that were shown.
-        same = {each for each in pieces if each.identity and known[each.identity]}
+        same = {each for each in pieces if each.was_shown(known)}
         characters = max(characters - sum(len(each.text) for each in same), characters // 2)
         pieces = [each for each in pieces if not (each in same or each.is_known(known))]
     for piece in pieces:

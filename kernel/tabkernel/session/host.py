@@ -84,7 +84,9 @@ class Host:
             return ""
         if self._page_read and self._has_shown_since:
             self._reader.saw(self._page_read)
-        return await self._reader.catch_up(self._dispatcher, tab) if self._has_acted else ""
+        if not self._has_acted:
+            return ""
+        return await self._reader.catch_up(self._dispatcher, tab, self.output)
 
     def explain(self, topic: str | None) -> str:
         return explain(topic, self._dispatcher.files)

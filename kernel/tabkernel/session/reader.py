@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 from tabkernel_bridge.dispatcher import Dispatcher
 from tabkernel_bridge.page.glance import first_look
+from tabkernel_bridge.page.overview import REFS
 from tabkernel_bridge.tab import Tab
 
 Page = tuple[str, float, str, str]
@@ -28,7 +29,7 @@ class Reader:
     def saw(self, page: Page) -> None:
         self.pages[page[0]] = page
 
-    async def catch_up(self, dispatcher: Dispatcher, tab: Tab) -> str:
+    async def catch_up(self, dispatcher: Dispatcher, tab: Tab, printed: str) -> str:
         """An overview of the tab's page, unless this client has been shown that page."""
         page = page_in(tab)
         if self.pages.get(tab.id) == page or tab.dialog or not re.match("https?:", tab.url):
@@ -36,5 +37,8 @@ class Reader:
         self.saw(page)
         if len(self.shown) > _MOST_REMEMBERED:
             self.shown.clear()
+        self.shown.update(refs := set(REFS.findall(printed)))
         text = await first_look(dispatcher, tab.id, self.shown)
+        for ref in refs:
+            del self.shown[ref]
         return text and f"Now on this page:\n{text}"

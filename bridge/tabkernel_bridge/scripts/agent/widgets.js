@@ -8,7 +8,7 @@ import { hintOf } from "./hints.js";
 import { withoutParts } from "./labels.js";
 import { TAB_LISTS } from "./tab_lists.js";
 import { liveTest } from "./modality.js";
-import { labelOf, nameOf, visibleText } from "./names.js";
+import { labelOf, labelsOf, nameOf, visibleText } from "./names.js";
 import { OVERLAYS } from "./overlays.js";
 import { nextControl } from "./paging.js";
 import { boxesFrom, segmentValue, segmentsOf } from "./parts.js";
@@ -102,6 +102,20 @@ function fitting(found, label, value) {
   return lists.some(offers) ? (isSoleList ? found : lists.filter(offers)) : texts;
 }
 
+/**
+ * A group's legend also labels its one bare text field, for a value that is none of its choices.
+ * @param {Element} group
+ * @param {string | null} value
+ */
+function textFieldOf(group, value) {
+  if (value === null || !group.matches(GROUPS) || widgetKind(group) !== "group") return null;
+  const texts = visibleIn(group, "textarea, input").filter(
+    (each) => kindOf(each) === "text" && !labelsOf(each).length,
+  );
+  const isChoice = bestByText(allIn(group, TOGGLES), labelsFor, value).length > 0;
+  return texts.length === 1 && !isChoice ? texts[0] : null;
+}
+
 /** @param {string} label */
 function fieldsSharing(label) {
   const [caption, other] = bestByText(
@@ -186,7 +200,7 @@ export const WIDGETS = {
     const radios =
       found.length > 1 &&
       found.every((each) => each.matches("[type=radio]") && each.getAttribute("name") === label);
-    const wholes = withoutParts(found);
+    const wholes = withoutParts(found.map((each) => textFieldOf(each, value) ?? each));
     const distinct = wholes
       .filter((each) => !wholes.some((inner) => inner !== each && holds(each, inner)))
       .slice(0, radios ? 1 : 10);

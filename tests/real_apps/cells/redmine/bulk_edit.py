@@ -1,0 +1,5 @@
+issues_where("Priority", "priority_id", "Urgent")
+smart.check("label=Check all/Uncheck all")
+smart.click("td.status >> nth=0", button="right")
+smart.hover("#context-menu >> text=Target version")
+smart.click("#context-menu >> text=Spring release")
