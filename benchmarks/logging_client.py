@@ -6,6 +6,7 @@
     python -m benchmarks.logging_client FOLDER search WORDS
     python -m benchmarks.logging_client FOLDER call TOOL [JSON]
     python -m benchmarks.logging_client FOLDER stop
+    python -m benchmarks.logging_client FOLDER totals
 
 Other words go to whatever holds the server, such as `tasks` and `check TASK [ANSWER]` under
 `python -m tests.real_apps try`. Calls are appended to FOLDER/calls.jsonl.
@@ -142,12 +143,25 @@ def ask(folder, *words):
             return "The server ended before it answered.", True
 
 
+def totals(folder):
+    calls = [json.loads(line) for line in (folder / "calls.jsonl").read_text().splitlines()]
+    return {
+        "calls": len(calls),
+        "failed": sum(each["is_error"] for each in calls),
+        "read": sum(len(each["text"]) for each in calls),
+        "sent": sum(len(json.dumps(each["arguments"])) for each in calls),
+        "images": sum(each["text"].count("[image: ") for each in calls),
+    }
+
+
 def main():
     if len(sys.argv) < 3:
         sys.exit(__doc__)
     folder, command, words = Path(sys.argv[1]).resolve(), sys.argv[2], sys.argv[3:]
     if command == "serve":
         return hold(folder, *words) if words else __doc__
+    if command == "totals":
+        return print(json.dumps(totals(folder)))
     if command == "execute":
         parser = argparse.ArgumentParser(prog="execute", description="The cell is read from stdin.")
         parser.add_argument("--timeout-ms", type=int, default=argparse.SUPPRESS)

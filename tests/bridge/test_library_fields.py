@@ -331,3 +331,10 @@ async def test_a_legend_labels_the_bare_text_field_under_it(page):
     await page.show(f"<fieldset><legend>Notes</legend><p>Edit</p><textarea id=a></textarea>{box}")
     await page.form_fill({"Notes": "It is online"})
     assert await page.evaluate("[a.value, b.checked]") == ["It is online", False]
+
+
+@on("monaco", "monaco, bundled", "ace")
+async def test_indentation_that_an_editor_adds_to_typed_lines_is_told(kit):
+    outcome = await kit.type("label=Field", "if (a) {\n    b", clear=True)
+    assert await held(kit) != "if (a) {\n    b"
+    assert "smart.fill enters text exactly" in outcome["warnings"][0]

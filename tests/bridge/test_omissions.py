@@ -92,3 +92,11 @@ async def test_an_enter_that_does_nothing_is_told(page):
     )
     assert "Enter changed nothing" in (await page.fill("#a", "x", submit=True))["warnings"][0]
     assert not (await page.fill("#b", "x", submit=True))["warnings"]
+
+
+async def test_a_name_that_matches_nothing_is_shown_others_of_its_role(page):
+    await page.show("<button>Help</button><div role=tree><div role=treeitem>docs</div></div>")
+    error = await failure(
+        page.click("role=treeitem[name='notes.txt']", timeout=50), "element_not_found"
+    )
+    assert 'treeitem "docs"' in error.message and "Help" not in error.message

@@ -189,6 +189,8 @@ async def type_text(
                 state = await texts.state_of(action, field, moves_caret=False)
                 if state or not submit:
                     await texts.check(action, field, state, typed, exact=clear)
+            elif "\t" not in typed and not submit:
+                await texts.check_lines(action, field, typed)
         if submit and in_cell:
             await cells.commit(action, field, typed, clear, secret)
         elif submit:

@@ -98,6 +98,16 @@ async def check(action: Action, field: Field, state: Params | None, text: str, e
         )
 
 
+async def check_lines(action: Action, field: Field, typed: str) -> None:
+    """After Enter, an editor may add indentation, brackets or a list's next bullet."""
+    state = await state_of(action, field, moves_caret=False)
+    remedy = "smart.fill enters text exactly."
+    if state and "\n" in state["value"] and not holds(state, typed, exact=False):
+        action.differs(f"{difference(field.name, state, typed)} {remedy}")
+    elif not state and field.kind == "code":
+        action.call.tab.warn(f"{field.name} may have added indentation or brackets. {remedy}")
+
+
 async def fill(action: Action, field: Field, text: str, secret: bool) -> None:
     call = action.call
     await focus(action, field, "all", secret)

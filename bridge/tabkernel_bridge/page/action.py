@@ -1,6 +1,7 @@
 """An action from its first input to its outcome: watch, act, settle, report."""
 
 import asyncio
+import re
 import time
 from types import TracebackType
 from typing import Any, Self
@@ -148,7 +149,8 @@ class Action:
             self._settling_at = max(self._settling_at, self.call.answered_again_at)
             if time.monotonic() >= self._deadline():
                 waited = round((time.monotonic() - began) * 1000, -2)
-                named = ", ".join(each[:150] for each in list(dict.fromkeys(pending))[:4])
+                brief = (re.sub(r"(wss?://[^?]*)\?.*", r"\1", each)[:150] for each in pending)
+                named = ", ".join(list(dict.fromkeys(brief))[:4])
                 self._tab.warn(
                     f"Not settled after {waited:g} ms. Still pending: {named}.{self._wait_longer}"
                 )

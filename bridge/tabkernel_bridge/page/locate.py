@@ -251,13 +251,14 @@ async def not_found(call: Call, selector: str) -> BrowserError:
     step = [
         each for each in parse(alternatives(selector)[0]) if each.engine not in ("nth", "visible")
     ][-1]
-    words = step.name or step.value
+    words, role = step.name or step.value, step.value if step.engine == "role" else None
     if step.engine == "css":  # The names in it say more than its tags and punctuation.
         words = " ".join(re.findall(r"""[#.='"]([\w -]+)""", words)) or words
 
     async def near_in(frame: Frame) -> list[Params]:
         return [
-            _candidate(frame, each) for each in await frame.current().call("nearMatches", words)
+            _candidate(frame, each)
+            for each in await frame.current().call("nearMatches", words, role)
         ]
 
     frames = [if_possible(near_in(frame), 1) for frame in call.tab.main.walk()]

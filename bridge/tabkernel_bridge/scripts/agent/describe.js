@@ -87,10 +87,11 @@ function letterPairs(text) {
 }
 
 /**
- * Visible elements whose name, id or class is most like `wanted`.
+ * Visible elements whose name, id or class is most like `wanted`, or else that have the role.
  * @param {string} wanted
+ * @param {string | null} role
  */
-export function nearMatches(wanted) {
+export function nearMatches(wanted, role) {
   const target = letterPairs(wanted);
   const likeness = (/** @type {string | null} */ text) => {
     const pairs = letterPairs((text ?? "").slice(0, 100));
@@ -105,7 +106,8 @@ export function nearMatches(wanted) {
       const name = nameOf(element, roleOf(element));
       const hint = name || !element.matches(CONTROLS) ? "" : hintOf(element);
       const texts = [name, hint, ...known, ...element.classList];
-      return { element, score: Math.max(...texts.map(likeness)) };
+      const least = role && roleOf(element) === role ? NEAR_ENOUGH : 0;
+      return { element, score: Math.max(least, ...texts.map(likeness)) };
     });
   return scored
     .filter(({ element, score }) => score >= NEAR_ENOUGH && isVisible(element))

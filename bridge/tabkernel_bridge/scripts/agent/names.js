@@ -122,7 +122,13 @@ export function visibleText(element) {
   if (code !== null) return code;
   if (element.matches(":read-write")) return editableText(element);
   const composed = rootsIn(element).length > 1 || element.matches("slot, :has(slot)");
-  if (element instanceof HTMLElement && !composed) return element.innerText.trim();
+  if (element instanceof HTMLElement && !composed) {
+    const text = element.innerText.trim();
+    // A code editor draws each space as one that does not break.
+    return text.includes("\xa0") && element.closest(CODE_EDITORS)
+      ? text.replaceAll("\xa0", " ")
+      : text;
+  }
   // innerText knows nothing of shadow roots and slots.
   return composedText(element)
     .replace(/ *\n[ \n]*/g, "\n")

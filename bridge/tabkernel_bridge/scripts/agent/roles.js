@@ -193,8 +193,7 @@ export function statesOf(element, role) {
     const state = value === "mixed" ? `${name}=mixed` : name;
     if (value && value !== "false" && !states.includes(state)) states.push(state);
   }
-  if (!states.includes("checked") && element.classList.contains("checked"))
-    states.push("class=checked");
+  if (!states.length && element.classList.contains("checked")) states.push("class=checked");
   // A group of plain buttons or tabs often shows its choice by style alone.
   const isPlain = !states.length && (role === "button" || role === "") && !element.ariaPressed;
   if (isPlain && /(^|\s)(\w+-+){0,2}active(\s|$)/.test(element.getAttribute("class") ?? "")) {

@@ -43,7 +43,11 @@ export function isTuckedAway(element) {
 export function codeEditorOf(element) {
   const root = element.closest(CODE_EDITORS);
   // Its search box is a field of its own.
-  const isOwnField = element.matches(TEXT_INPUTS) && root && inputOfEditor(root) !== element;
+  const isOwnField =
+    element.matches(TEXT_INPUTS) &&
+    !element.matches("textarea[readonly]") &&
+    root &&
+    inputOfEditor(root) !== element;
   return isOwnField ? null : root;
 }
 

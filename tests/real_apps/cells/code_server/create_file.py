@@ -1,0 +1,5 @@
+smart.click(item("README.md"))
+smart.click("role=button[name='New File...']")
+smart.fill(NAME_FIELD, "tools/greet.py", submit=True)
+smart.fill("role=textbox[name='greet.py']", "def greet(name):\n    return 'Hello ' + name\n")
+smart.press("Control+s")

@@ -1,0 +1,2 @@
+search("FIXME")
+smart.read_all(".search-view .label-name")

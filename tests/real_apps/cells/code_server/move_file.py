@@ -1,0 +1,7 @@
+smart.press("Control+Shift+E")
+smart.drag(item("notes.txt"), item("docs"))
+smart.click("role=button[name='Move']")
+smart.click(item("docs"))
+smart.click(item("notes.txt"))
+smart.press("F2")
+smart.fill(NAME_FIELD, "questions.txt", submit=True)
