@@ -3,9 +3,9 @@
 import itertools
 import sys
 
-import tabkernel.commands  # noqa: F401 - defining them registers them
+import tabkernel.reference.commands  # noqa: F401 - defining them registers them
 from tabkernel_bridge.commands.frameworks import NAMESPACES
-from tabkernel_bridge.registry import Command, distinct_commands
+from tabkernel_bridge.core.registry import Command, distinct_commands
 
 _OPENING = """\
 # Reference

@@ -5,7 +5,7 @@ import json
 
 from tabkernel.reference.tools import inlined_schema
 from tabkernel_bridge.commands.frameworks import NAMESPACES
-from tabkernel_bridge.registry import commands
+from tabkernel_bridge.core.registry import commands
 
 _OPENING = """\
 # Made by `make docs`.

@@ -10,24 +10,24 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from tabkernel_bridge import misspellings
-from tabkernel_bridge.browser import Setting
-from tabkernel_bridge.call import Call
+from tabkernel_bridge.browser.base import Setting
+from tabkernel_bridge.browser.frames import Moved
+from tabkernel_bridge.browser.lifecycle import Lifecycle
+from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.chromium.connection import CdpError, browser_closed
 from tabkernel_bridge.chromium.launch import LaunchOptions
-from tabkernel_bridge.errors import BrowserError
-from tabkernel_bridge.handover import Handover
-from tabkernel_bridge.lifecycle import Lifecycle
+from tabkernel_bridge.core import misspellings
+from tabkernel_bridge.core.errors import BrowserError
+from tabkernel_bridge.core.registry import Command, Surface, commands
+from tabkernel_bridge.core.secrets import Secrets
 from tabkernel_bridge.page.diagnosis import diagnose
-from tabkernel_bridge.page.frames import Moved
+from tabkernel_bridge.person.demonstration import Demonstration
+from tabkernel_bridge.person.handover import Handover
 from tabkernel_bridge.policy.addresses import AddressRules
 from tabkernel_bridge.policy.files import Files
 from tabkernel_bridge.policy.rules import Policy
-from tabkernel_bridge.recording.demonstration import Demonstration
 from tabkernel_bridge.recording.recorder import Recorder
-from tabkernel_bridge.registry import Command, Surface, commands
 from tabkernel_bridge.research.findings import Findings
-from tabkernel_bridge.secrets import Secrets
 
 _SUSPICIOUSLY_SHORT_MS = 50
 _SECONDS_FOR_A_TAB = 20

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from tabkernel.api.sessions import AsyncSession, Session
     from tabkernel.api.values import CellError, Image, Result, secret
     from tabkernel.errors import SessionError
-    from tabkernel_bridge.errors import BrowserError
+    from tabkernel_bridge.core.errors import BrowserError
 
 __all__ = [
     "AsyncSession",

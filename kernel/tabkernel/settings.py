@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from tabkernel_bridge.policy.rules import Policy
 
 FORMAT_VERSION = 1
-_WAYS_TO_BORROW = ("cdp_url", "attach", "extension")
+_WAYS_TO_ATTACH = ("cdp_url", "attach", "extension")
 
 
 class SettingsError(Exception):
@@ -105,7 +105,7 @@ def load() -> Settings:
     home = home_folder()
     file = home / "config.toml"
     # A way to a browser that is given now takes the place of the file's.
-    overruled = _WAYS_TO_BORROW if given.keys() & _WAYS_TO_BORROW else ()
+    overruled = _WAYS_TO_ATTACH if given.keys() & _WAYS_TO_ATTACH else ()
     values = (
         {"workspace": "workspace", "session_dir": "history"}
         | {name: value for name, value in _read(file, names).items() if name not in overruled}
@@ -170,7 +170,7 @@ def _read(file: Path, names: list[str]) -> dict[str, Any]:
 
 
 def _check(settings: Settings) -> None:
-    if len(ways := [name for name in _WAYS_TO_BORROW if getattr(settings, name)]) > 1:
+    if len(ways := [name for name in _WAYS_TO_ATTACH if getattr(settings, name)]) > 1:
         raise SettingsError(f"{' and '.join(ways)} each choose a browser. Set only one of them.")
     if not 0 < settings.extension_port < 65536:
         raise SettingsError(f"{variable('extension_port')} has to be a port, from 1 to 65535.")

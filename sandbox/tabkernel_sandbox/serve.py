@@ -1,4 +1,4 @@
-"""The worker's loop: take a checkpoint, run a cell, say how it ended."""
+"""The worker's loop: take a standby, run a cell, say how it ended."""
 
 import builtins
 import gc
@@ -9,20 +9,20 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from tabkernel_sandbox import introspection, person, tracebacks
+from tabkernel_sandbox import introspection, tracebacks
 from tabkernel_sandbox.channel import Channel, Stop
-from tabkernel_sandbox.checkpoint import Checkpoints
-from tabkernel_sandbox.language import attributes, audit, compiler, modules
+from tabkernel_sandbox.language import attributes, audit, compiler, modules, person
 from tabkernel_sandbox.language.builtins import cell_builtins
 from tabkernel_sandbox.output import Output, Stream
 from tabkernel_sandbox.preloaded import BrowserError, Line, preloaded
+from tabkernel_sandbox.standby import Standbys
 
 
 class Server:
     def __init__(self, channel: Channel, settings: dict[str, Any]) -> None:
         self._channel = channel
         self._may_fork = settings["fork"]
-        self._checkpoints = Checkpoints(channel)
+        self._standbys = Standbys(channel)
         self._output = Output(channel, settings["output_mb"] << 20)
         self._streams = Stream(self._output, "stdout"), Stream(self._output, "stderr")
         self._reminders: set[str] = set()
@@ -39,11 +39,11 @@ class Server:
     def serve(self) -> None:
         audit.install(os.getcwd())
         signal.signal(signal.SIGINT, self._interrupt)
-        gc.freeze()  # A collection would touch, and so copy, the pages shared with a checkpoint.
+        gc.freeze()  # A collection would touch, and so copy, the pages shared with a standby.
         while True:
             self._channel.receive("proceed")  # The session now allows one fork.
-            checkpoint = self._checkpoints.renew() if self._may_fork else None
-            self._channel.send({"type": "ready", "checkpoint": checkpoint})
+            standby = self._standbys.renew() if self._may_fork else None
+            self._channel.send({"type": "ready", "standby": standby})
             cell = self._channel.receive("run")
             self._output.data_wanted = cell["data"]
             work = self._describe if cell["describe"] else self._evaluate
@@ -73,12 +73,12 @@ class Server:
             finally:
                 self._in_cell = False
         except MemoryError:
-            self._give_way_to_checkpoint()
+            self._give_way_to_standby()
         except SystemExit as error:
             failure = self._failure(error) if error.code else None
         except BaseException as error:
             failure = self._failure(error)
-        self._checkpoints.flush_files()
+        self._standbys.flush_files()
         self._output.flush()
         reminders = sorted(self._reminders)
         rebound = sorted(self._rebound() - rebound_before)
@@ -103,7 +103,7 @@ class Server:
             "cause": error._number if isinstance(error, BrowserError) else None,
         }
 
-    def _give_way_to_checkpoint(self) -> None:
+    def _give_way_to_standby(self) -> None:
         """What the cell made still fills the memory, so the state before it is the usable one."""
         try:
             self._output.flush()
@@ -118,7 +118,7 @@ class Server:
     def _watch_opened_files(self) -> None:
         def open(*args: Any, **kwargs: Any) -> Any:
             file = builtins.open(*args, **kwargs)  # noqa: SIM115
-            self._checkpoints.watch(file)
+            self._standbys.watch(file)
             return file
 
         open.__doc__ = (

@@ -25,14 +25,14 @@ def main() -> None:
         _leave_keeper(connection)
 
     # Imported only now, so that the keeper stays small.
-    from tabkernel_sandbox import wall
+    from tabkernel_sandbox import confinement
     from tabkernel_sandbox.channel import Channel
     from tabkernel_sandbox.serve import Server
 
     os.chdir(settings["workspace"])
     channel = Channel(connection, settings["secret_key"], settings["max_message_bytes"])
     server = Server(channel, settings)
-    gaps = wall.build(os.getcwd(), settings["memory_mb"], settings["file_size_mb"])
+    gaps = confinement.build(os.getcwd(), settings["memory_mb"], settings["file_size_mb"])
     _close_standard_streams()
     channel.send({"type": "started", "pid": os.getpid(), "gaps": gaps})
     server.serve()
@@ -41,7 +41,7 @@ def main() -> None:
 def _leave_keeper(connection: socket.socket) -> None:
     """Return in a child. The parent reaps the workers and kills them when the session ends.
 
-    A worker that is stuck in C code cannot notice that by itself, and a checkpoint whose worker
+    A worker that is stuck in C code cannot notice that by itself, and a standby whose worker
     died needs a parent.
     """
     if sys.platform == "linux":

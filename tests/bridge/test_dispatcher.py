@@ -7,7 +7,7 @@ import pytest
 
 from tabkernel_bridge import scripts
 from tabkernel_bridge.chromium.transport import WebSocketTransport
-from tabkernel_bridge.misspellings import advice
+from tabkernel_bridge.core.misspellings import advice
 from tabkernel_bridge.scripts import bundle
 from tests.support.driver import failure, own_browser
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tabkernel_bridge.errors import BrowserError
+from tabkernel_bridge.core.errors import BrowserError
 from tests.support.driver import failure
 from tests.support.kits import KITS, kit_url
 

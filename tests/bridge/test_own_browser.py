@@ -10,9 +10,9 @@ import pytest
 import websockets
 from PIL import Image
 
-from tabkernel_bridge.borrowed.attaching import ActivePort, Address
-from tabkernel_bridge.borrowed.pairing import Pairing, extension_origin
-from tabkernel_bridge.borrowed.relay import MOST_WAITING, Relay
+from tabkernel_bridge.browser.attached.pairing import Pairing, extension_origin
+from tabkernel_bridge.browser.attached.ports import ActivePort, Address
+from tabkernel_bridge.browser.attached.relay import MOST_WAITING, Relay
 from tests.support.display import needs_display, screen
 from tests.support.driver import events, failure, own_browser
 from tests.support.person import borrowed, persons_browser
@@ -146,15 +146,15 @@ async def test_addresses(person, tmp_path, site):
         f"localhost:{person.port}",
         f"ws://127.0.0.1:{person.port}{path}",
     ):
-        async with own_browser(tmp_path, site, borrow=Address(url)) as page:
+        async with own_browser(tmp_path, site, connector=Address(url)) as page:
             assert (await page.send("get_capabilities"))["transport"] == "attached"
     (tmp_path / "DevToolsActivePort").write_text(f"{free_port()}\r\n{path}")
-    for lender in (
+    for connector in (
         Address(f"{site.origin}/?token=private"),
         Address(f"ws://127.0.0.1:{free_port()}"),
         ActivePort([tmp_path]),
     ):
-        async with own_browser(tmp_path, site, borrow=lender) as page:
+        async with own_browser(tmp_path, site, connector=connector) as page:
             assert "private" not in (await failure(page.send("ping"), "browser_not_found")).message
 
 
@@ -176,7 +176,7 @@ async def test_attaching_connects_once_and_waits_for_the_person(person, tmp_path
     path = (person.profile / "DevToolsActivePort").read_text().split()[1]
     (tmp_path / "DevToolsActivePort").write_text(f"{server.sockets[0].getsockname()[1]}\n{path}")
     with contextlib.closing(server):
-        async with own_browser(tmp_path, site, borrow=ActivePort([tmp_path])) as page:
+        async with own_browser(tmp_path, site, connector=ActivePort([tmp_path])) as page:
             with pytest.raises(TimeoutError):  # As when a cell's time runs out.
                 await asyncio.wait_for(page.send("ping"), 0.5)
             asyncio.get_running_loop().call_later(0.2, answered.set)

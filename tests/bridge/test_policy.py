@@ -2,10 +2,10 @@
 
 import pytest
 
-from tabkernel_bridge.errors import BrowserError
+from tabkernel_bridge.core.errors import BrowserError
+from tabkernel_bridge.core.secrets import Secret
 from tabkernel_bridge.policy.addresses import AddressRules
 from tabkernel_bridge.policy.rules import Policy
-from tabkernel_bridge.secrets import Secret
 from tests.support.driver import events, failure, own_browser
 from tests.support.site import Site
 

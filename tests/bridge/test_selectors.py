@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tabkernel_bridge.errors import BrowserError
-from tabkernel_bridge.page.selectors import Step, parse
+from tabkernel_bridge.core.errors import BrowserError
+from tabkernel_bridge.core.selectors import Step, parse
 from tests.support.driver import failure
 
 pytestmark = pytest.mark.shared_tab

@@ -9,9 +9,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tabkernel.clients import json_edit, service
-from tabkernel.clients.catalogue import Launch, clients
-from tabkernel.clients.changes import ConfigFile
+from tabkernel.installer import json_edit, service
+from tabkernel.installer.catalogue import Launch, clients
+from tabkernel.installer.changes import ConfigFile
 from tests.support.http import server
 from tests.support.person import persons_browser
 from tests.support.servers import COMMAND, Shell

@@ -27,8 +27,8 @@ TUTORIALS = {
 }
 # Defines a command, so it is neither a cell nor a program.
 SAMPLE_COMMAND = """
-from tabkernel_bridge.call import Call
-from tabkernel_bridge.registry import command, commands
+from tabkernel_bridge.calls.call import Call
+from tabkernel_bridge.core.registry import command, commands
 {}
 assert "title" in commands("smart")
 """

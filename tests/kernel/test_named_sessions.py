@@ -10,8 +10,8 @@ import psutil
 import pytest
 from skills_ref import validate
 
-from tabkernel.actions.table import COMMON, MACROS
-from tabkernel.actions.words import help_text
+from tabkernel.session.shell.table import COMMON, MACROS
+from tabkernel.session.shell.words import help_text
 from tests.support.display import needs_display, screen
 from tests.support.kits import kit_url
 from tests.support.servers import COMMAND, Shell, mcp_client, still_running, text_of, until

@@ -8,7 +8,7 @@ import pytest
 
 from tabkernel.reference.entries import entries
 from tabkernel.reference.ranking import rank
-from tabkernel_bridge.registry import commands
+from tabkernel_bridge.core.registry import commands
 from tests.support.apps import app_url
 from tests.support.servers import COMMAND, environment, mcp_client, text_of
 from tools.generate import GENERATED, ROOT

@@ -5,8 +5,8 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 
 from tabkernel.errors import SessionError
-from tabkernel.rows.results import Results
-from tabkernel.rows.table import Table
+from tabkernel.skills.batch.results import Results
+from tabkernel.skills.batch.table import Table
 from tests.support.gateways import gateway
 from tests.support.programs import running
 from tests.support.servers import COMMAND, Shell, until

@@ -8,7 +8,7 @@ import pytest
 
 from tabkernel import settings
 from tabkernel.session.core import Session
-from tabkernel.session.report import Sink
+from tabkernel.session.replies.report import Sink
 from tests.real_apps import APPS
 from tests.real_apps.instance import module_of, started
 from tests.real_apps.test_tasks import cells_of

@@ -7,7 +7,7 @@ from pathlib import Path
 from tabkernel.session.cell import Answer, Vocabulary
 from tabkernel.session.worker import Limits, Worker
 from tabkernel.session.worker.process import WorkerProcess
-from tabkernel_bridge.errors import BrowserError
+from tabkernel_bridge.core.errors import BrowserError
 
 VOCABULARY = Vocabulary(["echo", "fail", "hang"], {"browser_click": 5000})
 

@@ -5,8 +5,8 @@ import contextlib
 import pytest
 
 from tabkernel_bridge.chromium.launch import LaunchOptions
+from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.dispatcher import Dispatcher
-from tabkernel_bridge.errors import BrowserError
 from tabkernel_bridge.policy.rules import Policy
 
 

@@ -4,7 +4,7 @@ import json
 import re
 from dataclasses import dataclass, field
 
-from tabkernel_bridge.page.frames import if_possible
+from tabkernel_bridge.browser.frames import if_possible
 
 # Chromium's words. It has roles of its own for a summary and for some inputs.
 _CONTROLS = re.compile(

@@ -6,9 +6,9 @@ import json
 import os
 from pathlib import Path
 
-from tabkernel_bridge.borrowed.attaching import ActivePort
-from tabkernel_bridge.borrowed.pairing import EXTENSION_FOLDER, Pairing, extension_origin
-from tabkernel_bridge.borrowed.relay import Extension
+from tabkernel_bridge.browser.attached.pairing import EXTENSION_FOLDER, Pairing, extension_origin
+from tabkernel_bridge.browser.attached.ports import ActivePort
+from tabkernel_bridge.browser.attached.relay import Extension
 from tabkernel_bridge.chromium.connection import Connection
 from tabkernel_bridge.chromium.discovery import find_browser
 from tests.support.driver import own_browser
@@ -83,7 +83,7 @@ class Person:
                         return each["targetId"]
                 await asyncio.sleep(0.05)
 
-    def lender(self, transport):
+    def connector(self, transport):
         return Extension(self.pairing) if transport == "extension" else ActivePort([self.profile])
 
 
@@ -111,5 +111,7 @@ async def persons_browser(folder, display=None):
 async def borrowed(person, transport, workspace, site, policy=None):
     if transport == "extension" and not person.popup:
         await person.pair()
-    async with own_browser(workspace, site, policy, borrow=person.lender(transport)) as driver:
+    async with own_browser(
+        workspace, site, policy, connector=person.connector(transport)
+    ) as driver:
         yield driver

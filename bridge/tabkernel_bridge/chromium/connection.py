@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from cdp_use.client import CDPClient
 
 from tabkernel_bridge.chromium.transport import Interruptible, Transport
-from tabkernel_bridge.errors import BrowserError
+from tabkernel_bridge.core.errors import BrowserError
 
 if TYPE_CHECKING:
     from cdp_use.cdp.library import CDPLibrary
@@ -37,7 +37,7 @@ def browser_closed() -> BrowserError:
     )
 
 
-class Session:
+class CdpSession:
     """One CDP session. Its calls take their deadline from the caller's `asyncio.timeout`."""
 
     def __init__(self, connection: "Connection", session_id: str | None) -> None:
@@ -114,8 +114,8 @@ class Connection(CDPClient):
         self._event_registry = self  # type: ignore[assignment]
         self._transport = transport
         self._tasks: set[asyncio.Task[None]] = set()
-        self.root = Session(self, None)
-        self.sessions: dict[str | None, Session] = {None: self.root}
+        self.root = CdpSession(self, None)
+        self.sessions: dict[str | None, CdpSession] = {None: self.root}
         self._reading = asyncio.create_task(self._handle_messages())  # type: ignore[no-untyped-call]
         self._reading.add_done_callback(lambda _: on_close())
 
@@ -123,8 +123,8 @@ class Connection(CDPClient):
     def closed(self) -> bool:
         return self._reading.done()
 
-    def session(self, session_id: str) -> Session:
-        self.sessions[session_id] = Session(self, session_id)
+    def session(self, session_id: str) -> CdpSession:
+        self.sessions[session_id] = CdpSession(self, session_id)
         return self.sessions[session_id]
 
     def write(self, method: str, params: Any, session_id: str | None) -> int:

@@ -5,7 +5,7 @@ import shutil
 import sys
 from pathlib import Path
 
-from tabkernel_bridge.errors import BrowserError
+from tabkernel_bridge.core.errors import BrowserError
 
 _COMMANDS = """google-chrome-stable google-chrome chromium chromium-browser microsoft-edge-stable
     microsoft-edge brave-browser brave"""

@@ -14,8 +14,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tabkernel_bridge.chromium.discovery import find_browser, has_display
-from tabkernel_bridge.chromium.transport import Lender, PipeTransport, Transport, WebSocketTransport
-from tabkernel_bridge.errors import BrowserError
+from tabkernel_bridge.chromium.transport import (
+    Connector,
+    PipeTransport,
+    Transport,
+    WebSocketTransport,
+)
+from tabkernel_bridge.core.errors import BrowserError
 
 _FLAGS = """
     --no-first-run --no-default-browser-check --disable-search-engine-choice-screen
@@ -59,7 +64,7 @@ class LaunchOptions:
     arguments: tuple[str, ...] = ()
     headless: bool | None = None
     profile: Path | None = None  # One that outlives the browser, and that nothing else is using.
-    borrow: Lender | None = None  # With it, nothing is launched.
+    connector: Connector | None = None  # With it, nothing is launched.
 
 
 class Chromium:

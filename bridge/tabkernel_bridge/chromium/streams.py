@@ -3,10 +3,10 @@
 import base64
 from pathlib import Path
 
-from tabkernel_bridge.chromium.connection import Session
+from tabkernel_bridge.chromium.connection import CdpSession
 
 
-async def save_stream(session: Session, handle: str, path: Path) -> None:
+async def save_stream(session: CdpSession, handle: str, path: Path) -> None:
     try:
         with path.open("wb") as file:
             while True:

@@ -30,7 +30,7 @@ class Interruptible:
         raise NotImplementedError
 
 
-class Lender(Protocol):
+class Connector(Protocol):
     """A way to a browser that is already running."""
 
     name: str  # Of the transport.

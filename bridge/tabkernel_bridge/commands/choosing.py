@@ -3,19 +3,19 @@
 import re
 import sys
 
-from tabkernel_bridge.call import Call
+from tabkernel_bridge.browser.frames import Element, if_possible
+from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.chromium.connection import Params
-from tabkernel_bridge.errors import BrowserError
+from tabkernel_bridge.core.errors import BrowserError
+from tabkernel_bridge.core.registry import Target, command
 from tabkernel_bridge.fields import cells
 from tabkernel_bridge.fields.finding import name_of
 from tabkernel_bridge.macros.menus import Chooser
-from tabkernel_bridge.macros.steps import click, listing, ref
+from tabkernel_bridge.macros.parts import click, listing, ref
 from tabkernel_bridge.page import keyboard, mouse
 from tabkernel_bridge.page.action import Action, Outcome
 from tabkernel_bridge.page.asking import element_for
-from tabkernel_bridge.page.frames import Element, if_possible
 from tabkernel_bridge.page.locate import Obstacle, locate, selector_for
-from tabkernel_bridge.registry import Target, command
 
 _OPTIONS_LISTED = 20
 

@@ -5,14 +5,15 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from tabkernel_bridge.call import Call
+from tabkernel_bridge.browser.frames import Moved
+from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.chromium.connection import Params
 from tabkernel_bridge.commands.tables import ask_matches, read_table, records
-from tabkernel_bridge.errors import BrowserError
-from tabkernel_bridge.macros.steps import click, confirm, element_in, responded
+from tabkernel_bridge.core.errors import BrowserError
+from tabkernel_bridge.core.registry import Count, command
+from tabkernel_bridge.macros.parts import click, confirm, element_in, responded
 from tabkernel_bridge.page.action import Action, Outcome
 from tabkernel_bridge.page.asking import ask_page, element_for
-from tabkernel_bridge.page.frames import Moved
 from tabkernel_bridge.page.grids import truncated_reason
 from tabkernel_bridge.page.locate import (
     Obstacle,
@@ -22,7 +23,6 @@ from tabkernel_bridge.page.locate import (
     not_found,
     when_visible,
 )
-from tabkernel_bridge.registry import Count, command
 
 _MOST_SCROLLS = 500
 _SCROLL_SHARE = 0.8

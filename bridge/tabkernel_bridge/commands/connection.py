@@ -2,12 +2,12 @@
 
 import time
 
-from tabkernel_bridge.browser import CAPABILITIES
-from tabkernel_bridge.call import Call
+from tabkernel_bridge.browser.base import CAPABILITIES
+from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.chromium.connection import Params
 from tabkernel_bridge.commands.navigation import NAVIGATION_MS
+from tabkernel_bridge.core.registry import command, distinct_commands
 from tabkernel_bridge.page import diagnosis
-from tabkernel_bridge.registry import command, distinct_commands
 
 
 @command(

@@ -6,11 +6,11 @@ from typing import Annotated
 
 from pydantic import Field
 
-from tabkernel_bridge.call import Call
+from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.chromium.connection import Params
 from tabkernel_bridge.chromium.streams import save_stream
+from tabkernel_bridge.core.registry import Target, command, one_of
 from tabkernel_bridge.page.asking import ask, ask_page
-from tabkernel_bridge.registry import Target, command, one_of
 
 Depth = Annotated[int, Field(ge=1, le=40)]
 _WHOLE_PAGE_MS = 30_000

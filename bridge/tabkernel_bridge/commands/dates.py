@@ -5,21 +5,16 @@ from typing import Annotated
 
 from pydantic import Field
 
-from tabkernel_bridge.call import Call
+from tabkernel_bridge.browser.frames import Element, if_possible
+from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.chromium.connection import Params
-from tabkernel_bridge.errors import BrowserError
+from tabkernel_bridge.core.errors import BrowserError
+from tabkernel_bridge.core.registry import Target, command
 from tabkernel_bridge.fields.finding import inspect, name_of
-from tabkernel_bridge.macros.steps import (
-    click,
-    confirm,
-    eventually,
-    ref,
-)
+from tabkernel_bridge.macros.parts import click, confirm, eventually, ref
 from tabkernel_bridge.page.action import Outcome
 from tabkernel_bridge.page.asking import element_for
-from tabkernel_bridge.page.frames import Element, if_possible
 from tabkernel_bridge.page.locate import Obstacle
-from tabkernel_bridge.registry import Target, command
 
 _MOST_MONTHS = 1500
 

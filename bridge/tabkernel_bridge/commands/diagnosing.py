@@ -9,14 +9,14 @@ from collections import Counter
 from collections.abc import Awaitable, Callable
 from urllib.parse import urlsplit
 
-from tabkernel_bridge.call import Call
+from tabkernel_bridge.browser.frames import Frame, if_possible, patience
+from tabkernel_bridge.browser.traffic import ANALYTICS
+from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.chromium.connection import CdpError, Params
-from tabkernel_bridge.errors import BrowserError
+from tabkernel_bridge.core.errors import BrowserError
+from tabkernel_bridge.core.registry import command, commands
 from tabkernel_bridge.network.log import Exchange
-from tabkernel_bridge.page.frames import Frame, if_possible, patience
 from tabkernel_bridge.page.recent import console_since, requests_since
-from tabkernel_bridge.page.traffic import ANALYTICS
-from tabkernel_bridge.registry import command, commands
 
 _MOST_LINES = 12
 _TEXT_LENGTH = 160

@@ -2,12 +2,12 @@
 
 from typing import Any, Literal
 
-from tabkernel_bridge.call import Call
+from tabkernel_bridge.browser.frames import Element
+from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.chromium.connection import Params
+from tabkernel_bridge.core.registry import Target, command
 from tabkernel_bridge.page.action import Action, Outcome
 from tabkernel_bridge.page.asking import ask, ask_page, element_for
-from tabkernel_bridge.page.frames import Element
-from tabkernel_bridge.registry import Target, command
 
 PseudoState = Literal[
     "hover", "active", "focus", "focus-visible", "focus-within", "visited", "target"

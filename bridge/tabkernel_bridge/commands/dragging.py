@@ -6,14 +6,14 @@ from typing import Annotated
 
 from pydantic import Field
 
-from tabkernel_bridge.call import Call
+from tabkernel_bridge.browser.frames import Element, if_possible
+from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.chromium.connection import Params
+from tabkernel_bridge.core.registry import Target, command
 from tabkernel_bridge.page import mouse
 from tabkernel_bridge.page.action import Action, Outcome
-from tabkernel_bridge.page.frames import Element, if_possible
 from tabkernel_bridge.page.locate import element_at, locate, when_visible
 from tabkernel_bridge.page.mouse import Aim
-from tabkernel_bridge.registry import Target, command
 
 # Some lists start a drag only after a press of up to 250 ms. A long press begins at about 500.
 _HOLD_SECONDS = 0.3

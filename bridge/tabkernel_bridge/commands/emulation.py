@@ -6,11 +6,11 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from tabkernel_bridge.call import Call
+from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.chromium.connection import CdpError, Params
-from tabkernel_bridge.errors import BrowserError, closest
+from tabkernel_bridge.core.errors import BrowserError, closest
+from tabkernel_bridge.core.registry import command, one_of
 from tabkernel_bridge.page.asking import ask_page
-from tabkernel_bridge.registry import command, one_of
 
 Side = Annotated[int, Field(ge=1, le=10_000)]
 

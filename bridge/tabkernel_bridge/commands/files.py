@@ -6,21 +6,17 @@ from typing import Literal
 
 from pydantic import Base64Bytes, BaseModel, ConfigDict
 
-from tabkernel_bridge.call import Call
+from tabkernel_bridge.browser.frames import Element
+from tabkernel_bridge.browser.tab import FileChooser
+from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.chromium.connection import Params
-from tabkernel_bridge.errors import BrowserError
-from tabkernel_bridge.macros.steps import (
-    click,
-    confirm,
-    ref,
-)
+from tabkernel_bridge.core.errors import BrowserError
+from tabkernel_bridge.core.registry import Target, command
+from tabkernel_bridge.macros.parts import click, confirm, ref
 from tabkernel_bridge.page.action import Action, Outcome
 from tabkernel_bridge.page.asking import element_for
-from tabkernel_bridge.page.frames import Element
 from tabkernel_bridge.page.locate import locate, selector_for
 from tabkernel_bridge.page.uploads import cancel_chooser, drop_files, give_files
-from tabkernel_bridge.registry import Target, command
-from tabkernel_bridge.tab import FileChooser
 
 
 class ContentFile(BaseModel):

@@ -5,23 +5,16 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from tabkernel_bridge.call import Call
+from tabkernel_bridge.browser.frames import Element
+from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.commands.choosing import choose_in_group
-from tabkernel_bridge.errors import BrowserError
+from tabkernel_bridge.core.errors import BrowserError
+from tabkernel_bridge.core.registry import command
 from tabkernel_bridge.macros.forms import send_form
-from tabkernel_bridge.macros.steps import (
-    element_in,
-    eventually,
-    in_frames,
-    listing,
-    ref,
-    responded,
-)
+from tabkernel_bridge.macros.parts import element_in, eventually, in_frames, listing, ref, responded
 from tabkernel_bridge.page.action import Outcome
 from tabkernel_bridge.page.asking import element_for
-from tabkernel_bridge.page.frames import Element
 from tabkernel_bridge.page.locate import Obstacle
-from tabkernel_bridge.registry import command
 
 Fields = Annotated[dict[str, Any] | list[dict[str, Any]], Field(min_length=1, max_length=200)]
 _NO = ("", "false", "no", "off", "0", "unchecked", "none")

@@ -3,13 +3,13 @@
 from typing import Any
 
 from tabkernel_bridge import scripts
-from tabkernel_bridge.call import Call
+from tabkernel_bridge.browser.frames import Frame, Moved, exception_text
+from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.chromium.connection import Params
-from tabkernel_bridge.errors import BrowserError
+from tabkernel_bridge.core.errors import BrowserError
+from tabkernel_bridge.core.registry import Target, command, one_of
 from tabkernel_bridge.page.asking import element_for
-from tabkernel_bridge.page.frames import Frame, Moved, exception_text
 from tabkernel_bridge.page.locate import keep_trying
-from tabkernel_bridge.registry import Target, command, one_of
 
 # What each `smart.<namespace>.<method>()` returns.
 NAMESPACES = {

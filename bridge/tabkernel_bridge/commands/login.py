@@ -1,19 +1,14 @@
 """Logging in."""
 
-from tabkernel_bridge.call import Call
+from tabkernel_bridge.browser.frames import Element
+from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.chromium.connection import Params
-from tabkernel_bridge.errors import BrowserError
+from tabkernel_bridge.core.errors import BrowserError
+from tabkernel_bridge.core.registry import Text, command
 from tabkernel_bridge.macros.forms import send_form
-from tabkernel_bridge.macros.steps import (
-    element_in,
-    eventually,
-    in_frames,
-    ref,
-)
+from tabkernel_bridge.macros.parts import element_in, eventually, in_frames, ref
 from tabkernel_bridge.page.action import Outcome
-from tabkernel_bridge.page.frames import Element
 from tabkernel_bridge.page.locate import Obstacle, matches_of
-from tabkernel_bridge.registry import Text, command
 
 
 async def _login_fields(call: Call) -> tuple[Element | None, Element | None, Params]:

@@ -6,18 +6,18 @@ import re
 import time
 from collections.abc import Awaitable, Callable
 
-from tabkernel_bridge.call import Call
+from tabkernel_bridge.browser.frames import Moved, Navigation
+from tabkernel_bridge.browser.tab import Tab
+from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.chromium.connection import CdpError, Params
-from tabkernel_bridge.errors import BrowserError
+from tabkernel_bridge.core.errors import BrowserError
+from tabkernel_bridge.core.registry import command
 from tabkernel_bridge.page import diagnosis
 from tabkernel_bridge.page.action import NAVIGATION_SECONDS, Action, Outcome
-from tabkernel_bridge.page.frames import Moved, Navigation
 from tabkernel_bridge.page.locate import Obstacle, keep_trying
 from tabkernel_bridge.page.walls import is_login_address, wall_of
 from tabkernel_bridge.policy.addresses import navigable
 from tabkernel_bridge.policy.rules import denied
-from tabkernel_bridge.registry import command
-from tabkernel_bridge.tab import Tab
 
 NAVIGATION_MS = NAVIGATION_SECONDS * 1000
 # The site answered: with a download, with no content, or with an error status and no body.

@@ -2,13 +2,13 @@
 
 import asyncio
 
-from tabkernel_bridge.call import Call
+from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.chromium.connection import Params
 from tabkernel_bridge.chromium.discovery import has_display
-from tabkernel_bridge.errors import BrowserError
-from tabkernel_bridge.handover import Handover, Success
-from tabkernel_bridge.page.selectors import parse
-from tabkernel_bridge.registry import command
+from tabkernel_bridge.core.errors import BrowserError
+from tabkernel_bridge.core.registry import command
+from tabkernel_bridge.core.selectors import parse
+from tabkernel_bridge.person.handover import Handover, Success
 
 RESTARTED = (
     "The hidden browser was restarted to become visible. It kept the login and the address, but "

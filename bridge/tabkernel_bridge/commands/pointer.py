@@ -4,15 +4,15 @@ from typing import Annotated
 
 from pydantic import Field
 
-from tabkernel_bridge.call import Call
-from tabkernel_bridge.errors import BrowserError
+from tabkernel_bridge.browser.frames import Element
+from tabkernel_bridge.calls.call import Call
+from tabkernel_bridge.core.errors import BrowserError
+from tabkernel_bridge.core.registry import Target, command
 from tabkernel_bridge.page import mouse
 from tabkernel_bridge.page.action import Action, Outcome
-from tabkernel_bridge.page.frames import Element
 from tabkernel_bridge.page.keyboard import modifier_bits
 from tabkernel_bridge.page.locate import locate, when_visible
 from tabkernel_bridge.page.mouse import Aim, Button
-from tabkernel_bridge.registry import Target, command
 
 
 @command(

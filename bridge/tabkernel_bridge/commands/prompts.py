@@ -2,11 +2,11 @@
 
 from typing import Literal
 
-from tabkernel_bridge.call import Call
+from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.chromium.connection import Params
-from tabkernel_bridge.errors import BrowserError
+from tabkernel_bridge.core.errors import BrowserError
+from tabkernel_bridge.core.registry import command
 from tabkernel_bridge.page.action import Action, Outcome
-from tabkernel_bridge.registry import command
 
 
 @command(

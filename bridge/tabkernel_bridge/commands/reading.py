@@ -5,11 +5,14 @@ from typing import Annotated
 
 from pydantic import Field
 
-from tabkernel_bridge.call import Call
-from tabkernel_bridge.errors import BrowserError
+from tabkernel_bridge.browser.frames import Element, if_possible, patience
+from tabkernel_bridge.browser.tab import Tab
+from tabkernel_bridge.calls.call import Call
+from tabkernel_bridge.core.errors import BrowserError
+from tabkernel_bridge.core.registry import Count, Target, command
+from tabkernel_bridge.core.selectors import alternatives
 from tabkernel_bridge.fields.text import copied_text
 from tabkernel_bridge.page import snapshot as outline
-from tabkernel_bridge.page.frames import Element, if_possible, patience
 from tabkernel_bridge.page.locate import (
     keep_trying,
     locate,
@@ -19,9 +22,6 @@ from tabkernel_bridge.page.locate import (
 )
 from tabkernel_bridge.page.overview import overview_of
 from tabkernel_bridge.page.search import reveal_closed_roots
-from tabkernel_bridge.page.selectors import alternatives
-from tabkernel_bridge.registry import Count, Target, command
-from tabkernel_bridge.tab import Tab
 
 _WHOLE_PAGE_MS = 15_000
 Phrase = Annotated[str, Field(min_length=1)]

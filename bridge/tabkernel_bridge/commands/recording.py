@@ -3,14 +3,14 @@
 import re
 from urllib.parse import unquote, urlsplit
 
-from tabkernel_bridge.call import Call
+from tabkernel_bridge.browser.frames import Moved
+from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.chromium.connection import Params
 from tabkernel_bridge.commands.reading import page_text
-from tabkernel_bridge.errors import BrowserError
-from tabkernel_bridge.page.frames import Moved
+from tabkernel_bridge.core.errors import BrowserError
+from tabkernel_bridge.core.registry import command
 from tabkernel_bridge.page.locate import Obstacle, keep_trying
-from tabkernel_bridge.recording.steps import MOST_STEPS
-from tabkernel_bridge.registry import command
+from tabkernel_bridge.recording.format import MOST_STEPS
 
 _LONGEST_GAP = 200
 

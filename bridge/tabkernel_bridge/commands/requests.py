@@ -7,15 +7,15 @@ from urllib.parse import urljoin
 
 from pydantic import AfterValidator, Field
 
-from tabkernel_bridge.call import Call
+from tabkernel_bridge.browser.interception import Rule
+from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.chromium.connection import Params
 from tabkernel_bridge.chromium.streams import save_stream
 from tabkernel_bridge.commands.traffic import LARGEST_INLINE_BODY, body_file
-from tabkernel_bridge.errors import BrowserError
-from tabkernel_bridge.network.interception import Rule
+from tabkernel_bridge.core.errors import BrowserError
+from tabkernel_bridge.core.registry import command, one_of
 from tabkernel_bridge.network.log import masked
 from tabkernel_bridge.policy.addresses import navigable
-from tabkernel_bridge.registry import command, one_of
 
 _MOST_RULES = 100
 # Download and upload in kilobits a second, and latency in milliseconds.

@@ -6,13 +6,13 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, StringConstraints
 
-from tabkernel_bridge.call import Call
+from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.chromium.connection import Params
-from tabkernel_bridge.errors import BrowserError
+from tabkernel_bridge.core.errors import BrowserError
+from tabkernel_bridge.core.registry import command
 from tabkernel_bridge.page.action import Action
 from tabkernel_bridge.page.asking import ask_page
 from tabkernel_bridge.policy.addresses import navigable
-from tabkernel_bridge.registry import command
 from tabkernel_bridge.research.comparison import dimensions
 
 Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=10_000)]

@@ -6,12 +6,12 @@ from functools import partial
 from pathlib import Path
 from typing import Literal, get_args
 
-from tabkernel_bridge.call import Call
+from tabkernel_bridge.browser.frames import Element, Frame, if_possible, patience
+from tabkernel_bridge.browser.tab import Tab
+from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.chromium.connection import Params
-from tabkernel_bridge.page.frames import Element, Frame, if_possible, patience
+from tabkernel_bridge.core.registry import Target, command
 from tabkernel_bridge.page.locate import Obstacle, keep_trying, locate, selector_for
-from tabkernel_bridge.registry import Target, command
-from tabkernel_bridge.tab import Tab
 
 Markup = Literal["clickable", "typeable", "scrollable", "grid", "selected"]
 Format = Literal["png", "jpeg", "webp"]

@@ -8,13 +8,13 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 from tabkernel_bridge import scripts
-from tabkernel_bridge.call import Call
-from tabkernel_bridge.chromium.connection import CdpError, Params, Session
-from tabkernel_bridge.errors import BrowserError
+from tabkernel_bridge.browser.frames import Moved, exception_text, unless_moved
+from tabkernel_bridge.calls.call import Call
+from tabkernel_bridge.chromium.connection import CdpError, CdpSession, Params
+from tabkernel_bridge.core.errors import BrowserError
+from tabkernel_bridge.core.registry import command
 from tabkernel_bridge.page import diagnosis
-from tabkernel_bridge.page.frames import Moved, exception_text, unless_moved
 from tabkernel_bridge.policy.rules import denied
-from tabkernel_bridge.registry import command
 
 _SECONDS_FROZEN = 0.2
 _SECONDS_TO_END = 0.3
@@ -83,7 +83,7 @@ async def evaluate(call: Call, js: str, *args: Any) -> Any:
         ) from None
 
 
-def _mark_start(call: Call, session: Session) -> asyncio.Future[Params] | None:
+def _mark_start(call: Call, session: CdpSession) -> asyncio.Future[Params] | None:
     """Answered just before the script starts, which tells it from one that the page was running."""
     try:
         call.browser.check_link()
@@ -94,7 +94,7 @@ def _mark_start(call: Call, session: Session) -> asyncio.Future[Params] | None:
     return started
 
 
-async def _stop_if_running(session: Session, started: asyncio.Future[Params] | None) -> None:
+async def _stop_if_running(session: CdpSession, started: asyncio.Future[Params] | None) -> None:
     """A script must not outlive the cell that ran it."""
     if started:
         await asyncio.wait([started])
@@ -117,7 +117,7 @@ async def _thawing_if_stuck(call: Call, work: Coroutine[Any, Any, Any]) -> Any:
         task.cancel()
 
 
-async def _run(session: Session, context: str, js: str, args: tuple[Any, ...]) -> Params:
+async def _run(session: CdpSession, context: str, js: str, args: tuple[Any, ...]) -> Params:
     """Tries each reading of the source in turn. One that does not compile has run nothing."""
     common = {"uniqueContextId": context, "awaitPromise": True, "userGesture": True}
 
@@ -149,7 +149,7 @@ def _plain_function() -> str:
     return f"async function () {{ 'use strict'; {source} return plain(await this); }}"
 
 
-async def _value_of(session: Session, result: Params) -> Any:
+async def _value_of(session: CdpSession, result: Params) -> Any:
     if special := result.get("unserializableValue"):
         return int(special[:-1]) if special.endswith("n") else float(special)
     if "objectId" not in result:

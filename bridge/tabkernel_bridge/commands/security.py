@@ -2,11 +2,11 @@
 
 from datetime import UTC, datetime
 
-from tabkernel_bridge.call import Call
+from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.chromium.connection import Params
+from tabkernel_bridge.core.registry import command
 from tabkernel_bridge.network.log import masked
 from tabkernel_bridge.page.asking import ask_page
-from tabkernel_bridge.registry import command
 
 _SECURITY_HEADERS = (
     "strict-transport-security",

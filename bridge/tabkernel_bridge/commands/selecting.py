@@ -4,15 +4,15 @@ from typing import Annotated
 
 import pydantic
 
-from tabkernel_bridge.call import Call
-from tabkernel_bridge.errors import BrowserError
+from tabkernel_bridge.browser.frames import Element
+from tabkernel_bridge.calls.call import Call
+from tabkernel_bridge.core.errors import BrowserError
+from tabkernel_bridge.core.registry import Target, command
 from tabkernel_bridge.fields import text as texts
 from tabkernel_bridge.fields.finding import Field, inspect
 from tabkernel_bridge.page import keyboard, mouse
 from tabkernel_bridge.page.action import Action, Outcome
-from tabkernel_bridge.page.frames import Element
 from tabkernel_bridge.page.locate import locate, selector_for
-from tabkernel_bridge.registry import Target, command
 
 _MOST_KEYS = 20_000
 

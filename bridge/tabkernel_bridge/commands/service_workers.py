@@ -3,10 +3,10 @@
 import contextlib
 from collections.abc import AsyncIterator
 
-from tabkernel_bridge.call import Call
+from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.chromium.connection import Params
+from tabkernel_bridge.core.registry import command, one_of
 from tabkernel_bridge.page.asking import ask_page
-from tabkernel_bridge.registry import command, one_of
 
 
 @contextlib.asynccontextmanager

@@ -2,13 +2,13 @@
 
 import math
 
-from tabkernel_bridge.call import Call
-from tabkernel_bridge.errors import BrowserError
+from tabkernel_bridge.browser.frames import Element, if_possible
+from tabkernel_bridge.calls.call import Call
+from tabkernel_bridge.core.errors import BrowserError
+from tabkernel_bridge.core.registry import Target, command
 from tabkernel_bridge.page import keyboard
 from tabkernel_bridge.page.action import Action, Outcome
 from tabkernel_bridge.page.asking import element_for
-from tabkernel_bridge.page.frames import Element, if_possible
-from tabkernel_bridge.registry import Target, command
 
 _MOST_SLIDER_KEYS = 2000
 

@@ -5,12 +5,12 @@ from urllib.parse import urlsplit
 
 from pydantic import Field
 
-from tabkernel_bridge.call import Call
+from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.chromium.connection import CdpError, Params
-from tabkernel_bridge.errors import BrowserError
+from tabkernel_bridge.core.errors import BrowserError
+from tabkernel_bridge.core.registry import Count, command, one_of
 from tabkernel_bridge.network.log import MASK
 from tabkernel_bridge.page.asking import ask_page
-from tabkernel_bridge.registry import Count, command, one_of
 
 Area = Literal["local", "session"]
 

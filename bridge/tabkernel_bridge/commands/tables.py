@@ -4,14 +4,14 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from tabkernel_bridge.call import Call
+from tabkernel_bridge.browser.frames import Document, Frame, Moved, if_possible, patience
+from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.chromium.connection import Params
+from tabkernel_bridge.core.registry import command
+from tabkernel_bridge.core.selectors import alternatives
 from tabkernel_bridge.page.asking import ask_page, element_for
-from tabkernel_bridge.page.frames import Document, Frame, Moved, if_possible, patience
 from tabkernel_bridge.page.grids import truncated_reason, whole_table
 from tabkernel_bridge.page.locate import Obstacle, keep_trying, matches_of, not_found
-from tabkernel_bridge.page.selectors import alternatives
-from tabkernel_bridge.registry import command
 from tabkernel_bridge.research import schema as schemas
 from tabkernel_bridge.research.table_files import table_writer
 

@@ -2,14 +2,14 @@
 
 import contextlib
 
-from tabkernel_bridge.call import Call
+from tabkernel_bridge.browser.tab import Tab
+from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.chromium.connection import Params
 from tabkernel_bridge.commands.navigation import NAVIGATION_MS, navigate
-from tabkernel_bridge.errors import BrowserError
+from tabkernel_bridge.core.errors import BrowserError
+from tabkernel_bridge.core.registry import command
 from tabkernel_bridge.policy.addresses import navigable
 from tabkernel_bridge.policy.rules import denied
-from tabkernel_bridge.registry import command
-from tabkernel_bridge.tab import Tab
 
 
 async def _open(call: Call, url: str | None) -> Tab:

@@ -1,11 +1,11 @@
 """Frames, workers and separate browser contexts."""
 
-from tabkernel_bridge.call import Call
+from tabkernel_bridge.browser.frames import Frame
+from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.chromium.connection import Params
 from tabkernel_bridge.commands.tabs import activate
-from tabkernel_bridge.errors import BrowserError
-from tabkernel_bridge.page.frames import Frame
-from tabkernel_bridge.registry import command, one_of
+from tabkernel_bridge.core.errors import BrowserError
+from tabkernel_bridge.core.registry import command, one_of
 
 _TARGET_TYPES = ("page", "iframe", "worker", "shared_worker", "service_worker")
 

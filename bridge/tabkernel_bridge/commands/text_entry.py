@@ -3,18 +3,18 @@
 import re
 from typing import Literal
 
-from tabkernel_bridge.call import Call
+from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.commands.choosing import choose_option
-from tabkernel_bridge.errors import BrowserError
+from tabkernel_bridge.core.errors import BrowserError
+from tabkernel_bridge.core.registry import Milliseconds, Target, Text, command
+from tabkernel_bridge.core.secrets import Secret
 from tabkernel_bridge.fields import cells, parts
 from tabkernel_bridge.fields import text as texts
 from tabkernel_bridge.fields.finding import Field, find, focused, inspect, name_of
-from tabkernel_bridge.macros.steps import ref
+from tabkernel_bridge.macros.parts import ref
 from tabkernel_bridge.page import keyboard, mouse
 from tabkernel_bridge.page.action import Action, Outcome
 from tabkernel_bridge.page.locate import element_at, note_target
-from tabkernel_bridge.registry import Milliseconds, Target, Text, command
-from tabkernel_bridge.secrets import Secret
 
 MOST_KEYS = 10_000
 _AT_MIDNIGHT = re.compile(r"(\d{4}-\d\d-\d\d)[T ]00:00(:00)?")  # How pandas writes a day.

@@ -6,13 +6,13 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Literal
 
-from tabkernel_bridge.call import Call
+from tabkernel_bridge.browser.interception import url_matches
+from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.chromium.connection import CdpError, Params
-from tabkernel_bridge.errors import BrowserError
+from tabkernel_bridge.core.errors import BrowserError
+from tabkernel_bridge.core.registry import Count, command
 from tabkernel_bridge.network import har
-from tabkernel_bridge.network.interception import url_matches
 from tabkernel_bridge.page.recent import Since, console_since, requests_since
-from tabkernel_bridge.registry import Count, command
 
 LARGEST_INLINE_BODY = 100_000
 

@@ -4,11 +4,12 @@ import asyncio
 import time
 from typing import Literal
 
-from tabkernel_bridge.call import Call
+from tabkernel_bridge.browser.frames import Document, Moved
+from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.chromium.connection import Params
-from tabkernel_bridge.errors import BrowserError
+from tabkernel_bridge.core.errors import BrowserError
+from tabkernel_bridge.core.registry import Milliseconds, command
 from tabkernel_bridge.page.action import Action, Outcome
-from tabkernel_bridge.page.frames import Document, Moved
 from tabkernel_bridge.page.locate import (
     Obstacle,
     keep_trying,
@@ -17,7 +18,6 @@ from tabkernel_bridge.page.locate import (
     not_found,
     note_target,
 )
-from tabkernel_bridge.registry import Milliseconds, command
 
 
 @command(

@@ -3,16 +3,16 @@
 from functools import partial
 from typing import Literal
 
-from tabkernel_bridge.call import Call
+from tabkernel_bridge.browser.frames import Element, Moved, if_possible
+from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.chromium.connection import Params
-from tabkernel_bridge.errors import BrowserError
-from tabkernel_bridge.macros import steps
-from tabkernel_bridge.macros.steps import confirm, element_in, eventually, in_frames, listing, ref
+from tabkernel_bridge.core.errors import BrowserError
+from tabkernel_bridge.core.registry import Target, Text, command
+from tabkernel_bridge.macros import parts
+from tabkernel_bridge.macros.parts import confirm, element_in, eventually, in_frames, listing, ref
 from tabkernel_bridge.page.action import Outcome
 from tabkernel_bridge.page.asking import element_for
-from tabkernel_bridge.page.frames import Element, Moved, if_possible
 from tabkernel_bridge.page.locate import Obstacle, keep_trying, locate, when_visible
-from tabkernel_bridge.registry import Target, Text, command
 
 _MOST_TOUR_STEPS = 40
 
@@ -38,7 +38,7 @@ async def tab_switch(call: Call, name: str, wait_for: str | None = None) -> Outc
 
     remedy = "Give one of those names. The browser's own tabs are for switch_tab."
     tab, label = await eventually(call, find, remedy, "element_not_found")
-    await steps.click(call, tab)
+    await parts.click(call, tab)
     message = f"The tab {label!r} did not become the selected one"
     await confirm(
         call,
@@ -78,7 +78,7 @@ async def _step_through_tour(call: Call, step: Element, says: str) -> tuple[Elem
             break
         if not (found := await if_possible(step.call("tourButton", number > 0))):
             break
-        await steps.click(call, step.sibling(found["button"]))
+        await parts.click(call, step.sibling(found["button"]))
         says = found["says"]
         if found["ends"] or call.tab.dialog or call.tab.closed:
             break
@@ -132,7 +132,7 @@ async def modal_dismiss(call: Call, accept: bool = False, target: Target | None 
     button, found = await _answer_in(overlay, accept)
     says = found["says"]
     if button:
-        await steps.click(call, button)
+        await parts.click(call, button)
     elif not accept:
         await call.step("browser_press_key", "Escape")
     if not button:
@@ -165,7 +165,7 @@ async def hover_reveal(call: Call, target: Target, click: str) -> Outcome:
         if error.code != "ambiguous_selector":
             error.suggestion = "Hovering did not reveal it. The menu may open on a click instead."
         raise
-    await steps.click(call, item)
+    await parts.click(call, item)
     return call.joined(hovered=target, clicked=click)
 
 
@@ -190,7 +190,7 @@ async def wait_toast(call: Call, dismiss: bool = False) -> Outcome:
     toast, found = await eventually(call, find, remedy, "timeout")
     if dismiss and found["handle"] and (answer := await if_possible(_answer_in(toast, False))):
         try:
-            await steps.click(call, answer[0] or toast)
+            await parts.click(call, answer[0] or toast)
         except BrowserError as error:
             if error.code != "stale_ref" and await if_possible(toast.call("isOnShow")):
                 raise

@@ -1,11 +1,11 @@
 """Editing a cell of a grid: open its editor, and check the cell once the edit is committed."""
 
-from tabkernel_bridge.errors import BrowserError
-from tabkernel_bridge.fields.comparing import is_formatted
+from tabkernel_bridge.browser.frames import Element, Moved, if_possible
+from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.fields.finding import Field, inspect
 from tabkernel_bridge.page import keyboard, mouse
 from tabkernel_bridge.page.action import Action
-from tabkernel_bridge.page.frames import Element, Moved, if_possible
+from tabkernel_bridge.page.comparing import is_formatted
 
 
 async def open_editor(

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from tabkernel_bridge.call import Call
+from tabkernel_bridge.browser.frames import Element, Frame
+from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.chromium.connection import Params
-from tabkernel_bridge.errors import BrowserError
-from tabkernel_bridge.fields.comparing import LONGEST_QUOTE
+from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.page import mouse
-from tabkernel_bridge.page.frames import Element, Frame
+from tabkernel_bridge.page.comparing import LONGEST_QUOTE
 from tabkernel_bridge.page.locate import Obstacle, locate
 
 

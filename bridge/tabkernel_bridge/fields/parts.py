@@ -4,13 +4,13 @@ import calendar
 import datetime
 import re
 
+from tabkernel_bridge.browser.frames import Element, if_possible
 from tabkernel_bridge.chromium.connection import Params
-from tabkernel_bridge.errors import BrowserError
+from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.fields.finding import Field
 from tabkernel_bridge.fields.text import type_keys
 from tabkernel_bridge.page import keyboard
 from tabkernel_bridge.page.action import Action
-from tabkernel_bridge.page.frames import Element, if_possible
 
 _DATE_UNITS = {"year", "month", "day"}
 

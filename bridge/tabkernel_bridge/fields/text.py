@@ -2,15 +2,15 @@
 
 import asyncio
 
-from tabkernel_bridge.call import Call
+from tabkernel_bridge.browser.frames import Element, if_possible
+from tabkernel_bridge.browser.tab import Tab
+from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.chromium.connection import Params
-from tabkernel_bridge.errors import BrowserError
-from tabkernel_bridge.fields.comparing import difference, holds
+from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.fields.finding import Field
 from tabkernel_bridge.page import keyboard
 from tabkernel_bridge.page.action import Action
-from tabkernel_bridge.page.frames import Element, if_possible
-from tabkernel_bridge.tab import Tab
+from tabkernel_bridge.page.comparing import difference, holds
 
 _MOST_RETYPED = 100
 

@@ -1,12 +1,10 @@
 """Sending a form, as a person would."""
 
-from tabkernel_bridge.call import Call
-from tabkernel_bridge.errors import BrowserError
-from tabkernel_bridge.macros.steps import (
-    ref,
-)
+from tabkernel_bridge.browser.frames import Element
+from tabkernel_bridge.calls.call import Call
+from tabkernel_bridge.core.errors import BrowserError
+from tabkernel_bridge.macros.parts import ref
 from tabkernel_bridge.page.action import Outcome
-from tabkernel_bridge.page.frames import Element
 
 
 async def send_form(call: Call, field: Element, text: str | None, record: bool) -> Outcome:

@@ -5,14 +5,14 @@ import time
 from dataclasses import dataclass, field
 from typing import Self
 
-from tabkernel_bridge.call import Call
+from tabkernel_bridge.browser.frames import Element, if_possible
+from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.chromium.connection import Params
-from tabkernel_bridge.errors import BrowserError
+from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.fields import text as texts
 from tabkernel_bridge.fields.finding import inspect
-from tabkernel_bridge.macros.steps import click, eventually, listing
+from tabkernel_bridge.macros.parts import click, eventually, listing
 from tabkernel_bridge.page.action import Action
-from tabkernel_bridge.page.frames import Element, if_possible
 from tabkernel_bridge.page.locate import Obstacle
 
 _SECONDS_TO_SCAN = 20

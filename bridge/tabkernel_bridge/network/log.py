@@ -6,8 +6,8 @@ import time
 from dataclasses import dataclass, field
 from functools import partial
 
-from tabkernel_bridge.chromium.connection import Params, Session
-from tabkernel_bridge.ring import Ring
+from tabkernel_bridge.chromium.connection import CdpSession, Params
+from tabkernel_bridge.core.ring import Ring
 
 MASK = "[masked]"
 _CREDENTIALS = re.compile(r"cookie|authorization|api-?key|token|secret", re.IGNORECASE)
@@ -26,7 +26,7 @@ def masked(headers: dict[str, str], reveal: bool) -> dict[str, str]:
 @dataclass(eq=False)
 class Exchange:
     id: str
-    session: Session
+    session: CdpSession
     loader_id: str
     type: str
     request: Params
@@ -83,7 +83,7 @@ class NetworkLog:
         self._next_document: Exchange | None = None
         self._raw_headers: dict[tuple[str, str], Params] = {}
 
-    def follow(self, session: Session) -> None:
+    def follow(self, session: CdpSession) -> None:
         for event, handler in {
             "requestWillBeSent": partial(self._sent, session),
             "requestWillBeSentExtraInfo": partial(self._keep_raw_headers, "request"),
@@ -115,7 +115,7 @@ class NetworkLog:
         began = self.document.began if self.document else 0
         return [each for each in self.exchanges if each.began >= began]
 
-    def _sent(self, session: Session, event: Params) -> None:
+    def _sent(self, session: CdpSession, event: Params) -> None:
         request = event["request"]
         if not request["url"].startswith("http"):
             return

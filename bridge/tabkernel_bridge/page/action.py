@@ -7,13 +7,13 @@ from types import TracebackType
 from typing import Any, Self
 from urllib.parse import urlsplit
 
-from tabkernel_bridge.call import Call
+from tabkernel_bridge.browser.frames import Document, Element, Frame, Moved, if_possible, patience
+from tabkernel_bridge.browser.tab import Tab
+from tabkernel_bridge.browser.traffic import ANALYTICS
+from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.chromium.connection import Params
-from tabkernel_bridge.errors import BrowserError
-from tabkernel_bridge.fields import comparing
-from tabkernel_bridge.page.frames import Document, Element, Frame, Moved, if_possible, patience
-from tabkernel_bridge.page.traffic import ANALYTICS
-from tabkernel_bridge.tab import Tab
+from tabkernel_bridge.core.errors import BrowserError
+from tabkernel_bridge.page import comparing
 
 Outcome = dict[str, Any]
 

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from tabkernel_bridge.call import Call
-from tabkernel_bridge.page.frames import Element
+from tabkernel_bridge.browser.frames import Element
+from tabkernel_bridge.calls.call import Call
+from tabkernel_bridge.core.registry import Target
 from tabkernel_bridge.page.locate import keep_trying, locate, selector_for
-from tabkernel_bridge.registry import Target
 
 
 async def ask_page(call: Call, method: str, *args: Any) -> Any:

@@ -2,12 +2,12 @@
 
 import asyncio
 
-from tabkernel_bridge.chromium.connection import Session
-from tabkernel_bridge.errors import BrowserError
-from tabkernel_bridge.tab import Tab
+from tabkernel_bridge.browser.tab import Tab
+from tabkernel_bridge.chromium.connection import CdpSession
+from tabkernel_bridge.core.errors import BrowserError
 
 
-async def free(session: Session) -> bool:
+async def free(session: CdpSession) -> bool:
     """End the script that is running. The document and its variables stay as they are."""
     session.post("Runtime.terminateExecution")
     return await session.answers()

@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Callable, Coroutine
 from typing import Any
 
+from tabkernel_bridge.browser.frames import if_possible
+from tabkernel_bridge.browser.tab import Tab
+from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.dispatcher import Dispatcher, lookup
-from tabkernel_bridge.errors import BrowserError
-from tabkernel_bridge.page.frames import if_possible
 from tabkernel_bridge.page.overview import overview_of
 from tabkernel_bridge.page.snapshot import Row, Style, around, render, rows_of
-from tabkernel_bridge.tab import Tab
 
 _STYLE = Style(compact=True, max_lines=14)
 _LINE_CHARACTERS = 110

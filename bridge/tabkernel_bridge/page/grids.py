@@ -2,11 +2,11 @@
 
 import time
 
-from tabkernel_bridge.call import Call
+from tabkernel_bridge.browser.frames import Document, if_possible
+from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.chromium.connection import Params
-from tabkernel_bridge.errors import BrowserError
+from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.page.action import Action
-from tabkernel_bridge.page.frames import Document, if_possible
 
 # Leaves a cell, which has 50 s by default, the time to use what was read.
 _SECONDS_TO_SCROLL = 30

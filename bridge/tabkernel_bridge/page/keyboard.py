@@ -7,8 +7,8 @@ import sys
 from dataclasses import dataclass
 from typing import Any
 
-from tabkernel_bridge.errors import BrowserError, closest
-from tabkernel_bridge.tab import Tab
+from tabkernel_bridge.browser.tab import Tab
+from tabkernel_bridge.core.errors import BrowserError, closest
 
 MODIFIER_BITS = {"Alt": 1, "Control": 2, "Meta": 4, "Shift": 8}
 

@@ -6,13 +6,13 @@ import time
 from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
-from tabkernel_bridge.call import Call
+from tabkernel_bridge.browser.frames import Element, Frame, Moved, if_possible, patience
+from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.chromium.connection import Params
-from tabkernel_bridge.errors import BrowserError
-from tabkernel_bridge.page.frames import Element, Frame, Moved, if_possible, patience
+from tabkernel_bridge.core.errors import BrowserError
+from tabkernel_bridge.core.selectors import alternatives, parse
+from tabkernel_bridge.page.locators import located
 from tabkernel_bridge.page.search import FrameMatches, reveal_closed_roots, search
-from tabkernel_bridge.page.selectors import alternatives, parse
-from tabkernel_bridge.recording.targets import located
 
 T = TypeVar("T")
 

@@ -5,13 +5,13 @@ import time
 from dataclasses import dataclass
 from typing import Literal
 
-from tabkernel_bridge.call import Call
+from tabkernel_bridge.browser.frames import Document, Element, Frame, if_possible
+from tabkernel_bridge.browser.tab import Tab
+from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.chromium.connection import Params
-from tabkernel_bridge.errors import BrowserError
+from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.page.action import Action
-from tabkernel_bridge.page.frames import Document, Element, Frame, if_possible
 from tabkernel_bridge.page.locate import Obstacle, element_at, locate, note_target
-from tabkernel_bridge.tab import Tab
 
 Point = tuple[float, float]
 Button = Literal["left", "right", "middle"]

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from tabkernel_bridge.page.frames import Frame
+from tabkernel_bridge.browser.frames import Frame
 from tabkernel_bridge.page.snapshot import Row, is_interactive, is_mute, is_omission, quote, rows_of
 
 REFS = re.compile(r"\[ref=e\d+\]")

@@ -2,10 +2,10 @@
 
 from typing import Literal, TypeVar
 
+from tabkernel_bridge.browser.console import Logged
+from tabkernel_bridge.browser.tab import Tab
+from tabkernel_bridge.core.ring import Ring
 from tabkernel_bridge.network.log import Exchange
-from tabkernel_bridge.page.console import Logged
-from tabkernel_bridge.ring import Ring
-from tabkernel_bridge.tab import Tab
 
 Since = Literal["load", "action"] | None
 _Entry = TypeVar("_Entry", Exchange, Logged)

@@ -4,11 +4,11 @@ import asyncio
 from dataclasses import dataclass
 from typing import Any
 
+from tabkernel_bridge.browser.frames import Document, Element, Frame, Moved, if_possible, patience
+from tabkernel_bridge.browser.tab import Tab
 from tabkernel_bridge.chromium.connection import Params
-from tabkernel_bridge.errors import BrowserError
-from tabkernel_bridge.page.frames import Document, Element, Frame, Moved, if_possible, patience
-from tabkernel_bridge.page.selectors import Step, parse
-from tabkernel_bridge.tab import Tab
+from tabkernel_bridge.core.errors import BrowserError
+from tabkernel_bridge.core.selectors import Step, parse
 
 
 @dataclass(frozen=True)

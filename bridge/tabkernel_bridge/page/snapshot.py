@@ -7,7 +7,7 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from tabkernel_bridge.page.frames import Frame, if_possible, patience
+from tabkernel_bridge.browser.frames import Frame, if_possible, patience
 from tabkernel_bridge.page.search import reveal_closed_roots
 
 _INTERACTIVE = frozenset(

@@ -3,13 +3,13 @@
 import asyncio
 from pathlib import Path
 
-from tabkernel_bridge.call import Call
-from tabkernel_bridge.errors import BrowserError
+from tabkernel_bridge.browser.frames import Document, Element, Moved, if_possible
+from tabkernel_bridge.browser.tab import FileChooser
+from tabkernel_bridge.calls.call import Call
+from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.page import mouse
 from tabkernel_bridge.page.action import Action
-from tabkernel_bridge.page.frames import Document, Element, Moved, if_possible
 from tabkernel_bridge.page.locate import Obstacle
-from tabkernel_bridge.tab import FileChooser
 
 _COPY = 1
 # Reading a file is work that settling does not follow.

@@ -3,10 +3,10 @@
 import re
 from urllib.parse import urlsplit
 
+from tabkernel_bridge.browser.frames import if_possible
+from tabkernel_bridge.browser.tab import Tab
 from tabkernel_bridge.chromium.connection import Params
-from tabkernel_bridge.errors import BrowserError
-from tabkernel_bridge.page.frames import if_possible
-from tabkernel_bridge.tab import Tab
+from tabkernel_bridge.core.errors import BrowserError
 
 _LOGIN_URL = re.compile(
     r"(?<![a-z])(log[-_]?(in|on)|sign[-_]?(in|on)|sso|saml|oauth2?|auth(n|orize|enticate)?|sessions?/new)(?![a-z])",

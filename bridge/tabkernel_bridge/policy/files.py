@@ -4,7 +4,7 @@ import itertools
 import re
 from pathlib import Path
 
-from tabkernel_bridge.errors import BrowserError
+from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.policy.rules import denied
 
 

@@ -8,7 +8,7 @@ import asyncio
 import contextlib
 import ipaddress
 
-from tabkernel_bridge.errors import BrowserError
+from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.policy.addresses import AddressRules
 
 _SUCCEEDED, _NOT_ALLOWED, _UNREACHABLE = 0, 2, 4

@@ -7,7 +7,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError
 
-from tabkernel_bridge.errors import BrowserError
+from tabkernel_bridge.core.errors import BrowserError
 
 
 def _domain(pattern: str) -> str:
@@ -24,7 +24,7 @@ class _Table(BaseModel):
 
 def _command(pattern: str) -> str:
     """A misspelt name in a deny list would quietly deny nothing."""
-    from tabkernel_bridge.registry import commands
+    from tabkernel_bridge.core.registry import commands
 
     name = pattern.strip().lower().removeprefix("smart.")
     if not any(fnmatchcase(known, name) for known in [*commands("bridge"), *commands("smart")]):

@@ -5,12 +5,12 @@ from collections import deque
 from collections.abc import Callable
 from typing import Any
 
-from tabkernel_bridge.call import Call
-from tabkernel_bridge.errors import BrowserError
-from tabkernel_bridge.recording.steps import MOST_STEPS, WITHHELD
-from tabkernel_bridge.registry import Command
-from tabkernel_bridge.secrets import Redactor, Secret
-from tabkernel_bridge.tab import Tab
+from tabkernel_bridge.browser.tab import Tab
+from tabkernel_bridge.calls.call import Call
+from tabkernel_bridge.core.errors import BrowserError
+from tabkernel_bridge.core.registry import Command
+from tabkernel_bridge.core.secrets import Redactor, Secret
+from tabkernel_bridge.recording.format import MOST_STEPS, WITHHELD
 
 StepData = dict[str, Any]
 

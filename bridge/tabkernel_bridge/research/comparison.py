@@ -3,9 +3,9 @@
 from collections import Counter
 from urllib.parse import urlsplit
 
+from tabkernel_bridge.browser.tab import Tab
 from tabkernel_bridge.chromium.connection import Params
 from tabkernel_bridge.network.log import masked
-from tabkernel_bridge.tab import Tab
 
 _DELIVERY_HEADERS = (
     "server",

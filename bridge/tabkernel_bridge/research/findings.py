@@ -3,7 +3,7 @@
 from urllib.parse import urldefrag
 
 from tabkernel_bridge.chromium.connection import Params
-from tabkernel_bridge.errors import BrowserError
+from tabkernel_bridge.core.errors import BrowserError
 
 _MOST_FINDINGS = 10_000
 _LOWERED = {"high": "medium", "medium": "low"}

@@ -4,9 +4,9 @@ import re
 from typing import Any
 
 from tabkernel_bridge.chromium.connection import Params
-from tabkernel_bridge.errors import BrowserError
-from tabkernel_bridge.page import selectors
-from tabkernel_bridge.registry import one_of
+from tabkernel_bridge.core import selectors
+from tabkernel_bridge.core.errors import BrowserError
+from tabkernel_bridge.core.registry import one_of
 
 _DEEPEST = 10
 _KEYS = ("selector", "attribute", "type", "fields", "multiple")

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from tabkernel_bridge.chromium.connection import Params
-from tabkernel_bridge.registry import one_of
+from tabkernel_bridge.core.registry import one_of
 
 _FORMULA = re.compile(r"\s*[=+\-@\uff1d\uff0b\uff0d\uff20]|[\t\r]")
 _NUMBER = re.compile(r"[+-]\d[\d,]*(\.\d+)?%?|-")

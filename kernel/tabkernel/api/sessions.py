@@ -11,14 +11,14 @@ from collections.abc import Coroutine, Iterable
 from dataclasses import fields
 from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
 
-import tabkernel.commands  # noqa: F401 - defining them registers them
+import tabkernel.reference.commands  # noqa: F401 - defining them registers them
 from tabkernel import settings
 from tabkernel.api import surfaces
 from tabkernel.api.values import CellError, Image, Result
-from tabkernel.client import Message
+from tabkernel.connect.client import Message
+from tabkernel.connect.pool import Pool
 from tabkernel.errors import SessionError
-from tabkernel.pool import Pool
-from tabkernel_bridge.errors import BrowserError
+from tabkernel_bridge.core.errors import BrowserError
 
 if TYPE_CHECKING:
     from tabkernel.api.typed import AsyncBridge, AsyncSmart, Bridge, Smart

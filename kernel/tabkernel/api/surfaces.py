@@ -3,9 +3,9 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from tabkernel_bridge import misspellings
 from tabkernel_bridge.commands.frameworks import NAMESPACES
-from tabkernel_bridge.registry import commands
+from tabkernel_bridge.core import misspellings
+from tabkernel_bridge.core.registry import commands
 
 # Takes requests, and gives what the session's kind gives: a result, or something to await.
 Send = Callable[..., Any]

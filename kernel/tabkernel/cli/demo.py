@@ -5,7 +5,7 @@ import asyncio
 import textwrap
 import threading
 
-from tabkernel.client import SessionClient
+from tabkernel.connect.client import SessionClient
 from tabkernel.demo.shop import Shop
 
 # A caption, a cell, and whether the cell is meant to succeed.

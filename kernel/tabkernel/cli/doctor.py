@@ -13,13 +13,13 @@ from urllib.parse import urlsplit
 from jupyter_client.kernelspec import KernelSpecManager, NoSuchKernel
 
 from tabkernel import settings
-from tabkernel.borrowing import PAIRING_FILE, pairing
-from tabkernel.client import SessionClient, session_client
-from tabkernel.clients.catalogue import Client, clients
-from tabkernel.clients.changes import ConfigFile, Untouchable
-from tabkernel.named import servers
-from tabkernel_bridge.borrowed.relay import Extension
-from tabkernel_bridge.errors import BrowserError
+from tabkernel.connect.client import SessionClient, session_client
+from tabkernel.installer.catalogue import Client, clients
+from tabkernel.installer.changes import ConfigFile, Untouchable
+from tabkernel.state import servers
+from tabkernel.state.pairing import PAIRING_FILE, pairing
+from tabkernel_bridge.browser.attached.relay import Extension
+from tabkernel_bridge.core.errors import BrowserError
 
 _SECONDS_FOR_EXTENSION = 3
 

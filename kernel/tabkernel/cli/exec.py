@@ -9,8 +9,8 @@ import time
 from pathlib import Path
 
 from tabkernel import settings
-from tabkernel.client import Message, session_client
-from tabkernel.session.report import VARIABLES
+from tabkernel.connect.client import Message, session_client
+from tabkernel.session.replies.report import VARIABLES
 
 
 def show(kind: str, content: Message) -> None:

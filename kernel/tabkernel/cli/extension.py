@@ -3,8 +3,8 @@
 import argparse
 
 from tabkernel import settings
-from tabkernel.borrowing import pairing
-from tabkernel_bridge.borrowed.pairing import EXTENSION_FOLDER
+from tabkernel.state.pairing import pairing
+from tabkernel_bridge.browser.attached.pairing import EXTENSION_FOLDER
 
 
 def run(arguments: argparse.Namespace) -> int:

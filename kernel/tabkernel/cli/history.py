@@ -10,7 +10,7 @@ import time
 from tabkernel import settings
 from tabkernel.history import export
 from tabkernel.history.store import Store
-from tabkernel.session.report import printable
+from tabkernel.session.replies.report import printable
 
 _LINES_SHOWN = 12
 
@@ -51,7 +51,7 @@ def _show(store: Store, arguments: argparse.Namespace) -> None:
 
 def _compile(store: Store, session: str, arguments: argparse.Namespace) -> str | None:
     from tabkernel.skills.compiling import compile_steps
-    from tabkernel_bridge.errors import BrowserError
+    from tabkernel_bridge.core.errors import BrowserError
     from tabkernel_bridge.policy.files import Files
 
     if not arguments.name:

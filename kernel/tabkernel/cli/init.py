@@ -10,11 +10,11 @@ from dataclasses import fields
 from pathlib import Path
 
 from tabkernel import settings
-from tabkernel.clients import service
-from tabkernel.clients.catalogue import Client, Launch, Portal, clients
-from tabkernel.clients.changes import Change, ConfigFile, Untouchable, whole_file
+from tabkernel.installer import service
+from tabkernel.installer.catalogue import Client, Launch, Portal, clients
+from tabkernel.installer.changes import Change, ConfigFile, Untouchable, whole_file
 from tabkernel.server.token import bearer_token
-from tabkernel_bridge.errors import letters
+from tabkernel_bridge.core.errors import letters
 
 _SERVICE = "The service"
 _TOKENS = re.compile(r"""(Bearer |[?&]token=|TABKERNEL_\w*TOKEN["']? ?[=:] ?["']?)[^\s"']+""")

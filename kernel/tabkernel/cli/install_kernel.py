@@ -7,7 +7,7 @@ from pathlib import Path
 
 from jupyter_client.kernelspec import KernelSpecManager
 
-from tabkernel.client import KERNELSPEC
+from tabkernel.connect.client import KERNELSPEC
 
 
 def run(arguments: argparse.Namespace) -> int | str:

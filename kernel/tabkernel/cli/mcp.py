@@ -4,8 +4,8 @@ import argparse
 import asyncio
 
 from tabkernel import settings
-from tabkernel.client import session_client
-from tabkernel.pool import Pool
+from tabkernel.connect.client import session_client
+from tabkernel.connect.pool import Pool
 
 
 async def _serve(arguments: argparse.Namespace) -> None:
@@ -13,7 +13,7 @@ async def _serve(arguments: argparse.Namespace) -> None:
     if session:
         await session.start()
     # Importing the SDK takes a second, in which the session can get ready.
-    from tabkernel.mcp_server import McpServer
+    from tabkernel.mcp.server import McpServer
 
     await McpServer(Pool(session), arguments.full, arguments.step).serve_stdio()
 

@@ -8,9 +8,9 @@ import sys
 
 from tabkernel import settings
 from tabkernel.cli.exec import show
-from tabkernel.client import SessionClient
+from tabkernel.connect.client import SessionClient
 from tabkernel.skills.folder import check_name
-from tabkernel_bridge.errors import BrowserError
+from tabkernel_bridge.core.errors import BrowserError
 
 
 async def _record(arguments: argparse.Namespace) -> int:

@@ -12,15 +12,15 @@ from pathlib import Path
 
 from tabkernel import settings
 from tabkernel.cli.exec import run_cell
-from tabkernel.client import SessionClient
-from tabkernel.gateway import gateway_client
-from tabkernel.rows.batch import Batch, Task
-from tabkernel.rows.results import Results
-from tabkernel.rows.table import Table
+from tabkernel.connect.client import SessionClient
+from tabkernel.connect.gateway import gateway_client
 from tabkernel.skills import folder
+from tabkernel.skills.batch.results import Results
+from tabkernel.skills.batch.runner import Batch, Task
+from tabkernel.skills.batch.table import Table
 from tabkernel.skills.calling import replay_code
 from tabkernel.skills.folder import Manifest
-from tabkernel_bridge.errors import BrowserError
+from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.policy.files import Files
 
 _MOST_WORKERS = 256

@@ -9,8 +9,9 @@ from collections.abc import Callable
 from typing import Any
 
 from tabkernel import settings
+from tabkernel.connect import wire
 from tabkernel.errors import SessionError
-from tabkernel.named import directory, wire
+from tabkernel.state import directory
 
 Answer = dict[str, Any]
 
@@ -32,9 +33,9 @@ def perform(name: str, action: str, words: list[str]) -> Answer:
     if urls := settings.gateways():
         import asyncio
 
-        from tabkernel.gateway import named
+        from tabkernel.connect.gateway import management
 
-        return asyncio.run(named.perform(urls[0], name, action, words))
+        return asyncio.run(management.perform(urls[0], name, action, words))
     record = directory.reach(name)
     while "tell" in (answer := wire.request(record, action=action, words=words, cwd=os.getcwd())):
         print(answer["tell"], file=sys.stderr, flush=True)
@@ -42,8 +43,8 @@ def perform(name: str, action: str, words: list[str]) -> Answer:
 
 
 def _help(action: str | None) -> int | str:
-    from tabkernel.actions.words import help_text
-    from tabkernel_bridge.errors import BrowserError
+    from tabkernel.session.shell.words import help_text
+    from tabkernel_bridge.core.errors import BrowserError
 
     try:
         print(help_text(action))

@@ -8,10 +8,10 @@ import sys
 from urllib.parse import quote
 
 from tabkernel import settings
-from tabkernel.client import session_client
-from tabkernel.named import servers
-from tabkernel.pool import Pool
+from tabkernel.connect.client import session_client
+from tabkernel.connect.pool import Pool
 from tabkernel.server.token import bearer_token, token_file
+from tabkernel.state import servers
 
 _SECONDS_TO_FINISH = 1
 
@@ -38,7 +38,7 @@ async def _serve(arguments: argparse.Namespace, listener: socket.socket) -> None
     # Importing these takes a second or two, in which the session can get ready.
     import uvicorn
 
-    from tabkernel.mcp_server import McpServer
+    from tabkernel.mcp.server import McpServer
     from tabkernel.server.app import application
     from tabkernel.server.endpoint import Service
 

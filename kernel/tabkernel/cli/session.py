@@ -5,9 +5,10 @@ import asyncio
 
 from tabkernel import settings
 from tabkernel.cli.run import Answer, perform, print_answer
+from tabkernel.connect import processes
+from tabkernel.connect.listing import status, statuses
 from tabkernel.errors import SessionError
-from tabkernel.named import directory, processes
-from tabkernel.named.listing import status, statuses
+from tabkernel.state import directory
 
 _PASSED_ON = ("url", "success_url", "success_selector", "success_cookie", "timeout")
 
@@ -15,7 +16,7 @@ _PASSED_ON = ("url", "success_url", "success_selector", "success_cookie", "timeo
 def _work(arguments: argparse.Namespace) -> Answer:
     urls = settings.gateways()
     if urls and arguments.verb not in ("auth", "verify"):
-        from tabkernel.gateway.named import manage
+        from tabkernel.connect.gateway.management import manage
 
         given = directory.checked(arguments.name) if "name" in arguments else None
         return {"ok": True, "result": asyncio.run(manage(urls[0], arguments.verb, given))}

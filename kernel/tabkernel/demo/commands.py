@@ -3,8 +3,8 @@
 import functools
 from typing import TYPE_CHECKING
 
-from tabkernel_bridge.call import Call
-from tabkernel_bridge.registry import command
+from tabkernel_bridge.calls.call import Call
+from tabkernel_bridge.core.registry import command
 
 if TYPE_CHECKING:
     from tabkernel.demo.shop import Shop

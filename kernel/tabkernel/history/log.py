@@ -7,12 +7,12 @@ from typing import Any
 
 from tabkernel.history.writer import Entry, Writer
 from tabkernel.settings import Settings
+from tabkernel_bridge.core.errors import BrowserError
+from tabkernel_bridge.core.registry import commands
+from tabkernel_bridge.core.secrets import Redactor, Secret
 from tabkernel_bridge.dispatcher import Dispatcher, Ran
-from tabkernel_bridge.errors import BrowserError
 from tabkernel_bridge.network.log import masked
-from tabkernel_bridge.recording.steps import WITHHELD
-from tabkernel_bridge.registry import commands
-from tabkernel_bridge.secrets import Redactor, Secret
+from tabkernel_bridge.recording.format import WITHHELD
 
 MOST_CHARACTERS = 20_000
 _MOST_VALUES = 500

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from tabkernel.errors import SessionError
-from tabkernel.private_files import private_folder
+from tabkernel.state.files import private_folder
 
 Row = dict[str, Any]
 FORMAT = 1

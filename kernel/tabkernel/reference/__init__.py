@@ -2,11 +2,11 @@
 
 import textwrap
 
-from tabkernel.mcp_tools import EXECUTE
 from tabkernel.reference.entries import Entry, entries, saved_skills
+from tabkernel.reference.mcp_tools import EXECUTE
 from tabkernel.reference.ranking import rank
+from tabkernel_bridge.core.registry import commands
 from tabkernel_bridge.policy.files import Files
-from tabkernel_bridge.registry import commands
 
 _MOST_HITS = 20
 

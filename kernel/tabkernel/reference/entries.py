@@ -5,12 +5,12 @@ import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 
-import tabkernel.commands  # noqa: F401 - defining them registers them
-from tabkernel.session.report import fenced, printable
+import tabkernel.reference.commands  # noqa: F401 - defining them registers them
+from tabkernel.session.replies.report import fenced, printable
 from tabkernel.skills import folder
 from tabkernel_bridge.commands.frameworks import NAMESPACES
+from tabkernel_bridge.core.registry import Command, distinct_commands
 from tabkernel_bridge.policy.files import Files
-from tabkernel_bridge.registry import Command, distinct_commands
 
 
 @dataclass(frozen=True)

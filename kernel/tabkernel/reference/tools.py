@@ -6,8 +6,8 @@ from typing import Any
 from pydantic import BaseModel
 from pydantic.json_schema import GenerateJsonSchema
 
-import tabkernel.commands  # noqa: F401 - defining them registers them
-from tabkernel_bridge.registry import Command, distinct_commands
+import tabkernel.reference.commands  # noqa: F401 - defining them registers them
+from tabkernel_bridge.core.registry import Command, distinct_commands
 
 
 class _Schema(GenerateJsonSchema):

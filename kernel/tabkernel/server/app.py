@@ -13,7 +13,7 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, Response
 from starlette.routing import Route
 
-from tabkernel.mcp_server import McpServer
+from tabkernel.mcp.server import McpServer
 from tabkernel.server import browser_routes, history_routes, live_routes, step_routes
 from tabkernel.server.endpoint import Endpoint, Service
 from tabkernel.server.guard import LARGEST_BODY, Guard

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, Field
 from starlette.responses import FileResponse, Response
 
-from tabkernel.mcp_server import DEFAULT_TIMEOUT_MS
+from tabkernel.mcp.server import DEFAULT_TIMEOUT_MS
 from tabkernel.reference.tools import inlined_schema
 from tabkernel.server.endpoint import Asked, Body, Endpoint, Handler, Json, parsed
 from tabkernel.server.refusals import Refusal, accepted

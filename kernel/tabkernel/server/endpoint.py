@@ -10,8 +10,8 @@ from pydantic_core import from_json
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 
+from tabkernel.connect.pool import SESSION_HEADER, Pool
 from tabkernel.errors import SessionError
-from tabkernel.pool import SESSION_HEADER, Pool
 from tabkernel.server.guard import LARGEST_BODY, too_large
 from tabkernel.server.refusals import Refusal, accepted, json_response
 from tabkernel.settings import Settings

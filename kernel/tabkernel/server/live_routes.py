@@ -6,14 +6,15 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, Field
 
-from tabkernel.named import directory, wire
-from tabkernel.named.listing import statuses
+from tabkernel.connect import wire
+from tabkernel.connect.listing import statuses
 from tabkernel.reference.tools import inlined_schema
 from tabkernel.server.endpoint import Asked, Body, Endpoint, Json, parsed
 from tabkernel.server.guard import TICKET_HEADER
 from tabkernel.server.refusals import Refusal, accepted
 from tabkernel.session.takeover import ENDED
-from tabkernel_bridge.live import Gesture
+from tabkernel.state import directory
+from tabkernel_bridge.person.live import Gesture
 
 
 class _Frame(BaseModel):

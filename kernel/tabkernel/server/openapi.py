@@ -3,9 +3,9 @@
 import re
 from importlib.metadata import version
 
-from tabkernel.named.directory import NAME
 from tabkernel.reference.tools import inlined_schema
 from tabkernel.server.endpoint import Endpoint, Json
+from tabkernel.state.directory import NAME
 
 PREFIX = "/api/v1"
 _TEXT, _NUMBER, _FLAG = ({"type": each} for each in ("string", "number", "boolean"))

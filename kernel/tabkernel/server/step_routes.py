@@ -9,7 +9,7 @@ from tabkernel.reference.tools import inlined_schema, parameters_schema
 from tabkernel.server.endpoint import Asked, Body, Endpoint, Json, parsed
 from tabkernel.server.refusals import Refusal
 from tabkernel_bridge.commands.screenshots import Format, Markup
-from tabkernel_bridge.registry import commands, distinct_commands
+from tabkernel_bridge.core.registry import commands, distinct_commands
 
 TAB = "/tabs/{id}"
 _NUMBER = {"type": "number"}

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from tabkernel.private_files import private_folder, write_atomically
 from tabkernel.settings import Settings, SettingsError, variable
+from tabkernel.state.files import private_folder, write_atomically
 
 
 def token_file(settings: Settings) -> Path:

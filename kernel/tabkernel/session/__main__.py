@@ -16,9 +16,9 @@ import psutil
 import zmq
 from ipykernel.kernelapp import IPKernelApp
 
-from tabkernel.named import directory
 from tabkernel.session import PRIVATE_FOLDER_PREFIX
-from tabkernel.session.kernel import SessionKernel
+from tabkernel.session.jupyter.kernel import SessionKernel
+from tabkernel.state import directory
 
 _PARENT_CHECK_SECONDS = 0.2
 

@@ -3,9 +3,9 @@
 import contextlib
 from typing import Any
 
+from tabkernel_bridge.browser.tab import Tab
+from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.dispatcher import Dispatcher
-from tabkernel_bridge.errors import BrowserError
-from tabkernel_bridge.tab import Tab
 
 Picture = dict[str, Any]
 _TIMEOUT_MS = 5000

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
-from tabkernel_bridge.errors import BrowserError
+from tabkernel_bridge.core.errors import BrowserError
 
 # How much of a value is wanted as JSON: a notebook draws a table of a sample.
 DataWanted = Literal["none", "sample", "whole"]

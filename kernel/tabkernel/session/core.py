@@ -8,30 +8,30 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from tabkernel.borrowing import lender
 from tabkernel.history.log import History
-from tabkernel.named.keeper import Keeper
-from tabkernel.named.login import Login
-from tabkernel.private_files import private_folder
 from tabkernel.session.camera import Camera
 from tabkernel.session.cell import CellEnd, Failure, Request, Shown, Vocabulary
 from tabkernel.session.host import Host
-from tabkernel.session.images import Screenshots
-from tabkernel.session.kept_replies import KeptReplies
-from tabkernel.session.reader import Reader, page_in
-from tabkernel.session.report import Report, Sink
-from tabkernel.session.shipping import Shipping
+from tabkernel.session.keeper import Keeper
+from tabkernel.session.replies.images import Screenshots
+from tabkernel.session.replies.kept_replies import KeptReplies
+from tabkernel.session.replies.reader import Reader, page_in
+from tabkernel.session.replies.report import Report, Sink
 from tabkernel.session.stopping import until_stopped
 from tabkernel.session.takeover import Takeover
 from tabkernel.session.worker import Limits, Worker
 from tabkernel.session.worker.messages import with_secrets
 from tabkernel.settings import Settings, SettingsError, load_policy
+from tabkernel.state.files import private_folder
+from tabkernel.state.login import Login
+from tabkernel.state.pairing import connector
+from tabkernel.state.shipping import Shipping
 from tabkernel_bridge.chromium.launch import LaunchOptions
 from tabkernel_bridge.commands.frameworks import NAMESPACES
+from tabkernel_bridge.core.errors import BrowserError
+from tabkernel_bridge.core.registry import commands
 from tabkernel_bridge.dispatcher import Dispatcher
-from tabkernel_bridge.errors import BrowserError
 from tabkernel_bridge.page.glance import first_look
-from tabkernel_bridge.registry import commands
 
 MAX_CODE_CHARACTERS = 200_000
 _SUSPICIOUSLY_SHORT_MS = 50
@@ -56,7 +56,7 @@ class Session:
             settings.browser_args,
             settings.headless,
             login.profile if login else None,
-            lender(settings),
+            connector(settings),
         )
         self.dispatcher = Dispatcher(launch, settings.workspace, load_policy(settings), own_ports)
         self.keeper = Keeper(login, self.dispatcher, settings) if login else None

@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING, Any, Literal
 from tabkernel.history.log import MOST_CHARACTERS
 from tabkernel.reference import explain
 from tabkernel.session.cell import Answer, CellEnd, Failure, Request, Shown
-from tabkernel.session.reader import Page, Reader, page_in
-from tabkernel.session.report import Report, Sink, printable
-from tabkernel_bridge import misspellings
+from tabkernel.session.replies.reader import Page, Reader, page_in
+from tabkernel.session.replies.report import Report, Sink, printable
+from tabkernel_bridge.browser.tab import Tab
+from tabkernel_bridge.core import misspellings
+from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.dispatcher import lookup
-from tabkernel_bridge.errors import BrowserError
 from tabkernel_bridge.page.glance import surroundings
 from tabkernel_bridge.page.walls import SUGGESTIONS
-from tabkernel_bridge.tab import Tab
 
 if TYPE_CHECKING:
     from tabkernel.session.core import Session

@@ -6,15 +6,15 @@ import time
 from collections.abc import Awaitable, Coroutine
 from typing import Any
 
-from tabkernel.actions.running import run_action
 from tabkernel.session.cell import Request
 from tabkernel.session.core import Session
+from tabkernel.session.envelopes import run_plain, run_step
 from tabkernel.session.host import Host
-from tabkernel.session.report import Sink
-from tabkernel.session.steps import run_plain, run_step
+from tabkernel.session.replies.report import Sink
+from tabkernel.session.shell.running import run_action
 from tabkernel.session.stopping import until_stopped
 from tabkernel.session.worker.messages import with_secrets
-from tabkernel_bridge.errors import BrowserError
+from tabkernel_bridge.core.errors import BrowserError
 
 Message = dict[str, Any]
 IN_TURN = frozenset(["action", "call", "commands", "plain", "transfer"])

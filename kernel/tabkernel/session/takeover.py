@@ -7,10 +7,10 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from tabkernel.named import servers
+from tabkernel.state import servers
+from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.dispatcher import Dispatcher
-from tabkernel_bridge.errors import BrowserError
-from tabkernel_bridge.live import Gesture, LiveView
+from tabkernel_bridge.person.live import Gesture, LiveView
 
 Message = dict[str, Any]
 ENDED = ("This checkpoint has ended.", "You can close this page.")

@@ -5,8 +5,8 @@ import json
 import re
 from urllib.parse import unquote, urlsplit
 
-from tabkernel_bridge.errors import letters
-from tabkernel_bridge.recording.steps import Step
+from tabkernel_bridge.core.errors import letters
+from tabkernel_bridge.recording.format import Step
 
 _MOST_WORDS = 5
 # Messages and headings, best first. Rows and list items are data.

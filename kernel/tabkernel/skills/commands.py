@@ -4,9 +4,9 @@ from typing import Any
 
 from tabkernel.skills import folder
 from tabkernel.skills.compiling import compile_steps
-from tabkernel_bridge.call import Call
-from tabkernel_bridge.errors import BrowserError
-from tabkernel_bridge.registry import command
+from tabkernel_bridge.calls.call import Call
+from tabkernel_bridge.core.errors import BrowserError
+from tabkernel_bridge.core.registry import command
 
 
 @command(

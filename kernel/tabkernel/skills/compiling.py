@@ -9,9 +9,9 @@ from tabkernel.skills import folder
 from tabkernel.skills.markdown import inert, skill_markdown
 from tabkernel.skills.script import Script
 from tabkernel.skills.tidying import tidied
-from tabkernel_bridge.errors import BrowserError
+from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.policy.files import Files
-from tabkernel_bridge.recording.steps import Recording
+from tabkernel_bridge.recording.format import Recording
 
 
 def compile_steps(

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from tabkernel_bridge.errors import BrowserError, closest
+from tabkernel_bridge.core.errors import BrowserError, closest
 from tabkernel_bridge.policy.files import Files
 
 FORMAT = 1

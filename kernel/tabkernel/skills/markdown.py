@@ -4,8 +4,8 @@ import json
 import re
 
 from tabkernel.skills.folder import Manifest
-from tabkernel_bridge.recording.steps import Step
-from tabkernel_bridge.registry import Command
+from tabkernel_bridge.core.registry import Command
+from tabkernel_bridge.recording.format import Step
 
 _ROLES = re.compile(
     "button|link|textbox|searchbox|checkbox|radio|combobox|listbox|option|menuitem|slider|"

@@ -10,9 +10,9 @@ from urllib.parse import urlsplit
 from tabkernel.skills import checks
 from tabkernel.skills.folder import Parameter
 from tabkernel.skills.markdown import in_words
-from tabkernel_bridge.errors import BrowserError
-from tabkernel_bridge.recording.steps import WITHHELD, Located, Step
-from tabkernel_bridge.registry import Command, commands
+from tabkernel_bridge.core.errors import BrowserError
+from tabkernel_bridge.core.registry import Command, commands
+from tabkernel_bridge.recording.format import WITHHELD, Located, Step
 
 _HEADER = """\
 # Replayed in the sandbox by smart.run_skill. It is ordinary cell code, so edit it freely.

@@ -1,6 +1,6 @@
 """From all that was done to what needs doing again."""
 
-from tabkernel_bridge.recording.steps import WITHHELD, Step
+from tabkernel_bridge.recording.format import WITHHELD, Step
 
 _TEXT_OF = {"browser_fill": "value", "browser_type": "text"}
 _SETS_A_VALUE = ("browser_fill", "browser_clear_text", "browser_select_option", "browser_check")

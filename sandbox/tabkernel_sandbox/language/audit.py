@@ -10,8 +10,8 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
+from tabkernel_sandbox.confinement.runtime import time_zone_folders
 from tabkernel_sandbox.language import Refused, attributes
-from tabkernel_sandbox.wall.runtime import time_zone_folders
 
 _READ_EVENTS = ("os.listdir", "os.scandir")
 _WRITE_EVENTS = ("os.mkdir", "os.remove", "os.rmdir", "os.truncate", "os.utime")

@@ -7,8 +7,7 @@ import sys
 from collections.abc import Callable, Iterator, MutableMapping
 from typing import Any, NoReturn
 
-from tabkernel_sandbox import person
-from tabkernel_sandbox.language import Refused, attributes, modules, policy
+from tabkernel_sandbox.language import Refused, attributes, modules, person, policy
 
 _HARMLESS = """
     abs aiter all anext any ascii bin bool bytearray bytes callable chr classmethod complex dict

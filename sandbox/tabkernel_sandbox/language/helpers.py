@@ -7,8 +7,8 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from tabkernel_sandbox import person, tracebacks
-from tabkernel_sandbox.language import Refused, attributes
+from tabkernel_sandbox import tracebacks
+from tabkernel_sandbox.language import Refused, attributes, person
 
 
 def attrgetter(*paths: str) -> Callable[[Any], Any]:

@@ -8,7 +8,7 @@ from typing import Any, Literal
 from tabkernel.session.cell import CellHost, Failure, Request, Shown
 from tabkernel.session.worker import messages
 from tabkernel.session.worker.process import WorkerProcess
-from tabkernel_bridge.errors import BrowserError
+from tabkernel_bridge.core.errors import BrowserError
 
 _ERRORS_REMEMBERED = 100
 _DISPLAY_COST = 1000  # Counted against the output limit, so that empty displays are limited too.
@@ -31,7 +31,7 @@ class Conversation:
         self._stopped = False
 
     async def follow(self) -> Ending:
-        """Read until the cell is done or the checkpoint has taken over."""
+        """Read until the cell is done or the standby has taken over."""
         while True:
             match message := await self._process.receive():
                 case messages.Done():

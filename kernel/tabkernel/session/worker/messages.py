@@ -5,8 +5,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, TypeAdapter
 
-from tabkernel_bridge.errors import BrowserError
-from tabkernel_bridge.secrets import Secret
+from tabkernel_bridge.core.errors import BrowserError
+from tabkernel_bridge.core.secrets import Secret
 
 MAX_MESSAGE_BYTES = 8 << 20
 MAX_NESTING = 100
@@ -40,7 +40,7 @@ class Started(_Message):
 
 class Ready(_Message):
     type: Literal["ready"]
-    checkpoint: _ProcessId | None
+    standby: _ProcessId | None
 
 
 class Notice(_Message):

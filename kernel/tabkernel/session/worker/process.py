@@ -1,4 +1,4 @@
-"""One line of workers: a process, its checkpoint, and the socket that they share."""
+"""One line of workers: a process, its standby, and the socket that they share."""
 
 import asyncio
 import base64
@@ -29,7 +29,7 @@ class Limits:
 
 
 class WorkerGone(Exception):
-    """The worker died and left no checkpoint."""
+    """The worker died and left no standby."""
 
 
 class WorkerProcess:
@@ -41,7 +41,7 @@ class WorkerProcess:
         self.killed = False
         self._pid: int | None = None
         self._group: int | None = None
-        self._checkpoint: int | None = None
+        self._standby: int | None = None
         self._gate: ForkGate | None = None
         self._writer: asyncio.StreamWriter | None = None
         self._socket, theirs = socket.socketpair()
@@ -116,25 +116,25 @@ class WorkerProcess:
             await self._writer.drain()
 
     def proceed(self) -> None:
-        """Have the worker replace its checkpoint. There are never more than two of them."""
-        self._signal(self._checkpoint, "SIGKILL")
-        self._checkpoint = None
+        """Have the worker replace its standby. There are never more than two of them."""
+        self._signal(self._standby, "SIGKILL")
+        self._standby = None
         if self._gate:
             self._gate.grant_one()
         self.send({"type": "proceed"})
 
-    def accept_checkpoint(self, pid: int | None) -> None:
+    def accept_standby(self, pid: int | None) -> None:
         if self._gate and self._gate.revoke() and pid is None:
             return
         if self.can_fork and (pid == self._pid or not self._is_ours(pid)):
             raise WorkerGone
-        self._checkpoint = pid
+        self._standby = pid
 
-    def promote_checkpoint(self) -> None:
-        if self._checkpoint is None:
+    def promote_standby(self) -> None:
+        if self._standby is None:
             raise WorkerGone
         self.kill()  # In case the message came from the worker itself.
-        self._pid, self._checkpoint = self._checkpoint, None
+        self._pid, self._standby = self._standby, None
         self.killed = False
         self.proceed()
 
@@ -148,7 +148,7 @@ class WorkerProcess:
             self._signal(self._pid, "SIGINT")
 
     def kill(self) -> None:
-        """Kill the worker only. Its checkpoint then announces itself."""
+        """Kill the worker only. Its standby then announces itself."""
         self.killed = True
         if sys.platform == "win32":
             self._popen.kill()
@@ -172,7 +172,7 @@ class WorkerProcess:
         self._popen.wait()
 
     def _is_ours(self, pid: int | None) -> bool:
-        """A worker names its checkpoint itself, so it could name any process."""
+        """A worker names its standby itself, so it could name any process."""
         try:
             return pid is not None and os.name == "posix" and os.getpgid(pid) == self._group
         except ProcessLookupError:

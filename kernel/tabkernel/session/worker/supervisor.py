@@ -110,7 +110,7 @@ class Worker:
                 await self._preparing
                 if self._process and self._process.vanished:
                     await asyncio.wait_for(_restoration(self._process), _SECONDS_TO_RECOVER)
-                    self._process.promote_checkpoint()
+                    self._process.promote_standby()
                     await self._prepare(self._process)
             except (WorkerGone, TimeoutError):
                 self.close()
@@ -131,11 +131,11 @@ class Worker:
         await self._prepare(process)
 
     async def _prepare(self, process: WorkerProcess) -> None:
-        """Wait until the worker has its next checkpoint."""
+        """Wait until the worker has its next standby."""
         async with asyncio.timeout(_SECONDS_TO_RECOVER):
             while not isinstance(message := await process.receive(), messages.Ready):
                 await asyncio.sleep(0)  # Output of finalizers and of a killed worker.
-        process.accept_checkpoint(message.checkpoint)
+        process.accept_standby(message.standby)
 
     async def _wait(
         self, following: asyncio.Task[Ending], timeout_ms: float | None, stop: asyncio.Event
@@ -160,7 +160,7 @@ class Worker:
             if process.killed and ending != "restored":  # It finished just too late.
                 ending = await asyncio.wait_for(_restoration(process), _SECONDS_TO_RECOVER)
             if ending == "restored":
-                process.promote_checkpoint()
+                process.promote_standby()
             after = self._prepare if ending == "restored" else self._prepare_after_reply
             self._preparing = asyncio.create_task(after(process))
             return ending

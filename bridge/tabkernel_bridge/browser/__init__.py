@@ -1,0 +1,1 @@
+"""Browsers, their tabs and frames, kept in step with CDP events."""

@@ -1,0 +1,69 @@
+"""A tab's time: stopping it, starting it, and knowing how far it lags."""
+
+import asyncio
+import contextlib
+import time
+from typing import TYPE_CHECKING
+
+from tabkernel_bridge.browser.frames import WORLD, Frame, if_possible
+from tabkernel_bridge.chromium.connection import CdpError, CdpSession, Params
+from tabkernel_bridge.core.errors import BrowserError
+
+if TYPE_CHECKING:
+    from tabkernel_bridge.browser.tab import Tab
+
+_HOOK_CLOCKS = {"source": "agent.call('stepMode', '[]')", "worldName": WORLD}
+_SECONDS_TO_FREEZE = 1
+
+
+class Clock:
+    def __init__(self, tab: "Tab") -> None:
+        self._tab = tab
+        self._hooks: dict[CdpSession, asyncio.Future[Params]] = {}
+        self._lag_ms = 0.0
+        self._stopped_at_ms: float | None = None
+
+    def now_ms(self) -> int:
+        """What `Date.now()` gives in the main frame."""
+        return round(self._stopped_at_ms or time.time() * 1000 - self._lag_ms)
+
+    def begin_page(self) -> None:
+        self._lag_ms, self._stopped_at_ms = 0, None
+
+    def follow(self, session: CdpSession) -> None:
+        """In step mode, new documents get the clocks before a script can save the real ones."""
+        wanted = self._tab.browser.execution.enabled
+        if wanted and session not in self._hooks:
+            method = "Page.addScriptToEvaluateOnNewDocument"
+            added = session.connection.start_call(method, _HOOK_CLOCKS, session.id)
+            added.add_done_callback(lambda done: done.cancelled() or done.exception())
+            self._hooks[session] = added
+        elif not wanted:
+            hook = self._hooks.pop(session, None)
+            if hook and hook.done() and not hook.exception():
+                session.post("Page.removeScriptToEvaluateOnNewDocument", hook.result())
+
+    async def freeze(self) -> None:
+        if not self._tab.dialog and self._tab.browser.execution.frozen:
+            self._set_rate(0)
+            await asyncio.gather(*map(self._freeze, self._tab.main.walk()))
+
+    def thaw(self) -> None:
+        self._set_rate(1)
+        for frame in self._tab.main.walk():
+            if frame.document:
+                frame.document.post("thaw")
+        if self._stopped_at_ms:
+            self._lag_ms, self._stopped_at_ms = time.time() * 1000 - self._stopped_at_ms, None
+
+    def _set_rate(self, rate: int) -> None:
+        for session in self._tab.sessions:
+            session.post("Animation.setPlaybackRate", {"playbackRate": rate})
+
+    async def _freeze(self, frame: Frame) -> None:
+        with contextlib.suppress(BrowserError, CdpError):
+            if frame.document and self._tab.browser.execution.frozen:  # A thaw may have cut in.
+                by_script = self._tab.browser.transport == "extension"  # No Animation domain.
+                at = await if_possible(frame.document.call("freeze", by_script), _SECONDS_TO_FREEZE)
+                if not frame.parent and self._tab.browser.execution.frozen:
+                    self._stopped_at_ms = at

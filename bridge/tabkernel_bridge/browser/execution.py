@@ -1,0 +1,87 @@
+"""Step mode: the pages stand still unless a command, a cell or a person needs them to run."""
+
+import asyncio
+import contextlib
+from collections.abc import AsyncIterator
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from tabkernel_bridge.browser.base import Browser
+    from tabkernel_bridge.browser.tab import Tab
+
+_RENEWAL_SECONDS = 1
+
+
+class Execution:
+    def __init__(self) -> None:
+        self.browser: Browser | None = None
+        self.frozen = False
+        self.thaws = 0
+        self._chosen: bool | None = None
+        self._preferred = False
+        self._needs: set[object] = set()
+        self._renewing: asyncio.Task[None] | None = None
+
+    @property
+    def enabled(self) -> bool:
+        return self._preferred if self._chosen is None else self._chosen
+
+    async def prefer(self, enabled: bool) -> None:
+        """A front end's default, which `choose` overrules."""
+        if enabled != self._preferred:
+            self._preferred = enabled
+            await self._switch()
+
+    async def choose(self, enabled: bool | None) -> None:
+        """It takes effect at once, even in the middle of a cell."""
+        self._chosen = enabled
+        self._needs.discard("cell")
+        await self._switch()
+
+    @contextlib.asynccontextmanager
+    async def running(self, need: object = None) -> AsyncIterator[None]:
+        need = need or object()
+        self._needs.add(need)
+        self._thaw()
+        try:
+            yield
+        finally:
+            self._needs.discard(need)
+            await self.settle()
+
+    async def settle(self) -> None:
+        """Freeze, if that is wanted now. It also catches tabs and frames that are new."""
+        if not self.enabled or self._needs:
+            return
+        self.frozen = True
+        self._renewing = self._renewing or asyncio.create_task(self._renew())
+        await self._freeze()
+
+    def _tabs(self) -> list["Tab"]:
+        return list(self.browser.tabs.values()) if self.browser and self.browser.alive else []
+
+    async def _switch(self) -> None:
+        for tab in self._tabs():
+            for session in tab.sessions:
+                tab.clock.follow(session)
+        if not self.enabled:
+            self._thaw()
+        await self.settle()
+
+    async def _freeze(self) -> None:
+        await asyncio.gather(*(tab.clock.freeze() for tab in self._tabs()))
+
+    def _thaw(self) -> None:
+        if self._renewing:
+            self._renewing.cancel()
+            self._renewing = None
+        if self.frozen:
+            self.frozen = False
+            self.thaws += 1
+            for tab in self._tabs():
+                tab.clock.thaw()
+
+    async def _renew(self) -> None:
+        while True:
+            await asyncio.sleep(_RENEWAL_SECONDS)
+            await self._freeze()

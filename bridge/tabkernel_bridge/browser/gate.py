@@ -1,0 +1,83 @@
+"""Holds each navigation of the browser, redirects and pop-ups too, until the rules have seen it."""
+
+from typing import TYPE_CHECKING
+
+from tabkernel_bridge.chromium.connection import CdpSession, Params
+from tabkernel_bridge.core.errors import BrowserError
+from tabkernel_bridge.policy.addresses import METADATA_PATTERNS, AddressRules
+
+if TYPE_CHECKING:
+    from tabkernel_bridge.browser.base import Browser
+
+
+_DOCUMENTS = {"resourceType": "Document"}
+_METADATA = [{"urlPattern": f"*://{'[' * (':' in host)}{host}*"} for host in METADATA_PATTERNS]
+
+
+def _is_answered(event: Params) -> bool:
+    return "responseErrorReason" in event or "responseStatusCode" in event
+
+
+class NavigationGate:
+    """A person's browser is gated tab by tab, through `Interception`, to leave their others
+    alone.
+    """
+
+    def __init__(self, browser: "Browser", rules: AddressRules) -> None:
+        # Frames that should keep their page if the new one is unreachable, and why it was.
+        self.careful: dict[str, str | None] = {}
+        # With no proxy of ours before such a browser, address rules have to see every request.
+        self.tab_patterns: list[Params] = (
+            [{"urlPattern": "*"}] if rules.policy.limits_addresses else [_DOCUMENTS, *_METADATA]
+        )
+        self._browser = browser
+        self._rules = rules
+
+    def guard_browser(self) -> None:
+        root, self.tab_patterns = self._browser.root, []
+
+        async def decide(event: Params) -> None:
+            if not await self.stops(root, event):
+                root.post("Fetch.continueRequest", self.passage(event))
+
+        def paused(event: Params) -> None:
+            root.connection.in_background(decide(event))
+
+        root.on("Fetch.requestPaused", paused)
+        root.post("Fetch.enable", {"patterns": [_DOCUMENTS]})
+
+    async def stops(self, session: CdpSession, event: Params) -> bool:
+        is_document = event["resourceType"] == "Document"
+        if "responseErrorReason" in event and is_document and event["frameId"] in self.careful:
+            self.careful[event["frameId"]] = event["responseErrorReason"]
+        elif _is_answered(event):
+            return False
+        else:
+            try:
+                await self._rules.check_url(event["request"]["url"])
+                return False
+            except BrowserError as refusal:
+                if is_document:
+                    self._report(event["frameId"], refusal)
+        # Unlike any other failure, this one leaves the present page in place.
+        session.post(
+            "Fetch.failRequest", {"requestId": event["requestId"], "errorReason": "Aborted"}
+        )
+        return True
+
+    def passage(self, event: Params) -> Params:
+        """The parameters with which to let a request go on."""
+        careful = event["resourceType"] == "Document" and event["frameId"] in self.careful
+        watch = {"interceptResponse": True} if careful and not _is_answered(event) else {}
+        return {"requestId": event["requestId"], **watch}
+
+    def _report(self, frame_id: str, refusal: BrowserError) -> None:
+        if not (tab := self._browser.tab_of_frame(frame_id)):
+            return
+        if frame_id != tab.main.id:
+            tab.warn(f"A frame was not loaded. {refusal.message}")
+        elif tab.opener and not tab.main.url.startswith("http"):
+            tab.opener.refused(refusal)
+            self._browser.root.post("Target.closeTarget", {"targetId": tab.target_id})
+        else:
+            tab.refused(refusal)

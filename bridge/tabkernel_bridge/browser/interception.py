@@ -1,0 +1,136 @@
+"""A tab's rules for blocking, mocking and changing requests."""
+
+import base64
+import contextlib
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from functools import partial
+from typing import TYPE_CHECKING, Literal
+
+from tabkernel_bridge.chromium.connection import CdpError, CdpSession, Params
+from tabkernel_bridge.core.errors import BrowserError
+from tabkernel_bridge.network.log import masked
+
+if TYPE_CHECKING:
+    from tabkernel_bridge.browser.tab import Tab
+
+
+def url_matches(url: str, pattern: str) -> bool:
+    """Part of the address, in which * stands for anything."""
+    if "*" not in pattern:
+        return pattern in url
+    literal = pattern.replace("[", "[[]").replace("?", "[?]")
+    return fnmatchcase(url, f"*{literal}") or fnmatchcase(url.partition("?")[0], f"*{literal}")
+
+
+@dataclass
+class Rule:
+    action: Literal["block", "mock", "modify"]
+    body: str | None
+    status: int | None
+    headers: dict[str, str]
+    hits: int = 0
+
+
+def _listed(headers: dict[str, str]) -> list[Params]:
+    return [{"name": name, "value": value} for name, value in headers.items()]
+
+
+def _encoded(body: str) -> str:
+    return base64.b64encode(body.encode(errors="replace")).decode()
+
+
+class Interception:
+    def __init__(self, tab: "Tab") -> None:
+        self.rules: dict[str, Rule] = {}
+        self._tab = tab
+
+    def follow(self, session: CdpSession) -> None:
+        session.on("Fetch.requestPaused", partial(self._paused, session))
+        if patterns := self._patterns():
+            session.post("Fetch.enable", {"patterns": patterns})
+
+    async def apply(self) -> None:
+        patterns = self._patterns()
+        for session in list(self._tab.sessions):
+            with contextlib.suppress(CdpError):  # Its frame has gone.
+                await session.send_raw(
+                    "Fetch.enable" if patterns else "Fetch.disable", {"patterns": patterns}
+                )
+
+    def _patterns(self) -> list[Params]:
+        return [{"urlPattern": "*"}] if self.rules else self._tab.browser.gate.tab_patterns
+
+    def _paused(self, session: CdpSession, event: Params) -> None:
+        session.connection.in_background(self._decide(session, event))
+
+    async def _rule_for(self, event: Params) -> Rule | None:
+        url = event["request"]["url"]
+        rule = next((v for k, v in reversed(self.rules.items()) if url_matches(url, k)), None)
+        try:
+            if rule:  # A mock must not make a refused site appear.
+                await self._tab.browser.rules.check_url(url)
+        except BrowserError:
+            return None
+        return rule
+
+    async def _decide(self, session: CdpSession, event: Params) -> None:
+        gate = self._tab.browser.gate
+        if gate.tab_patterns and await gate.stops(session, event):
+            return
+        rule, paused = await self._rule_for(event), {"requestId": event["requestId"]}
+        answered = "responseStatusCode" in event or "responseErrorReason" in event
+        if not rule or "responseErrorReason" in event:
+            session.post(
+                "Fetch.continueRequest", gate.passage(event) if gate.tab_patterns else paused
+            )
+            return
+        rule.hits += not answered
+        if rule.action == "block":
+            session.post("Fetch.failRequest", paused | {"errorReason": "BlockedByClient"})
+        elif rule.action == "mock":
+            session.post("Fetch.fulfillRequest", paused | _mocked(rule, event))
+        elif answered:
+            session.post("Fetch.fulfillRequest", paused | await _changed(session, rule, event))
+        else:
+            headers = masked(event["request"]["headers"], True) | rule.headers
+            changes_answer = rule.body is not None or rule.status is not None
+            change = {"headers": _listed(headers), "interceptResponse": changes_answer}
+            session.post("Fetch.continueRequest", paused | change)
+
+
+def _mocked(rule: Rule, event: Params) -> Params:
+    body, asked = rule.body or "", masked(event["request"]["headers"], True)
+    kind = {"{": "application/json", "[": "application/json", "<": "text/html"}
+    headers = {
+        "content-type": f"{kind.get(body.lstrip()[:1], 'text/plain')}; charset=utf-8",
+        "access-control-allow-origin": asked.get("origin", "*"),
+        "access-control-allow-credentials": "true",
+    }
+    if method := asked.get("access-control-request-method"):
+        headers["access-control-allow-methods"] = method
+        headers["access-control-allow-headers"] = asked.get("access-control-request-headers", "")
+        return {"responseCode": 204, "responseHeaders": _listed(headers)}
+    return {
+        "responseCode": rule.status or 200,
+        "responseHeaders": _listed(headers | rule.headers),
+        "body": _encoded(body),
+    }
+
+
+async def _changed(session: CdpSession, rule: Rule, event: Params) -> Params:
+    body = _encoded(rule.body or "")
+    if rule.body is None:
+        with contextlib.suppress(CdpError):  # A redirect has none.
+            found = await session.send_raw(
+                "Fetch.getResponseBody", {"requestId": event["requestId"]}
+            )
+            body = found["body"] if found["base64Encoded"] else _encoded(found["body"])
+    outdated = ("content-length", "content-encoding")
+    return {
+        "responseCode": rule.status or event["responseStatusCode"],
+        "responseHeaders": [
+            h for h in event["responseHeaders"] if h["name"].lower() not in outdated
+        ],
+        "body": body,
+    }

@@ -1,0 +1,78 @@
+"""A browser that we start ourselves, all of whose tabs are ours."""
+
+import asyncio
+from pathlib import Path
+
+from tabkernel_bridge.browser.base import Browser
+from tabkernel_bridge.browser.downloads import Downloads
+from tabkernel_bridge.browser.tab import AUTO_ATTACH, Tab
+from tabkernel_bridge.chromium.connection import Params
+from tabkernel_bridge.chromium.launch import Chromium
+from tabkernel_bridge.core.errors import BrowserError
+from tabkernel_bridge.policy.proxy import Proxy
+
+_SECONDS_TO_START = 40
+
+
+class LaunchedBrowser(Browser):
+    transport = "launched"
+    _proxy: Proxy | None = None
+
+    async def start(self, folder: Path | None = None) -> None:
+        rules = self._setting.rules
+        flags = rules.browser_flags()
+        if rules.policy.limits_addresses:
+            self._proxy = Proxy(rules)
+            flags += await self._proxy.start()
+        try:
+            self.chromium = Chromium(self._setting.launch, flags, folder)
+            async with asyncio.timeout(_SECONDS_TO_START):
+                await self._take_over(self.chromium)
+        except (BrowserError, OSError) as error:
+            words = self.chromium.last_words() if self.chromium else None
+            await self.close()
+            if words is None:
+                raise
+            raise BrowserError(
+                "browser_not_found",
+                f"The browser did not start. {words or 'It gave no reason.'}",
+                "Check that TABKERNEL_BROWSER names a Chromium-family browser, and check "
+                "TABKERNEL_BROWSER_ARGS.",
+            ) from error
+
+    async def _take_over(self, chromium: Chromium) -> None:
+        await self._connect(await chromium.connect())
+        self.gate.guard_browser()
+        self.downloads = Downloads(self, chromium.folder / "downloads")
+        self.downloads.follow({})
+        self.root.on("Target.attachedToTarget", self._attached)
+        self.root.post("Target.setAutoAttach", AUTO_ATTACH | {"filter": [{"type": "page"}]})
+        await self.until(lambda: bool(self.tabs))
+        self.active = next(iter(self.tabs.values()))
+        await self._until_blank(self.active)
+
+    async def close(self) -> None:
+        if self._proxy:
+            self._proxy.close()
+        if self.chromium:
+            await asyncio.to_thread(self.chromium.end)
+        if hasattr(self, "connection"):
+            self.connection.abort()
+
+    def end(self) -> None:
+        if self.chromium:
+            self.chromium.keep_folder(False)
+            self.chromium.end()
+
+    async def _create_tab(self, request: Params) -> Tab:
+        target_id = (await self.root.send_raw("Target.createTarget", request))["targetId"]
+        while not (tab := self.tab_of_frame(target_id)):
+            await self.next_pulse()
+        return tab
+
+    def _attached(self, event: Params) -> None:
+        target = event["targetInfo"]
+        if target["type"] == "page":
+            expecting = (each for each in self.tabs.values() if each.expects_tab())
+            opener = self.tab_of_frame(target.get("openerId", "")) or next(expecting, None)
+            self._add_tab(self._new_id(), target, event["sessionId"], opener)

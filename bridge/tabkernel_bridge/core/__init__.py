@@ -1,0 +1,1 @@
+"""Errors, the command registry, secrets and other parts that need no browser."""

@@ -1,0 +1,41 @@
+"""Makes an agent's locators hold for the whole tab, since each agent knows only its own frame."""
+
+from tabkernel_bridge.browser.frames import Element
+from tabkernel_bridge.browser.tab import Tab
+from tabkernel_bridge.chromium.connection import Params
+from tabkernel_bridge.core.selectors import parse
+from tabkernel_bridge.page.search import search
+
+
+async def located(tab: Tab, element: Element, record: Params, given: str, reading: bool) -> Params:
+    """`given` is the caller's own selector, which has just matched the element alone."""
+    locators: list[str] = record["locators"]
+    if tab.main.children:
+        locators = await _across_frames(tab, element, locators)
+    own = [] if parse(given)[0].engine == "ref" else [given]
+    ordered = [*own, *locators] if reading else [*locators, *own]
+    if not ordered and record["position"]:  # A guess beside other locators, so only without them.
+        ordered = await _across_frames(tab, element, [record["position"]])
+    return record | {"locators": list(dict.fromkeys(ordered))}
+
+
+async def _across_frames(tab: Tab, element: Element, locators: list[str]) -> list[str]:
+    kept: list[str] = []
+    shared: list[str] = []
+    for locator in locators:
+        (kept if await _is_alone(tab, element, locator) else shared).append(locator)
+    if shared and element.frame.parent:
+        owner = await element.frame.owner()
+        record = await owner.call("record", False)
+        outer = await _across_frames(
+            tab, owner, record["locators"] or [record["position"] or "iframe"]
+        )
+        inside = [f"{way} >> {locator}" for way in outer[:2] for locator in shared[:2]]
+        kept += [each for each in inside if await _is_alone(tab, element, each)]
+    return kept
+
+
+async def _is_alone(tab: Tab, element: Element, locator: str) -> bool:
+    matches = await search(tab, locator)
+    seen = [each for each in matches if each.visible] or matches
+    return [(each.frame, each.visible or each.total) for each in seen] == [(element.frame, 1)]

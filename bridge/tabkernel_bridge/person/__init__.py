@@ -1,0 +1,1 @@
+"""A person at the browser: the live view, checkpoints and demonstrations."""

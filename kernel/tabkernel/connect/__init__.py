@@ -1,0 +1,1 @@
+"""The client interface, with private, named and gateway sessions behind it."""

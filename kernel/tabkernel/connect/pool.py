@@ -1,0 +1,53 @@
+"""A server's connections: to its private session, and to the named ones that callers ask for."""
+
+import asyncio
+import contextlib
+from typing import Any
+
+from tabkernel.connect.client import Message, SessionClient, session_client
+from tabkernel.errors import SessionEnded, SessionError
+from tabkernel.state import directory
+
+MOST_NAMED = 16
+SESSION_HEADER = "X-Tabkernel-Session"
+
+
+class Pool:
+    def __init__(self, private: SessionClient | None = None) -> None:
+        self._clients = {"": private} if private else {}
+        self._stepped: set[str] = set()
+        self._starting = asyncio.Lock()
+
+    async def execute(self, name: str | None, code: str = "", **options: Any) -> Message:
+        name = directory.checked(name) if name else ""
+        client = await self._client(name)
+        if name and options.get("step"):
+            self._stepped.add(name)
+        try:
+            return await client.execute(code, **options)
+        except SessionEnded:
+            if self._clients.get(name) is client:
+                await self._clients.pop(name).close()
+            raise
+
+    async def close(self) -> None:
+        for name in self._stepped & self._clients.keys():  # They go on, and should not stay frozen.
+            with contextlib.suppress(SessionEnded, TimeoutError):
+                asked = self._clients[name].ask("aside", {"question": "stop_stepping"}, "control")
+                await asyncio.wait_for(asked, 2)
+        await asyncio.gather(*(client.close() for client in self._clients.values()))
+
+    async def _client(self, name: str) -> SessionClient:
+        if name in self._clients:
+            return self._clients[name]
+        async with self._starting:
+            if name not in self._clients:
+                live = directory.running_names() if name else []
+                if name and name not in live and len(live) >= MOST_NAMED:
+                    raise SessionError(
+                        "invalid_argument",
+                        f"{len(live)} named sessions are running: {', '.join(live)}.",
+                        "Use one of them, or have one ended with `tabkernel session end`.",
+                    )
+                self._clients[name] = await session_client(name).__aenter__()
+        return self._clients[name]

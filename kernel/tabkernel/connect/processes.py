@@ -1,0 +1,90 @@
+"""Starting and ending a named session's process. A lock makes two callers take turns."""
+
+import contextlib
+import secrets
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+
+import psutil
+from filelock import FileLock
+from jupyter_client.connect import write_connection_file
+
+from tabkernel import settings
+from tabkernel.connect.sockets import private_sockets
+from tabkernel.errors import SessionError
+from tabkernel.state import directory
+from tabkernel.state.files import private_folder
+from tabkernel.state.login import Login
+
+_SECONDS_TO_START = 60
+_SECONDS_TO_END = 15
+
+
+@contextlib.contextmanager
+def locked(name: str) -> Iterator[None]:
+    file = directory.connection_file(name)
+    with FileLock(private_folder(file.parent) / f"{file.stem}.lock", mode=0o600):
+        directory.clean_up(name)
+        yield
+
+
+def start(name: str) -> directory.Record:
+    try:  # Now, because the process would keep a faulty variable for as long as it lives.
+        chosen = settings.load()
+        settings.load_policy(chosen)
+    except settings.SettingsError as error:
+        raise SessionError(
+            "invalid_argument", str(error), "Correct that, and call again."
+        ) from None
+    with locked(name):
+        if record := directory.running(name):
+            return record
+        log = Login(name).folder / "session.log"
+        connection = private_sockets()
+        file = connection.pop("connection_file")
+        write_connection_file(
+            file, key=secrets.token_hex(32).encode(), kernel_name="tabkernel", **connection
+        )
+        environment = {k: v for k, v in settings.environment().items() if k != "JPY_PARENT_PID"}
+        with log.open("wb") as output:
+            process = subprocess.Popen(
+                [sys.executable, "-P", "-m", "tabkernel.session", "-f", file],
+                env=environment | {directory.NAME_VARIABLE: name},
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+                start_new_session=True,
+                creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
+            )
+        deadline = time.monotonic() + _SECONDS_TO_START
+        while not (record := directory.running(name)):
+            if process.poll() is not None or time.monotonic() > deadline:
+                process.kill()
+                raise SessionError(
+                    "action_error", f"The session {name} did not start.", f"See {log}."
+                )
+            time.sleep(0.01)
+        return record
+
+
+def end(name: str, forget: bool) -> bool:
+    """Returns whether it was running."""
+    folder = directory.login_folder(name)
+    with locked(name):
+        if record := directory.running(name):
+            with contextlib.suppress(psutil.NoSuchProcess):
+                process = psutil.Process(record["pid"])
+                process.terminate()
+                deadline = time.monotonic() + _SECONDS_TO_END
+                while directory.is_alive(record):
+                    if time.monotonic() > deadline:
+                        process.kill()
+                    time.sleep(0.02)
+            directory.clean_up(name)
+        (folder / "expired").unlink(missing_ok=True)
+        if forget and folder.exists():
+            shutil.rmtree(folder)
+    return record is not None

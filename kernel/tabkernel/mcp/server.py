@@ -1,0 +1,165 @@
+"""The MCP server. It only carries calls to sessions, which compose the replies."""
+
+import asyncio
+import itertools
+import uuid
+from importlib.metadata import version
+from typing import Annotated, Any
+
+import mcp_types as types
+from mcp.server.lowlevel import Server
+from mcp.server.stdio import stdio_server
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from tabkernel import settings
+from tabkernel.connect.pool import SESSION_HEADER, Pool
+from tabkernel.errors import SessionError
+from tabkernel.reference.mcp_tools import TOOLS
+from tabkernel.state.directory import NAME
+
+DEFAULT_TIMEOUT_MS = 50_000
+_PROGRESS_SECONDS = 1
+
+
+class _Arguments(BaseModel):
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+
+
+class _InSession(_Arguments):
+    session: Annotated[str, Field(pattern=f"^({NAME})?$")] | None = None
+
+
+class _Execute(_InSession):
+    code: str
+    timeout_ms: Annotated[float, Field(gt=0, le=86_400_000)] | None = None
+
+
+class _ConnectTab(_InSession):
+    url: str | None = None
+    tab_id: str | None = None
+
+
+class _Command(_InSession):
+    model_config = ConfigDict(extra="allow")  # The session checks them, as it does for a cell.
+
+
+class _Search(_Arguments):
+    query: Annotated[str, Field(max_length=2000)]
+    limit: Annotated[int, Field(ge=1)] | None = None
+
+
+_ARGUMENTS: dict[str, type[_Arguments]] = {
+    "execute": _Execute,
+    "search": _Search,
+    "connect_tab": _ConnectTab,
+}
+
+
+def _result(
+    text: str, failed: bool, images: list[dict[str, str]] | None = None
+) -> types.CallToolResult:
+    content: list[types.ContentBlock] = [types.TextContent(type="text", text=text)] if text else []
+    for image in images or ():
+        content.append(
+            types.ImageContent(type="image", data=image["data"], mime_type=image["type"])
+        )
+    return types.CallToolResult(content=content, is_error=failed)
+
+
+class McpServer:
+    def __init__(self, pool: Pool, full: bool, step: bool) -> None:
+        self._step = step
+        self._full = full
+        self._pool = pool
+        self._id = uuid.uuid4().hex
+        self.server = Server(
+            "tabkernel",
+            version=version("tabkernel"),
+            on_list_tools=self._list_tools,
+            on_call_tool=self._call_tool,
+        )
+
+    async def serve_stdio(self) -> None:
+        try:
+            async with stdio_server() as (reader, writer):
+                await self.server.run(reader, writer, self.server.create_initialization_options())
+        finally:
+            await self._pool.close()
+
+    async def _list_tools(self, context: Any, params: Any) -> types.ListToolsResult:
+        return types.ListToolsResult(
+            tools=[types.Tool.model_validate(tool) for tool in self._tools().values()]
+        )
+
+    def _tools(self) -> dict[str, dict[str, Any]]:
+        tools = {tool["name"]: tool for tool in TOOLS}
+        if not self._full:
+            return tools
+        from tabkernel.reference.tools import command_tools  # Loading every command takes a while.
+
+        return tools | {tool["name"]: tool for tool in command_tools() if tool["name"] not in tools}
+
+    async def _call_tool(
+        self, context: Any, params: types.CallToolRequestParams
+    ) -> types.CallToolResult:
+        model = _ARGUMENTS.get(params.name, _Command)
+        if params.name not in self._tools():
+            return _result(
+                f"There is no tool {params.name[:60]!r}. Use {', '.join(_ARGUMENTS)}.", True
+            )
+        try:
+            arguments = model.model_validate(params.arguments or {})
+        except ValidationError as error:
+            faults = [f"{str(e['loc'][0])[:60]!r}: {e['msg']}" for e in error.errors()[:5]]
+            takes = ", ".join(model.model_fields)
+            return _result(
+                f"invalid_argument: {'; '.join(faults)}. {params.name} takes {takes}.", True
+            )
+        if isinstance(arguments, _Search):
+            return _result(_search(arguments), False)
+        assert isinstance(arguments, _InSession)
+        if request := context.request:  # Over HTTP, a client can name its session once.
+            named = request.query_params.get("session") or request.headers.get(SESSION_HEADER)
+            arguments.session = arguments.session or named
+        reporting = asyncio.create_task(_report_progress(context))
+        try:
+            return await self._run(params.name, arguments)
+        finally:
+            reporting.cancel()
+
+    async def _run(self, tool: str, arguments: _InSession) -> types.CallToolResult:
+        options: dict[str, Any]
+        if isinstance(arguments, _Execute):
+            code = arguments.code.encode(errors="replace").decode()
+            options = {"code": code, "timeout_ms": arguments.timeout_ms or DEFAULT_TIMEOUT_MS}
+        elif isinstance(arguments, _Command):
+            options = {"tool": tool, "params": arguments.model_extra}
+        else:
+            options = {"connect_tab": arguments.model_dump(exclude={"session"})}
+        try:
+            content = await self._pool.execute(
+                arguments.session, step=self._step, reader=self._id, **options
+            )
+        except SessionError as error:
+            return _result(str(error), True)
+        reply = content["reply"]
+        return _result(reply["text"], content["status"] != "ok", reply["images"])
+
+
+def _search(arguments: _Search) -> str:
+    # These load every command, which would slow the server's start.
+    from tabkernel.reference import search
+    from tabkernel_bridge.policy.files import Files
+
+    try:
+        files = Files(settings.load().workspace, [])
+    except settings.SettingsError:  # execute reports it.
+        files = None
+    return search(arguments.query, arguments.limit or 5, files)
+
+
+async def _report_progress(context: Any) -> None:
+    """Some clients extend their time limit for a call that shows signs of life."""
+    for seconds in itertools.count(_PROGRESS_SECONDS, _PROGRESS_SECONDS):
+        await asyncio.sleep(_PROGRESS_SECONDS)
+        await context.session.report_progress(seconds, None, f"Running for {seconds} s")

@@ -1,1 +1,0 @@
-"""Sessions that outlive their callers, and keep their logins."""

@@ -1,0 +1,1 @@
+"""What a client is told when a cell has ended."""

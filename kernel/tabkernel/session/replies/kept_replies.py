@@ -1,0 +1,35 @@
+"""The whole text of replies that were too long, in the workspace."""
+
+import contextlib
+from collections import deque
+from datetime import datetime
+from pathlib import Path
+
+from tabkernel_bridge.core.secrets import Redactor
+from tabkernel_bridge.policy.files import Files
+
+_FILES_KEPT = 100
+
+
+class KeptReplies:
+    def __init__(self, files: Files, typed_secrets: Redactor) -> None:
+        self._files = files
+        self._typed_secrets = typed_secrets
+        self._written: deque[Path] = deque(maxlen=_FILES_KEPT)
+
+    def keep(self, text: str) -> Path:
+        path = self._files.unused("replies", f"{datetime.now():%Y%m%d-%H%M%S-%f}.txt")
+        path.write_bytes(self._typed_secrets.redact(text).encode())
+        self._written.append(path)
+        for old in sorted(path.parent.glob("????????-??????*.txt"))[:-_FILES_KEPT]:
+            if old != path:
+                old.unlink(missing_ok=True)
+        return path
+
+    def scrub(self) -> None:
+        """A value has turned out to be a password, and an earlier reply may quote it."""
+        for path in self._written:
+            with contextlib.suppress(OSError, UnicodeError):  # A cell has removed or rewritten it.
+                text = path.read_bytes().decode()
+                if (scrubbed := self._typed_secrets.redact(text)) != text:
+                    path.write_bytes(scrubbed.encode())

@@ -1,0 +1,44 @@
+"""What one client has been shown of the browser's pages."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from urllib.parse import urlsplit
+
+from tabkernel_bridge.browser.tab import Tab
+from tabkernel_bridge.dispatcher import Dispatcher
+from tabkernel_bridge.page.glance import first_look
+from tabkernel_bridge.page.overview import REFS
+
+Page = tuple[str, float, str, str]
+_MOST_REMEMBERED = 5000
+
+
+def page_in(tab: Tab) -> Page:
+    """A route of a single-page app is a page, but a new query or anchor is not."""
+    url = urlsplit(tab.url)
+    route = url.fragment.partition("?")[0] if "/" in url.fragment else ""
+    return tab.id, tab.frames.loaded_at, url.path, route
+
+
+@dataclass
+class Reader:
+    pages: dict[str, Page] = field(default_factory=dict)  # The last of each tab.
+    shown: Counter[str] = field(default_factory=Counter)
+
+    def saw(self, page: Page) -> None:
+        self.pages[page[0]] = page
+
+    async def catch_up(self, dispatcher: Dispatcher, tab: Tab, printed: str) -> str:
+        """An overview of the tab's page, unless this client has been shown that page."""
+        page = page_in(tab)
+        if self.pages.get(tab.id) == page or tab.dialog or not re.match("https?:", tab.url):
+            return ""
+        self.saw(page)
+        if len(self.shown) > _MOST_REMEMBERED:
+            self.shown.clear()
+        self.shown.update(refs := set(REFS.findall(printed)))
+        text = await first_look(dispatcher, tab.id, self.shown)
+        for ref in refs:
+            del self.shown[ref]
+        return text and f"Now on this page:\n{text}"

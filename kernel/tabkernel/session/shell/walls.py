@@ -1,0 +1,164 @@
+"""The actions that involve a person: a checkpoint, a login, and going past a wall."""
+
+import contextlib
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from tabkernel.state.login import Login
+from tabkernel_bridge.chromium.discovery import has_display
+from tabkernel_bridge.commands.person import RESTARTED
+from tabkernel_bridge.core.errors import BrowserError
+from tabkernel_bridge.dispatcher import Dispatcher
+from tabkernel_bridge.page.walls import is_login_address, wall_of
+from tabkernel_bridge.person.handover import Success
+
+Result = dict[str, Any]
+
+_PERSON_MS = 120_000
+_ON_THE_COMMAND_LINE = {
+    "login": (
+        "Log in with the login action, or have a person do it with `tabkernel session auth NAME`."
+    ),
+    "bot_check": "A person has to pass it: use the checkpoint action.",
+    "blocked": "Wait and try again, or have a person look with the checkpoint action.",
+    "empty": "Try --wait-loaded or the wait action, and check get_console_logs.",
+}
+
+
+class Tell(Exception):
+    """The person has to be told this before the action can go on. It is then run again."""
+
+
+def _success(params: Result) -> Result:
+    given = {key: params.pop(f"success_{key}", None) for key in ("url", "selector", "cookie")}
+    return {key: value for key, value in given.items() if value}
+
+
+class WallActions:
+    def __init__(self, dispatcher: Dispatcher, login: Login | None) -> None:
+        self._dispatcher = dispatcher
+        self._login = login
+
+    def by_name(self, name: str) -> Callable[[Result], Awaitable[Result]] | None:
+        return {
+            "goto": self.goto,
+            "checkpoint": self.checkpoint,
+            "auth": self.auth,
+            "verify": self.verify,
+        }.get(name)
+
+    async def _send(self, type: str, **params: Any) -> Result:
+        return dict(await self._dispatcher.run("bridge", type, [], params))
+
+    async def checkpoint(self, params: Result) -> Result:
+        success, is_new = _success(params), not self._dispatcher.handover
+        result = await self._send("checkpoint", **{"timeout": _PERSON_MS} | params | success)
+        if is_new and "live_view" in result:
+            raise Tell(f"A person is needed. Open {result['live_view']}")
+        return result
+
+    async def goto(self, params: Result) -> Result:
+        ensure, recover = params.pop("ensure_auth", False), params.pop("auto_recover", True)
+        logins, blocks = (
+            params.pop("auth_wall_detect", True),
+            params.pop("content_block_detect", True),
+        )
+        waiting = {f"success_{k}": v for k, v in _success(params).items()}
+        waiting["timeout"] = params.get("timeout", _PERSON_MS)
+
+        async def load() -> Result:
+            outcome = await self._send("browser_navigate", **params)
+            wall = outcome["wall"]
+            wanted = wall and ((logins or ensure) if wall["kind"] == "login" else blocks)
+            if not wanted:
+                return outcome | {"wall": None}
+            return outcome | {"wall": wall | {"suggestion": _ON_THE_COMMAND_LINE[wall["kind"]]}}
+
+        if not (self._dispatcher.handover and ensure):  # Or else this is the run after a Tell.
+            outcome = await load()
+            kind = outcome["wall"] and outcome["wall"]["kind"]
+            asked_for = kind == "login" and is_login_address(params["url"])
+            if not kind or not (ensure or (recover and not asked_for)):
+                return outcome
+            if kind in ("blocked", "empty"):
+                return await self._retry_visibly(outcome, load)
+            if not ensure:
+                return await self._offer(outcome, waiting)
+        checkpoint = await self.checkpoint(waiting)
+        if checkpoint["status"] != "done" or (outcome := await load())["wall"]:
+            raise BrowserError(
+                "timeout", "Nobody has logged in yet.", "Run it again to go on waiting."
+            )
+        return outcome | {"checkpoint": checkpoint}
+
+    async def _offer(self, outcome: Result, waiting: Result) -> Result:
+        """With a window, wait for the person. With only a link, give it; with neither, say so."""
+        try:
+            success = _success(waiting)
+            checkpoint = await self._send("checkpoint", **waiting | success)
+        except BrowserError as error:
+            if error.code != "no_display":
+                raise
+            checkpoint = {"status": error.code, "suggestion": error.suggestion}
+        passed = {"wall": None} if checkpoint.get("reason") not in (None, "person") else {}
+        return (
+            outcome
+            | passed
+            | {"url": checkpoint.get("url") or outcome["url"], "checkpoint": checkpoint}
+        )
+
+    async def _retry_visibly(
+        self, outcome: Result, load: Callable[[], Awaitable[Result]]
+    ) -> Result:
+        dispatcher = self._dispatcher
+        browser = await dispatcher.started_browser()
+        if not (browser.chromium and browser.is_hidden and has_display()):
+            return outcome | {"headed_fallback": False}
+        await dispatcher.pack()
+        dispatcher.belongings.url = None
+        await dispatcher.restart(headless=False)
+        dispatcher.note(RESTARTED)
+        return await load() | {"headed_fallback": True}
+
+    def _remembered(self, params: Result) -> Result:
+        """What is given overrules what the last login was given."""
+        known = self._login.about.get("auth", {}) if self._login else {}
+        given = {k: v for k, v in params.items() if k == "url" or k.startswith("success_")}
+        return dict(given if "url" in given else known | given)
+
+    async def auth(self, params: Result) -> Result:
+        facts = self._remembered(params)
+        if facts.get("url") and not self._dispatcher.handover:
+            await self._send("browser_navigate", url=facts["url"])
+        waiting = {k: v for k, v in (params | facts).items() if k != "url"}
+        result = await self.checkpoint(waiting)
+        if result["status"] != "done":
+            raise BrowserError(
+                "timeout", "Nobody has logged in yet.", "Run it again to go on waiting."
+            )
+        if self._login:  # A login page says nothing about the login, but where it led does.
+            at_login = is_login_address(facts.get("url", "/login"))
+            self._login.remember(auth=facts | ({"url": result["url"]} if at_login else {}))
+        return result
+
+    async def verify(self, params: Result) -> Result:
+        facts = self._remembered(params)
+        if facts.get("url"):
+            await self._send("browser_navigate", url=facts["url"])
+        tab, success = (
+            await (await self._dispatcher.started_browser()).tab(None),
+            Success(**_success(facts)),
+        )
+        if not tab.url.startswith("http"):
+            raise BrowserError("invalid_argument", "There is no page to check.", "Pass --url.")
+        wall, met = await wall_of(tab), None
+        with contextlib.suppress(BrowserError):
+            met = await success.met_by(tab)
+        if wall or (success != Success() and not met):
+            reason = wall["reason"] if wall else "The success condition is not met."
+            raise BrowserError(
+                "session_expired",
+                f"The login does not hold. {reason}",
+                "Log in with `tabkernel session auth NAME`.",
+            )
+        return {"logged_in": True}

@@ -1,0 +1,1 @@
+"""What is stored in the home folder and the workspace, for sessions and their clients."""
