@@ -5,7 +5,7 @@ import pytest
 
 from tests.support.cells import Cells
 from tests.support.driver import own_browser
-from tests.support.person import borrowed, persons_browser
+from tests.support.person import attached, persons_browser
 from tests.support.site import Site
 
 
@@ -26,9 +26,7 @@ def site(_server):
 def pytest_generate_tests(metafunc):
     marker = metafunc.definition.get_closest_marker("every_transport")
     if marker and "page" in metafunc.fixturenames:
-        marks = dict.fromkeys(marker.kwargs.get("thorough", ()), pytest.mark.thorough)
-        kinds = ["launched", "attached", "extension"]
-        metafunc.parametrize("transport", [pytest.param(k, marks=marks.get(k, ())) for k in kinds])
+        metafunc.parametrize("transport", ["launched", "attached", "extension"])
 
 
 @pytest.fixture
@@ -45,9 +43,9 @@ async def _shared_browser(tmp_path_factory, _server):
         workspace = tmp_path_factory.mktemp("workspace")
         if transport == "launched":
             driver = await stack.enter_async_context(own_browser(workspace, _server))
-            return driver, lambda method: driver.dispatcher.browser.root.send_raw(method)
+            return driver, lambda method: driver.shared.browsers.browser.root.send_raw(method)
         person = await stack.enter_async_context(persons_browser(tmp_path_factory.mktemp("person")))
-        driver = await stack.enter_async_context(borrowed(person, transport, workspace, _server))
+        driver = await stack.enter_async_context(attached(person, transport, workspace, _server))
         theirs = [key for key, tab in (await person.tabs()).items() if tab["url"] == "about:blank"]
         await driver.send("create_tab")
         await person.send("Target.closeTarget", {"targetId": theirs[0]})
@@ -69,7 +67,7 @@ async def _blanked(tab):
 
 
 def _is_unspoilt(driver):
-    browser = driver.dispatcher.running_browser
+    browser = driver.shared.browsers.running_browser
     tab = browser and browser.active
     if not tab or list(browser.tabs.values()) != [tab] or tab.main.navigation:
         return False
@@ -82,7 +80,7 @@ async def page(_shared_browser, transport, site, request):
     driver, send = await _shared_browser(transport)
     may_share = transport == "launched" and request.node.get_closest_marker("shared_tab")
     if may_share and driver.module is request.module and _is_unspoilt(driver):
-        await _blanked(driver.dispatcher.browser.active)
+        await _blanked(driver.shared.browsers.browser.active)
     else:
         old = [tab for tab in await driver.send("list_tabs") if "connected" not in tab]
         await driver.send("create_tab")

@@ -65,9 +65,8 @@ def _method(command, prefix, define):
     result = {"image": "Image", "tab": f"{prefix}Smart"}.get(
         command.returns, returned.replace("typing.", "")
     )
-    summary = " ".join(command.doc.partition("\n\n")[0].split())
     heading = f"    {define} {command.smart}({', '.join(parts)}) -> {result}:"
-    return f"{heading}\n        {json.dumps(summary)}\n"
+    return f"{heading}\n        {json.dumps(command.summary)}\n"
 
 
 def _kind(prefix, define):

@@ -2,45 +2,25 @@
 
 import asyncio
 import contextlib
-import logging
 import re
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
-from pathlib import Path
+from dataclasses import dataclass, field
 from typing import Any
 
-from tabkernel_bridge.browser.base import Setting
+import tabkernel_bridge.commands  # noqa: F401 - defining them registers them
 from tabkernel_bridge.browser.frames import Moved
-from tabkernel_bridge.browser.lifecycle import Lifecycle
-from tabkernel_bridge.calls.call import Call
+from tabkernel_bridge.calls.call import Call, Remarks
+from tabkernel_bridge.calls.shared import Shared
 from tabkernel_bridge.chromium.connection import CdpError, browser_closed
-from tabkernel_bridge.chromium.launch import LaunchOptions
-from tabkernel_bridge.core import misspellings
-from tabkernel_bridge.core.errors import BrowserError
-from tabkernel_bridge.core.registry import Command, Surface, commands
-from tabkernel_bridge.core.secrets import Secrets
+from tabkernel_bridge.core.errors import BrowserError, unexpected
+from tabkernel_bridge.core.misspellings import lookup
+from tabkernel_bridge.core.registry import Command, Surface
 from tabkernel_bridge.page.diagnosis import diagnose
-from tabkernel_bridge.person.demonstration import Demonstration
-from tabkernel_bridge.person.handover import Handover
-from tabkernel_bridge.policy.addresses import AddressRules
-from tabkernel_bridge.policy.files import Files
-from tabkernel_bridge.policy.rules import Policy
-from tabkernel_bridge.recording.recorder import Recorder
-from tabkernel_bridge.research.findings import Findings
 
 _SUSPICIOUSLY_SHORT_MS = 50
 _SECONDS_FOR_A_TAB = 20
 _SECONDS_FOR_A_SLOW_SCRIPT = 30
-
-_log = logging.getLogger(__name__)
-
-
-def lookup(surface: Surface, name: str) -> Command:
-    if found := commands(surface).get(name):
-        return found
-    advice = misspellings.advice(surface, name[:100])
-    raise BrowserError("unknown_command", f"There is no command {name[:100]!r}.", advice)
 
 
 @dataclass
@@ -55,72 +35,78 @@ class Ran:
     began_at: float = field(default_factory=time.time)
 
 
-class Dispatcher(Lifecycle):
-    def __init__(
-        self,
-        launch: LaunchOptions,
-        workspace: Path,
-        policy: Policy,
-        own_ports: frozenset[int] = frozenset(),
-    ) -> None:
-        self.policy = policy
-        self.secrets = Secrets(policy.secrets)
-        self.files = Files(workspace, policy.upload_folders)
-        super().__init__(Setting(launch, AddressRules(policy, own_ports), self.files))
-        self.handover: Handover | None = None
-        # Gives the address at which a person can take over the tab, if there is one.
-        self.live_view: Callable[[], str | None] = lambda: None
-        self.healed: Callable[[str], None] = lambda locator: None
-        self.observer: Callable[[Ran], None] = lambda ran: None
+class Dispatcher:
+    def __init__(self, shared: Shared, observer: Callable[[Ran], None] = lambda ran: None) -> None:
+        self.shared = shared
         self.runs = 0
-        self.recorder = Recorder()
-        self.findings = Findings()
+        self._observer = observer
 
     async def run(
-        self, surface: Surface, name: str, args: list[Any], kwargs: dict[str, Any]
+        self,
+        surface: Surface,
+        name: str,
+        args: list[Any],
+        kwargs: dict[str, Any],
+        remarks: Remarks | None = None,
     ) -> Any:
         """The command's result, or BrowserError. Neither holds a known secret."""
-        ran = Ran(name[:100], steps_before=self.recorder.count)
+        ran = Ran(name[:100], steps_before=self.shared.recorder.count)
         self.runs += 1
         try:
-            ran.result = await self._checked_run(surface, name, args, kwargs, ran)
+            ran.result = await self._checked_run(surface, name, args, kwargs, remarks, ran)
             return ran.result
         except BaseException as error:
             ran.error = error
             raise
         finally:
-            self.observer(ran)
+            self._observer(ran)
 
     async def run_unobserved(self, type: str, **params: Any) -> Any:
         """For what a front end does of its own accord, such as a step's screenshots."""
-        return await self._checked_run("bridge", type, [], params, Ran(type, 0))
+        return await self._checked_run("bridge", type, [], params, None, Ran(type, 0))
 
     async def _checked_run(
-        self, surface: Surface, name: str, args: list[Any], kwargs: dict[str, Any], ran: Ran
+        self,
+        surface: Surface,
+        name: str,
+        args: list[Any],
+        kwargs: dict[str, Any],
+        remarks: Remarks | None,
+        ran: Ran,
     ) -> Any:
+        shared, told = self.shared, remarks or Remarks()
+        redact = shared.secrets.redact
         try:
             command = lookup(surface, name)
             ran.type = command.type
             ran.values = values = command.bind(surface, args, kwargs)
-            self.policy.check_command(command.names)
+            shared.secrets.withhold_from_address(values.get("url"))
+            shared.policy.check_command(command.names)
             if 0 < values["timeout"] < _SUSPICIOUSLY_SHORT_MS:
-                self.note("timeout is in milliseconds: timeout=5000 is five seconds.")
-            thawed = self.setting.execution.running
-            async with thawed() if command.runs_page else contextlib.nullcontext():
-                result = await self._run_and_record(command, values, None, command.recorded)
+                told.note("timeout is in milliseconds: timeout=5000 is five seconds.")
+            if command.acts and not shared.waits_for_person:
+                shared.handover = None  # What a person did before this says nothing about later.
+            async with (
+                shared.execution.running() if command.runs_page else contextlib.nullcontext()
+            ):
+                call = self._new_call(values, told)
+                result = await self._run_and_record(command, values, call, command.recorded)
         except BrowserError as error:
-            if self.report_loss():
+            if shared.browsers.report_loss():
                 raise browser_closed() from None
-            error.message, error.details = self.secrets.redact([error.message, error.details])
+            error.message, error.details = redact([error.message, error.details])
             error.args = (error.message,)
             raise
-        return result if command.returns in ("image", "sections") else self.secrets.redact(result)
+        finally:
+            while remarks and shared.browsers.news:
+                remarks.note(shared.browsers.news.pop(0))
+        return result if command.returns in ("image", "sections") else redact(result)
 
-    def without_secrets(self, value: Any) -> Any:
-        """For what is stored, which must also not hold a password that was given as text."""
-        return self.recorder.typed_secrets.redact(self.secrets.redact(value), keys=False)
+    def _new_call(self, values: dict[str, Any], remarks: Remarks) -> Call:
+        timeout, settle = values["timeout"], values.get("settle", True)
+        return Call(self.shared, remarks, self._run_step, timeout, settle, asyncio.timeout(None))
 
-    async def run_step(
+    async def _run_step(
         self, outer: Call, type: str, args: list[Any], kwargs: dict[str, Any], record: bool
     ) -> Any:
         command = lookup("bridge", type)
@@ -128,17 +114,16 @@ class Dispatcher(Lifecycle):
         if command.needs in ("page", "tab"):
             defaults["tab_id"] = outer.tab.id
         values = command.bind("bridge", args, defaults | kwargs)
-        result = await self._run_and_record(command, values, outer, record)
+        call = self._new_call(values, outer.remarks)
+        call.is_step, call.differences = True, outer.differences
+        result = await self._run_and_record(command, values, call, record)
         if command.acts:
             outer.outcomes.append(result)
         return result
 
     async def _run_and_record(
-        self, command: Command, values: dict[str, Any], outer: Call | None, record: bool
+        self, command: Command, values: dict[str, Any], call: Call, record: bool
     ) -> Any:
-        call = Call(self, values["timeout"], values.get("settle", True), asyncio.timeout(None))
-        call.is_step = outer is not None
-        call.differences = outer.differences if outer else {}
         if not record:
             return await self._run(command, values, call)
         call.records = "reading" if command.reads else "acting"
@@ -146,16 +131,18 @@ class Dispatcher(Lifecycle):
             result = await self._run(command, values, call)
         except BrowserError as error:
             if call.page:
-                self.recorder.add_call(command, values, call, error)
+                call.record(command, values, error)
             raise
-        self.recorder.add_call(command, values, call, result)
+        call.record(command, values, result)
         return result
 
     async def _run(self, command: Command, values: dict[str, Any], call: Call) -> Any:
         began = time.monotonic()
         try:
             if command.needs != "nothing":
-                call.browser = await self.started_browser(command.type != "browser_navigate")
+                call.browser = await self.shared.browsers.started_browser(
+                    command.type != "browser_navigate"
+                )
                 call.browser.require(command.requires)
             turn: contextlib.AbstractAsyncContextManager[Any] = contextlib.nullcontext()
             if command.needs in ("page", "tab"):
@@ -190,17 +177,7 @@ class Dispatcher(Lifecycle):
         except BrowserError:
             raise
         except Exception as error:
-            raise _unexpected(command, error) from error
-
-    async def demonstrate(self, url: str, ready: Callable[[], None], stop: asyncio.Event) -> None:
-        """Record a person, in a new browser, until they close it or `stop` is set."""
-        await self.close()
-        demonstration = Demonstration(self.recorder)
-        self.setting = replace(self.setting, on_persons_tab=demonstration.follow)
-        await self.run("bridge", "browser_navigate", [url], {})
-        assert self.browser
-        ready()
-        await demonstration.watch(self.browser, stop)
+            raise _coded(command, error) from error
 
 
 def _patience(command: Command, timeout: float) -> float:
@@ -209,17 +186,14 @@ def _patience(command: Command, timeout: float) -> float:
     return max(timeout / 1000, _SECONDS_FOR_A_SLOW_SCRIPT * is_default)
 
 
-def _unexpected(command: Command, error: Exception) -> BrowserError:
+def _coded(command: Command, error: Exception) -> BrowserError:
     if isinstance(error, Moved):
         message = f"The page changed under {command.type}, which did not finish."
         return BrowserError("action_error", message, "Look at the page, then call again.")
     if isinstance(error, CdpError) and re.search("wasn't found|untrusted clients", str(error)):
         message = f"This connection to the browser cannot do {command.type}: {error}"
         return BrowserError("unsupported", message, "Use a browser that tabkernel starts.")
-    if isinstance(error, CdpError | OSError):
-        return BrowserError(
-            "action_error", f"{command.type} failed: {error}", "Check its arguments."
-        )
-    _log.exception("%s failed", command.type)
-    message = f"{command.type} failed inside tabkernel: {error!r}"
-    return BrowserError("action_error", message, "Try another way, and please report the fault.")
+    if isinstance(error, CdpError):
+        message = f"{command.type} failed: {error}"
+        return BrowserError("action_error", message, "Check its arguments.")
+    return unexpected(error, command.type)

@@ -22,14 +22,19 @@ __all__ = [
     "SessionError",
     "secret",
 ]
+_MODULES = {
+    "AsyncSession": "tabkernel.api.sessions",
+    "Session": "tabkernel.api.sessions",
+    "SessionError": "tabkernel.errors",
+    "BrowserError": "tabkernel_bridge.core.errors",
+}
 
 
 def __getattr__(name: str) -> Any:
     """Imported on first use, so that the command line does not wait for it."""
     if name not in __all__:
         raise AttributeError(f"module 'tabkernel' has no attribute {name!r}")
-    module = "values" if name == "secret" else "sessions"
-    return getattr(importlib.import_module(f"tabkernel.api.{module}"), name)
+    return getattr(importlib.import_module(_MODULES.get(name, "tabkernel.api.values")), name)
 
 
 def __dir__() -> list[str]:

@@ -1,14 +1,13 @@
 """What can go wrong between a front end and a session."""
 
+from tabkernel_bridge.core.errors import CodedError
 
-class SessionError(Exception):
+
+class SessionError(CodedError):
     """It has `code`, `message` and `suggestion`, as a BrowserError has."""
 
-    def __init__(self, code: str, message: str, suggestion: str) -> None:
-        super().__init__(f"{code}: {message} {suggestion}")
-        self.code = code
-        self.message = message
-        self.suggestion = suggestion
+    def __str__(self) -> str:
+        return f"{self.code}: {self.message} {self.suggestion}"
 
 
 class SessionEnded(SessionError):
@@ -16,3 +15,15 @@ class SessionEnded(SessionError):
         self, message: str = "The session's process ended, with its browser and variables."
     ) -> None:
         super().__init__("session_expired", message, "The next call starts a new one.")
+
+
+class SettingsError(SessionError):
+    def __init__(self, message: str) -> None:
+        super().__init__("invalid_argument", message, "Correct that, and call again.")
+
+    def __str__(self) -> str:
+        return self.message
+
+
+def checkpoint_ended() -> SessionError:
+    return SessionError("session_expired", "This checkpoint has ended.", "You can close this page.")

@@ -11,15 +11,13 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from tabkernel.errors import SettingsError
+
 if TYPE_CHECKING:
     from tabkernel_bridge.policy.rules import Policy
 
 FORMAT_VERSION = 1
 _WAYS_TO_ATTACH = ("cdp_url", "attach", "extension")
-
-
-class SettingsError(Exception):
-    pass
 
 
 def _setting(default: Any, help: str) -> Any:
@@ -95,10 +93,8 @@ def home_folder() -> Path:
     return Path(platformdirs.user_data_dir("tabkernel")).resolve()
 
 
-def load() -> Settings:
+def unvalidated() -> dict[str, Any]:
     """Flags reach the session as variables, so only those and the file are read here."""
-    from pydantic import TypeAdapter, ValidationError
-
     names = [each.name for each in fields(Settings)]
     variables = environment()
     given: dict[str, Any] = {n: variables[variable(n)] for n in names if variables.get(variable(n))}
@@ -112,15 +108,23 @@ def load() -> Settings:
         | given
         | {"home": home}
     )
+    for name in {"workspace", "policy", "session_dir", "user_data_dir"} & values.keys():
+        values[name] = _absolute(str(values[name]), Path.cwd() if name in given else home)
+    return values
+
+
+def load() -> Settings:
+    from pydantic import TypeAdapter, ValidationError
+
     try:
-        for name in {"workspace", "policy", "session_dir", "user_data_dir"} & values.keys():
-            values[name] = _absolute(str(values[name]), Path.cwd() if name in given else home)
+        values = unvalidated()
         if isinstance(values.get("browser_args"), str):
             values["browser_args"] = shlex.split(str(values["browser_args"]))
         settings = TypeAdapter(Settings).validate_python(values)
     except ValidationError as error:
         name = str(error.errors()[0]["loc"][0])
-        source = variable(name) if name in given else f"{name} in {file}"
+        is_variable, file = environment().get(variable(name)), values["home"] / "config.toml"
+        source = variable(name) if is_variable else f"{name} in {file}"
         raise SettingsError(f"{source} is {values[name]!r}. {error.errors()[0]['msg']}.") from None
     except ValueError as error:
         raise SettingsError(f"{variable('browser_args')} cannot be split: {error}.") from None
@@ -141,6 +145,7 @@ def gateways() -> list[str]:
 
 
 def load_policy(settings: Settings) -> "Policy":
+    import tabkernel_bridge.commands  # noqa: F401 - a policy names commands
     from tabkernel_bridge.policy.rules import Policy
 
     try:
@@ -161,8 +166,11 @@ def _read(file: Path, names: list[str]) -> dict[str, Any]:
     except (OSError, ValueError) as error:
         raise SettingsError(f"{file} cannot be read: {error}. It must be TOML in UTF-8.") from None
     values = {key.lower().replace("-", "_"): value for key, value in table.items()}
-    if values.pop("version", FORMAT_VERSION) != FORMAT_VERSION:
+    version = str(values.pop("version", FORMAT_VERSION)).removesuffix(".0")
+    if version.isdecimal() and int(version) > FORMAT_VERSION:
         raise SettingsError(f"{file} is from a newer tabkernel. Upgrade to read it.")
+    if version != str(FORMAT_VERSION):
+        raise SettingsError(f"{file} has the version {version!r}. Write version = 1.")
     keys = [name for name in names if name != "home"]
     if unknown := values.keys() - keys:
         raise SettingsError(f"{file} has no key {min(unknown)}. Its keys: {', '.join(keys)}.")

@@ -77,7 +77,7 @@ class Channel:
             if os.name == "nt":
                 self._connection.sendall(line)
                 return
-            while line:  # The wall allows no call that could name an address, such as `send`.
+            while line:  # The OS sandbox allows no call that could name an address, such as `send`.
                 line = line[os.write(self._connection.fileno(), line) :]
 
     def receive(self, kind: str, call_id: int | None = None) -> dict[str, Any]:

@@ -1,13 +1,14 @@
-"""The objects that every cell starts with. They only carry calls; the session gives the meaning."""
+"""The names that every cell starts with, and the line that carries their calls."""
 
 import inspect
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 from tabkernel_sandbox.channel import Channel, SecretHandle, Stop
 from tabkernel_sandbox.output import Image, Output
 from tabkernel_sandbox.printing import printed
+from tabkernel_sandbox.surfaces import Bridge, Call, Namespace, Smart, SmartMethod
 
 _SUSPICIOUSLY_SHORT_MS = 50
 
@@ -27,18 +28,27 @@ class BrowserError(Exception):
         self.code = code
         self.suggestion = suggestion
         self.details = details or {}
+        # The session keeps its own record of each error, and trusts only that.
         self._number: int | None = None
+        self._step_error: int | None = None  # The number of what made a skill's step fail.
 
     def __str__(self) -> str:
         return f"{self.code}: {self.message}"
 
 
 class Line:
-    """Blocking questions to the session."""
+    """A cell's `Caller`: it asks the session over the channel, and blocks for the answer."""
 
-    def __init__(self, channel: Channel, output: Output, settings: dict[str, Any]) -> None:
-        self.smart_methods = frozenset(settings["smart_methods"])
-        self.namespaces: dict[str, list[str]] = settings["namespaces"]
+    def __init__(
+        self,
+        channel: Channel,
+        output: Output,
+        settings: dict[str, Any],
+        run_skill: Callable[..., Any],
+    ) -> None:
+        self._run_skill = run_skill
+        self.smart_methods: Collection[str] = frozenset(settings["smart_methods"])
+        self.namespaces: Mapping[str, list[str]] = settings["namespaces"]
         self._channel = channel
         self._output = output
         self._last_id = 0
@@ -54,10 +64,25 @@ class Line:
         self._channel.send({"type": kind, "id": self._last_id, **fields})
         return self._channel.receive("answer", self._last_id)["value"]
 
-    def call(self, requests: list[dict[str, Any]]) -> list[Any]:
-        """Run the requests concurrently. When all have ended, raise the first failure."""
-        self.last_tab_id = requests[-1].get("tab_id") if requests else None
-        return [self._result(answer) for answer in self.ask("call", requests=requests)]
+    def call(self, call: Call) -> Any:
+        if call[:2] == ("smart", "run_skill"):  # The one method that runs here, as cell code.
+            return self._run_skill(self, call.tab_id, *call.args, **call.kwargs)
+        return self.call_all([call])[0]
+
+    def call_all(self, calls: list[Call]) -> list[Any]:
+        """Run them concurrently. When all have ended, raise the first failure."""
+        self.last_tab_id = calls[-1].tab_id if calls else None
+        answers = self.ask("call", requests=[each._asdict() for each in calls])
+        return [self._result(answer) for answer in answers]
+
+    def frameworks(self, name: str, tab_id: str | None) -> Any:
+        return self.call(Call("smart", "detect_framework", [name], {}, tab_id))["frameworks"]
+
+    def advise(self, name: str) -> str:
+        return str(self.ask("advise", name=name))
+
+    def document(self, name: str) -> None:
+        """help() asks the session instead."""
 
     def _result(self, answer: dict[str, Any]) -> Any:
         if self.observer:
@@ -77,126 +102,6 @@ class Line:
         if answer["bulky"] is None:
             return answer["value"]
         return printed(answer["value"], answer["kind"] == "outcome", answer["bulky"])
-
-
-class SmartMethod:
-    def __init__(self, line: Line, name: str, tab_id: str | None) -> None:
-        self._line = line
-        self._tab_id = tab_id
-        self.__name__ = name
-
-    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
-        if self.__name__ == "run_skill":  # The one method whose work is done here, as cell code.
-            from tabkernel_sandbox.replay import run_skill
-
-            return run_skill(self._line, self._tab_id, *args, **kwargs)
-        request = {"surface": "smart", "name": self.__name__, "args": args, "kwargs": kwargs}
-        return self._line.call([request | {"tab_id": self._tab_id}])[0]
-
-    def __repr__(self) -> str:
-        return f"<smart.{self.__name__}>"
-
-
-class Namespace:
-    """A framework of the page, as in `smart.react`."""
-
-    def __init__(self, line: Line, name: str, tab_id: str | None) -> None:
-        self._line = line
-        self._tab_id = tab_id
-        self.__name__ = name
-
-    def __getattr__(self, method: str) -> Callable[..., Any]:
-        if method not in dir(self):
-            raise AttributeError(
-                f"smart.{self.__name__} has no {method!r}. It has: {', '.join(dir(self))}."
-            )
-
-        def query(*args: Any, **kwargs: Any) -> Any:
-            request = {"surface": "bridge", "name": "query_framework", "tab_id": self._tab_id}
-            arguments = {"args": [self.__name__, method, *args], "kwargs": kwargs}
-            return self._line.call([request | arguments])[0]
-
-        query.__doc__ = f"See help(smart.{self.__name__})."
-        return query
-
-    def __dir__(self) -> list[str]:
-        return self._line.namespaces[self.__name__]
-
-    def __repr__(self) -> str:
-        return f"<smart.{self.__name__}>"
-
-
-class Smart:
-    """Drives the current tab or, if it came from `new_tab` or `tab`, the tab `tab_id`."""
-
-    __slots__ = ("_line", "tab_id")
-
-    def __init__(self, line: Line, tab_id: str | None = None) -> None:
-        self._line = line
-        self.tab_id = tab_id
-
-    def __getattr__(self, name: str) -> SmartMethod | Namespace:
-        if name.startswith("_"):
-            raise AttributeError(name)
-        if name in self._line.namespaces:
-            present = SmartMethod(self._line, "detect_framework", self.tab_id)(name)["frameworks"]
-            if name not in present:
-                uses = ", ".join(present) or "no known framework"
-                raise AttributeError(f"smart has no {name!r} on this page, which uses {uses}.")
-            return Namespace(self._line, name, self.tab_id)
-        if name not in self._line.smart_methods:
-            advice = self._line.ask("advise", name=name[:100])
-            raise AttributeError(f"smart has no {name!r}. {advice}")
-        return SmartMethod(self._line, name, self.tab_id)
-
-    def __dir__(self) -> list[str]:
-        return [*self._line.smart_methods, "tab_id"]
-
-    def __repr__(self) -> str:
-        return f"<smart for tab {self.tab_id}>" if self.tab_id else "<smart>"
-
-
-class Bridge:
-    """Sends commands by type: `bridge.send("browser_click", selector="#go")`."""
-
-    __slots__ = ("_line",)
-
-    def __init__(self, line: Line) -> None:
-        self._line = line
-
-    def send(self, command: Any = None, timeout: float | None = None, /, **params: Any) -> Any:
-        return self._line.call([_bridge_request(command, timeout, params)])[0]
-
-    def send_all(self, commands: list[Any], timeout: float | None = None) -> list[Any]:
-        if isinstance(commands, str | Mapping):
-            raise TypeError('send_all takes a list, as in bridge.send_all([{"type": "ping"}]).')
-        return self._line.call([_bridge_request(each, timeout, {}) for each in commands])
-
-    def __getattr__(self, name: str) -> Any:
-        raise AttributeError(
-            f"bridge has no {name!r}. It has send(type, **params) and send_all([...]); "
-            "page actions are on smart."
-        )
-
-    def __repr__(self) -> str:
-        return "<bridge>"
-
-
-def _bridge_request(command: Any, timeout: Any, params: dict[str, Any]) -> dict[str, Any]:
-    if isinstance(timeout, Mapping):
-        params, timeout = {**timeout, **params}, None
-    if isinstance(command, Mapping):
-        params = {**command, **params}
-    name = command if isinstance(command, str) else params.pop("type", None)
-    if not isinstance(name, str):
-        raise BrowserError(
-            "The command has no type.",
-            "invalid_argument",
-            'Write bridge.send("browser_click", selector="#go"). help(bridge) lists the types.',
-        )
-    if timeout is not None:
-        params.setdefault("timeout", timeout)
-    return {"surface": "bridge", "name": name, "kwargs": params}
 
 
 def preloaded(

@@ -2,16 +2,14 @@
 
 import re
 import sys
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import urlsplit
 
 from tabkernel_sandbox import tracebacks
 from tabkernel_sandbox.language import compiler
 from tabkernel_sandbox.language.builtins import cell_builtins
-from tabkernel_sandbox.preloaded import BrowserError, Smart
-
-if TYPE_CHECKING:
-    from tabkernel_sandbox.preloaded import Line
+from tabkernel_sandbox.preloaded import BrowserError, Line
+from tabkernel_sandbox.surfaces import Call, Smart
 
 # Unfinished runs by skill, so that resuming one has its tabs and what it has read.
 _unfinished: dict[str, "_Run"] = {}
@@ -26,7 +24,7 @@ def quoted(text: object) -> str:
 
 
 def run_skill(
-    line: "Line",
+    line: Line,
     tab_id: str | None,
     skill: Any,
     params: dict[str, Any] | None = None,
@@ -35,8 +33,7 @@ def run_skill(
     progress: bool = False,
 ) -> dict[str, Any]:
     skill = skill["path"] if isinstance(skill, dict) and "path" in skill else skill
-    request = {"surface": "smart", "name": "run_skill", "args": [skill, params, start_at]}
-    (loaded,) = line.call([request])
+    (loaded,) = line.call_all([Call("smart", "run_skill", [skill, params, start_at], {})])
     name = loaded["name"]
     run = (start_at and _unfinished.get(name)) or _Run(line, tab_id)
     _unfinished[name] = run
@@ -48,7 +45,7 @@ def run_skill(
 
 
 class _Run:
-    def __init__(self, line: "Line", tab_id: str | None) -> None:
+    def __init__(self, line: Line, tab_id: str | None) -> None:
         self._line = line
         self._tabs = [tab_id]
         self._data: dict[str, Any] = {}
@@ -115,7 +112,7 @@ class _Run:
             return
         self._dialog = None
         self._complaints += re.findall(r'^error: (".*")', value["changes"], re.MULTILINE)
-        self._complaints += [each for each in value["warnings"] if each.startswith("The form is")]
+        self._complaints += answer["complaints"]
         self._found["warnings"] += [f"Step {self._number}: {each}" for each in value["warnings"]]
         for event in value["events"]:
             data = event["data"]
@@ -135,9 +132,8 @@ class _Run:
 
     def _is_fatal(self, url: str, page: str) -> bool:
         """An error that the recording had too, or one from another site, is the page's habit."""
-        failed, site = urlsplit(url), (urlsplit(page).hostname or "").split(".")[-2:]
-        own = (failed.hostname or "").split(".")[-2:] == site
-        return own and failed.path not in self._skill["tolerated_errors"]
+        is_known = urlsplit(url).path in self._skill["tolerated_errors"]
+        return not is_known and self._line.ask("same_site", url=url, other=page)
 
     def _failure(self, error: Exception) -> BrowserError:
         name, number = self._skill["name"], self._number
@@ -159,10 +155,12 @@ class _Run:
             snapshot = ""
         said = f"The page says: {' '.join(self._complaints)} " * bool(self._complaints)
         message = f"Step {number} of {name} ({self._words()}) failed. {said}{reason}"
-        return BrowserError(
+        failure = BrowserError(
             f"{message}\n{snapshot[:2000]}".strip(),
             getattr(error, "code", "") if known else "action_error",
             f"The browser is still there. Put it right, then call run_skill with "
             f"start_at={number}, or {number + 1} if you did the step yourself.",
             {"step": number, "reason": reason, "snapshot": snapshot, "data": self._data},
         )
+        failure._step_error = error._number if isinstance(error, BrowserError) else None
+        return failure

@@ -15,6 +15,7 @@ from tabkernel_sandbox.language import attributes, audit, compiler, modules, per
 from tabkernel_sandbox.language.builtins import cell_builtins
 from tabkernel_sandbox.output import Output, Stream
 from tabkernel_sandbox.preloaded import BrowserError, Line, preloaded
+from tabkernel_sandbox.replay import run_skill
 from tabkernel_sandbox.standby import Standbys
 
 
@@ -27,7 +28,7 @@ class Server:
         self._streams = Stream(self._output, "stdout"), Stream(self._output, "stderr")
         self._reminders: set[str] = set()
         self._in_cell = False
-        line = Line(channel, self._output, settings)
+        line = Line(channel, self._output, settings, run_skill)
         self._preloaded = preloaded(line, self._output, settings["timeouts"], self._reminders.add)
         line.preloaded = self._preloaded
         person.ask = lambda prompt, password: line.ask("input", prompt=prompt, password=password)
@@ -101,6 +102,7 @@ class Server:
             "message": f"{tracebacks.message(error)}\n{hint}".strip(),
             "traceback": tracebacks.lines_with_causes(error),
             "cause": error._number if isinstance(error, BrowserError) else None,
+            "step_cause": error._step_error if isinstance(error, BrowserError) else None,
         }
 
     def _give_way_to_standby(self) -> None:

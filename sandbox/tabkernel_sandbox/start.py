@@ -1,4 +1,4 @@
-"""Start-up: leave a keeper behind, confine the process, then serve cells.
+"""Start-up: fork off the reaper, confine the process, then serve cells.
 
 Standard input brings one line of JSON settings. On POSIX it is a socket that then stays open as
 the session's lifeline.
@@ -22,9 +22,9 @@ def main() -> None:
         connection = socket.fromshare(base64.b64decode(settings["socket"]))
     else:
         connection = socket.socket(fileno=settings["socket"])
-        _leave_keeper(connection)
+        _leave_reaper(connection)
 
-    # Imported only now, so that the keeper stays small.
+    # Imported only now, so that the reaper stays small.
     from tabkernel_sandbox import confinement
     from tabkernel_sandbox.channel import Channel
     from tabkernel_sandbox.serve import Server
@@ -38,7 +38,7 @@ def main() -> None:
     server.serve()
 
 
-def _leave_keeper(connection: socket.socket) -> None:
+def _leave_reaper(connection: socket.socket) -> None:
     """Return in a child. The parent reaps the workers and kills them when the session ends.
 
     A worker that is stuck in C code cannot notice that by itself, and a standby whose worker

@@ -80,7 +80,7 @@ async def test_a_cancelled_call_sends_no_more_and_leaves_nothing_behind(page):
     typed = await page.read("input")
     await asyncio.sleep(0.2)
     assert await page.read("input") == typed
-    assert not page.dispatcher.browser.connection.pending_requests
+    assert not page.shared.browsers.browser.connection.pending_requests
 
 
 @pytest.mark.parametrize(
@@ -104,10 +104,9 @@ async def test_no_browser_installed_and_no_display(tmp_path, site, monkeypatch):
 
 async def test_a_dead_browser_is_reported_once_and_then_replaced(tmp_path, site):
     async with own_browser(tmp_path, site) as page:
-        notes = []
-        page.dispatcher.note = notes.append
+        notes = page.remarks.notes
         await page.show("<p>First</p>")
-        chromium = page.dispatcher.browser.chromium
+        chromium = page.shared.browsers.browser.chromium
         waiting = asyncio.create_task(
             failure(page.wait_for("#never", timeout=600_000), "browser_closed")
         )
@@ -122,7 +121,7 @@ async def test_a_dead_browser_is_reported_once_and_then_replaced(tmp_path, site)
 async def test_the_websocket_transport_that_windows_uses(tmp_path, site):
     async with own_browser(tmp_path, site, arguments=("--remote-debugging-port=0",)) as page:
         await page.send("ping")
-        address = page.dispatcher.browser.chromium.folder / "profile/DevToolsActivePort"
+        address = page.shared.browsers.browser.chromium.folder / "profile/DevToolsActivePort"
         transport = await WebSocketTransport.open(
             "ws://127.0.0.1:{}{}".format(*address.read_text().split())
         )

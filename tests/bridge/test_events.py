@@ -8,7 +8,7 @@ import pytest
 
 from tests.support.driver import events, failure
 
-pytestmark = pytest.mark.every_transport(thorough=["attached"])
+pytestmark = pytest.mark.every_transport
 
 
 @pytest.mark.parametrize(
@@ -238,7 +238,7 @@ async def test_a_stuck_frame_of_another_site_does_not_stop_the_page(page, site):
 
 async def test_a_crashed_tab_says_so_and_can_be_reloaded(page):
     await page.show("<h1>Alive</h1>")
-    page.dispatcher.browser.active.session.post("Page.crash")
+    page.shared.browsers.browser.active.session.post("Page.crash")
     error = await failure(page.wait_for("#never", timeout=60_000), "browser_closed")
     assert "crashed" in error.message
     await page.reload()

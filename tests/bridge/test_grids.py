@@ -14,7 +14,8 @@ SCROLLS = "[...grid.querySelectorAll('*')].filter((e) => e.scrollTop || e.scroll
     "library",
     [
         *("ag-grid", "handsontable", "tabulator", "antd-sticky", "antd-virtual"),
-        *(pytest.param(each, marks=pytest.mark.thorough) for each in ("ag-grid-lazy", "mui")),
+        "ag-grid-lazy",
+        "mui",
     ],
 )
 async def test_every_row_and_column_is_read_and_the_scroll_put_back(page, site, library):

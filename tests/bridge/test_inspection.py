@@ -168,8 +168,8 @@ async def test_memory(page):
         "<script>window.kept = Array.from({length: 5000}, () => document.createElement('p')); window.word = 'needle' + 42</script>"
     )
     assert (await page.send("get_dom_counters"))["nodes"] > 5000
-    page.dispatcher.recorder.withhold("0,0,0")
-    page.dispatcher.recorder.withhold("pin-9471")
+    page.shared.secrets.withhold("0,0,0")
+    page.shared.secrets.withhold("pin-9471")
     await page.evaluate("window.pin = ['pin', 9471].join('-')")
     heap = json.loads(Path((await page.send("take_heap_snapshot"))["path"]).read_text())
     assert "needle42" in heap["strings"] and "pin-9471" not in heap["strings"]
@@ -241,11 +241,11 @@ async def test_a_context_has_its_own_cookies_and_the_same_policy(tmp_path, site)
         assert Path(events(await page.click("a"), "download")[0]["path"]).read_text() == "{}"
         await page.send("close_tab")
         assert await page.evaluate("document.cookie") == "who=ann"
-        assert (await page.dispatcher.browser.root.send.Target.getBrowserContexts())[
+        assert (await page.shared.browsers.browser.root.send.Target.getBrowserContexts())[
             "browserContextIds"
         ] == []
-        await page.dispatcher.browser.close()
-        await page.dispatcher.browser.connection._reading
+        await page.shared.browsers.browser.close()
+        await page.shared.browsers.browser.connection._reading
         assert (await page.send("reconnect_tab"))["url"] == url
         assert (await page.send("get_capabilities"))["unsupported"] == []
 

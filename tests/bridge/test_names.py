@@ -16,7 +16,7 @@ antd.jsx#radios, headless.jsx#headless-several, headless.jsx#aria-one, headless.
 
 
 def compared(page, *roles):
-    return compare_names(page.dispatcher.browser.active, *roles)
+    return compare_names(page.shared.browsers.browser.active, *roles)
 
 
 @pytest.mark.parametrize("topic", CASES)

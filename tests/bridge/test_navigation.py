@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.driver import events, failure
 
-pytestmark = pytest.mark.every_transport(thorough=["extension"])
+pytestmark = pytest.mark.every_transport
 
 
 async def test_history(page, site):

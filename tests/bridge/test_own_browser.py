@@ -15,7 +15,7 @@ from tabkernel_bridge.browser.attached.ports import ActivePort, Address
 from tabkernel_bridge.browser.attached.relay import MOST_WAITING, Relay
 from tests.support.display import needs_display, screen
 from tests.support.driver import events, failure, own_browser
-from tests.support.person import borrowed, persons_browser
+from tests.support.person import attached, persons_browser
 from tests.support.programs import free_port
 from tests.support.servers import until
 
@@ -41,7 +41,7 @@ async def person(_person):
 
 @pytest.fixture
 async def page(person, transport, tmp_path, site):
-    async with borrowed(person, transport, tmp_path, site) as driver:
+    async with attached(person, transport, tmp_path, site) as driver:
         yield driver
 
 
@@ -97,7 +97,7 @@ async def test_a_tab_that_does_not_answer_holds_nothing_up(person, page, site, t
 async def test_the_policy_holds_in_our_tabs_and_not_in_theirs(person, transport, tmp_path, site):
     refused = site.add(f"<title>Refused {transport}</title>", cross_site=True)
     policy = {"domains": {"deny": ["localhost"]}}
-    async with borrowed(person, transport, tmp_path, site, policy) as page:
+    async with attached(person, transport, tmp_path, site, policy) as page:
         await page.show(
             f"<a href=/redirect?to={refused}>Go</a><a href={refused} target=_blank>Pop</a>"
         )
@@ -121,7 +121,7 @@ async def test_the_persons_tab_stays_in_front(transport, tmp_path, site):
     with screen() as display:
         async with (
             persons_browser(tmp_path, display.name) as person,
-            borrowed(person, transport, tmp_path, site) as page,
+            attached(person, transport, tmp_path, site) as page,
         ):
             theirs = await person.open(
                 site.add("<script>hid = 0; document.onvisibilitychange = () => hid++</script>")
@@ -244,10 +244,10 @@ class TestTheLink:
     async def test_the_person_takes_a_tab_back_and_disconnects(self, person, page):
         await page.show("<title>Lent</title>")
         await person.tick("Lent")
-        await until(lambda: not page.dispatcher.browser.tabs)
+        await until(lambda: not page.shared.browsers.browser.tabs)
         await failure(page.read(), "browser_closed")
         await person.evaluate(person.popup, "pause.click()")
-        await until(lambda: not page.dispatcher.browser.alive)
+        await until(lambda: not page.shared.browsers.browser.alive)
         await person.until(person.popup, "pause.textContent == 'Connect'")
         await person.evaluate(person.popup, "pause.click()")
         await failure(page.send("ping"), "browser_closed")
@@ -280,7 +280,7 @@ async def test_the_extension_obeys_no_session_without_the_secret(person):
 
 
 def _relay(page):
-    return page.dispatcher.browser._link
+    return page.shared.browsers.browser._link
 
 
 async def _copy(reader, writer):

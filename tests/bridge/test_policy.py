@@ -4,9 +4,10 @@ import pytest
 
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.core.secrets import Secret
-from tabkernel_bridge.policy.addresses import AddressRules
+from tabkernel_bridge.policy.addresses import AddressRules, same_site
 from tabkernel_bridge.policy.rules import Policy
 from tests.support.driver import events, failure, own_browser
+from tests.support.programs import free_port
 from tests.support.site import Site
 
 
@@ -247,3 +248,33 @@ async def test_a_secret_from_the_keyring(tmp_path, site):
         assert await page.evaluate("document.querySelector('input').value == 'from-keyring'")
         error = await failure(page.fill("input", Secret("OTHER")), "invalid_argument")
         assert "TABKERNEL_SECRET_" in error.suggestion
+
+
+async def test_a_blocked_request_is_reported_as_the_policy(tmp_path, site):
+    policy = {"domains": {"deny": ["localhost"]}}
+    blocked, unreachable = f"{site.other_origin}/api", f"http://127.0.0.1:{free_port()}/"
+    async with own_browser(tmp_path, site, policy) as page:
+        await page.show(f"""<button onclick="fetch('{blocked}').catch(() => {{}})">Get</button>""")
+        (error,) = events(await page.click("button"), "http_error")
+        assert error["error"] == "policy_denied: The policy does not allow the domain localhost."
+        logged = (await page.send("get_network_requests", filter="localhost"))["requests"]
+        assert [each["error"] for each in logged] == [error["error"]]
+        redirecting = f"{site.origin}/redirect?to={blocked}"
+        await failure(page.send("replay_request", url=redirecting), "policy_denied")
+        await failure(page.navigate(redirecting), "policy_denied")
+        assert "SOCKS" not in (await failure(page.navigate(unreachable), "network_error")).message
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "expected"),
+    [
+        ("api.shop.co.uk", "www.shop.co.uk:8443", True),
+        ("ads.co.uk", "shop.co.uk", False),
+        ("ann.github.io", "bo.github.io", False),
+        ("api.shop.example", "shop.example", True),
+        ("10.0.0.1", "127.0.0.1", False),
+        ("localhost:1", "localhost:2", True),
+    ],
+)
+def test_same_site(one, other, expected):
+    assert same_site(f"http://{one}/a", f"https://{other}/b") is expected

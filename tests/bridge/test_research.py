@@ -163,7 +163,7 @@ async def test_extract_page_measures(page, site):
 async def test_a_failed_part_is_a_gap_that_caps_findings_about_that_page(page, monkeypatch, part):
     type, dimension, _ = PARTS[part]
     url = (await page.show("<h1>Hi"))["url"]
-    monkeypatch.setattr(page.dispatcher, "policy", Policy(commands={"deny": [type]}))
+    monkeypatch.setattr(page.shared, "policy", Policy(commands={"deny": [type]}))
     found = await page.extract_page()
     assert [name for name in PARTS if found[name] is None] == [part]
     assert [gap["dimension"] for gap in found["gaps"]] == [dimension]

@@ -23,7 +23,7 @@ STATE = "[ticks, frames, Date.now(), +new Date(), performance.now(), box.getBoun
 async def stepping(page):
     await page.send("set_execution", paused=True)
     yield page
-    await page.dispatcher.setting.execution.choose(None)
+    await page.shared.execution.choose(None)
 
 
 @pytest.mark.every_transport
@@ -82,7 +82,7 @@ async def test_a_timer_from_before_step_mode_waits_and_can_be_cleared(page):
         await asyncio.sleep(0.3)
         assert await page.evaluate("clearInterval(ids[0]); rung") == []
     finally:
-        await page.dispatcher.setting.execution.choose(None)
+        await page.shared.execution.choose(None)
     await page.evaluate("new Promise(done => setTimeout(done, 300))")
     assert set(await page.evaluate("rung")) == {2}
 
@@ -132,7 +132,7 @@ async def test_outside_step_mode_the_clocks_are_the_browsers_own(page):
 
 async def test_a_page_thaws_by_itself_when_nobody_renews_the_freeze(stepping):
     await stepping.show(MOVING)
-    stepping.dispatcher.setting.execution._renewing.cancel()
+    stepping.shared.execution._renewing.cancel()
     ticks = await stepping.evaluate("ticks")
     async with asyncio.timeout(60):
         while await stepping.evaluate("ticks") == ticks:

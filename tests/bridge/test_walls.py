@@ -89,8 +89,7 @@ async def test_a_person_logs_in_at_a_checkpoint(site, tmp_path, monkeypatch, con
     with screen() as person:
         monkeypatch.setenv("DISPLAY", person.name)
         async with own_browser(tmp_path, site) as page:
-            notes = []
-            page.dispatcher.note = notes.append
+            notes = page.remarks.notes
             await page.navigate(url)
             await page.evaluate("document.cookie = 'earlier=1'; localStorage.kept = 'yes'")
             await until(lambda: any(path == "/drawn" for _, path, _ in site.requests))

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from tabkernel import settings
+from tabkernel.errors import SettingsError
 from tests.support.servers import COMMAND, Shell, environment
 
 
@@ -74,7 +75,7 @@ def configured(tmp_path, monkeypatch):
 
 def test_a_variable_outranks_the_file(configured, tmp_path):
     loaded = configured(
-        "version = 1\nHeadless = false\nmemory-mb = 300\nworkspace = 'files'\nbrowser_args = ['--a']",
+        "version = '1'\nHeadless = false\nmemory-mb = 300\nworkspace = 'files'\nbrowser_args = ['--a']",
         headless="yes",
         browser_args="--b '--c=d e'",
     )
@@ -91,6 +92,7 @@ def test_a_variable_outranks_the_file(configured, tmp_path):
     [
         ("headles = true", "no key headles"),
         ("version = 2", "newer"),
+        ("version = 'one'", "Write version = 1"),
         ("= 1", "cannot be read"),
         ("memory_mb = 1", "128 or more"),
         ("workspace = '.'", "config.toml, which cells must not"),
@@ -98,7 +100,7 @@ def test_a_variable_outranks_the_file(configured, tmp_path):
     ],
 )
 def test_a_faulty_setting_is_named(configured, text, words):
-    with pytest.raises(settings.SettingsError, match=words):
+    with pytest.raises(SettingsError, match=words):
         configured(text)
 
 

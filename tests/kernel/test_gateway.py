@@ -12,7 +12,7 @@ from tests.support.servers import COMMAND, Shell, mcp_client, text_of, until
 
 @pytest.fixture(
     scope="module",
-    params=["jupyter_server", pytest.param("kernel_gateway", marks=pytest.mark.thorough)],
+    params=["jupyter_server", "kernel_gateway"],
 )
 def remote(request, tmp_path_factory):
     with gateway(request.param, tmp_path_factory.mktemp("gateway")) as started:
@@ -50,7 +50,6 @@ def test_files_and_skills_travel_over_the_connection(remote, tmp_path, site):
 
 
 @on_one_kind
-@pytest.mark.thorough
 async def test_mcp_and_the_shell_share_a_named_session(remote, tmp_path, site):
     shell = Shell(tmp_path, gateway=remote.url)
     assert "Far away" in shell.run("far", "goto", site.add("<h1>Far away</h1>"))["snapshot"]
@@ -89,7 +88,6 @@ def test_init_does_not_print_the_token(tmp_path):
 
 
 @on_one_kind
-@pytest.mark.thorough
 async def test_ctrl_c_and_a_forgotten_session_leave_nothing_there(remote, tmp_path, site):
     shell = Shell(tmp_path, gateway=remote.url)
     code = f"open('kept.txt', 'w').write('x'); smart.navigate('{site.origin}/hold')"
@@ -100,7 +98,21 @@ async def test_ctrl_c_and_a_forgotten_session_leave_nothing_there(remote, tmp_pa
     assert (tmp_path / "workspace/kept.txt").read_text() == "x"
     forgetful = "import tabkernel; tabkernel.Session().execute('1')"
     subprocess.run([sys.executable, "-c", forgetful], env=shell.env, check=True)
-    assert remote.kernels() == []
+    await until(lambda: remote.kernels() == [])
+
+
+@on_one_kind
+async def test_a_killed_client_leaves_no_kernel_and_no_cell_running(remote, tmp_path, site):
+    shell = Shell(tmp_path, gateway=remote.url)
+    for flags, path in ([], "/hold-private"), (["-s", "far"], "/hold-named"):
+        code = f"smart.navigate('{site.origin}{path}', timeout=600000)"
+        with running([COMMAND, "exec", *flags, "-c", code, "--timeout=10m"], env=shell.env) as cell:
+            await until(lambda: path in site.visits)  # noqa: B023
+            cell.kill()
+            cell.wait()
+    assert shell("exec", "-s", "far", "-c", "6 * 7").stdout == "42\n"
+    await until(lambda: len(remote.kernels()) == 1)
+    shell.answer("session", "end", "far")
 
 
 def test_a_gateway_that_is_down_is_named(tmp_path):

@@ -1,5 +1,6 @@
 import asyncio
 import json
+import os
 import subprocess
 import sys
 
@@ -7,6 +8,8 @@ import psutil
 import pytest
 from jupyter_client.manager import AsyncKernelManager
 
+from tabkernel import framing
+from tabkernel.protocol import Cell
 from tests.support.servers import COMMAND, Shell, environment, still_running, until
 
 
@@ -116,14 +119,13 @@ async def test_an_error_drops_the_queued_cells_of_its_own_client_only(manager, o
 async def test_a_notebook_does_not_interrupt_an_agent(manager, open_notebook):
     client = (await open_notebook()).client
     code = "open('agent', 'w').close(); sleep(1000)"
+    packed = framing.pack({"request": Cell(code=code).model_dump(), "pid": os.getpid()})
     client.shell_channel.send(
-        client.session.msg(
-            "execute_request", {"code": code}, metadata={"tabkernel": {"reply": True}}
-        )
+        client.session.msg("execute_request", framing.NO_CODE, metadata=packed)
     )
     await until((manager.workspace / "agent").exists)
     await manager.interrupt_kernel()
-    assert (await client.get_shell_msg())["content"]["status"] == "ok"
+    assert framing.unpack((await client.get_shell_msg())["content"])["reply"]["status"] == "ok"
 
 
 async def test_pages_cannot_open_the_ports_of_the_kernel(manager, open_notebook):

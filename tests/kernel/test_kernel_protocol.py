@@ -1,11 +1,14 @@
 """Jupyter's own conformance suite. What it skips, such as history and paging, is IPython's."""
 
+import inspect
 import os
 import tempfile
 from typing import ClassVar
 from unittest import mock
 
 import jupyter_kernel_test
+from ipykernel.kernelapp import IPKernelApp
+from ipykernel.kernelbase import Kernel
 
 from tests.support.servers import environment
 
@@ -30,3 +33,16 @@ class TestKernel(jupyter_kernel_test.KernelTests):
         home = cls.enterClassContext(tempfile.TemporaryDirectory())
         with mock.patch.dict(os.environ, environment(home), clear=True):
             super().setUpClass()
+
+
+def test_what_we_override_in_ipykernel_is_still_there():
+    """An upgrade that renamed one of these would silently switch our version of it off."""
+    overridden = {
+        Kernel: "shell_main interrupt_request pre_handler_hook post_handler_hook kernel_info",
+        IPKernelApp: "init_pdb init_path init_profile_dir init_config_files load_config_file "
+        "init_poller init_crash_handler init_control configure_tornado_logger",
+    }
+    for base, names in overridden.items():
+        assert [name for name in names.split() if not hasattr(base, name)] == []
+    assert "self.shell_main" in inspect.getsource(Kernel.start)
+    assert "self.shell_channel_thread" in inspect.getsource(IPKernelApp.init_control)

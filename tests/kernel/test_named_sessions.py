@@ -65,7 +65,6 @@ def test_the_plain_actions(warm, site):
     assert warm.run("w", "read", "input")["content"] == "--no-snapshot"
 
 
-@pytest.mark.thorough
 def test_macros_from_a_shell_are_recorded_and_replay(warm, site):
     warm.run("w", "start_recording")
     warm.run("w", "goto", kit_url(site, "form", "mui"))
@@ -247,7 +246,6 @@ def test_a_wall_without_a_display_is_reported_with_the_remedy(warm, site):
 
 @needs_display
 @pytest.mark.parametrize("how", ["goto", "auth"])
-@pytest.mark.thorough
 async def test_a_person_logs_in(tmp_path, site, how):
     url = walled_site(site)
     words = {

@@ -91,17 +91,7 @@ def open_issue(app, answer):
     same([each["login"] for each in issue["assignees"] or []], ["sam"], "Assignees")
 
 
-@tasks.add(
-    "In sam/shop, change page_size to 50 in config/shop.ini, and commit to main with the message 'Show more products'."
-)
-def edit_file(app, answer):
-    file = app.api("GET", f"{REPO}/contents/config/shop.ini")
-    found = base64.b64decode(file["content"]).decode().strip().splitlines()
-    same(found, CONFIG.replace("20", "50").splitlines(), "The file")
-    commit = app.api("GET", f"{REPO}/git/commits/{file['last_commit_sha']}")
-    same(commit["commit"]["message"].strip(), "Show more products", "The message")
-
-
+# Before the next task: after a commit to main, Gitea refuses to merge until it has checked again.
 @tasks.add("Squash and merge the pull request 'Describe shipping', and delete its branch.")
 def squash_merge(app, answer):
     pull = app.api("GET", f"{REPO}/pulls/{len(PRODUCTS) + 1}")
@@ -111,6 +101,17 @@ def squash_merge(app, answer):
     assert squashed, "It was merged in another way."
     branches = [each["name"] for each in app.api("GET", f"{REPO}/branches")]
     assert "shipping" not in branches, "The branch is still there."
+
+
+@tasks.add(
+    "In sam/shop, change page_size to 50 in config/shop.ini, and commit to main with the message 'Show more products'."
+)
+def edit_file(app, answer):
+    file = app.api("GET", f"{REPO}/contents/config/shop.ini")
+    found = base64.b64decode(file["content"]).decode().strip().splitlines()
+    same(found, CONFIG.replace("20", "50").splitlines(), "The file")
+    commit = app.api("GET", f"{REPO}/git/commits/{file['last_commit_sha']}")
+    same(commit["commit"]["message"].strip(), "Show more products", "The message")
 
 
 @tasks.add(

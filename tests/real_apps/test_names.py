@@ -1,14 +1,15 @@
 """Compares our names with Chromium's on the page that each solution cell ends on."""
 
-import asyncio
 import contextlib
 from collections import Counter
 
 import pytest
 
 from tabkernel import settings
-from tabkernel.session.core import Session
-from tabkernel.session.replies.report import Sink
+from tabkernel.protocol import Cell
+from tabkernel.session.core import SessionCore
+from tabkernel.session.handlers import HANDLERS
+from tabkernel.session.queue import Queue, Turn
 from tests.real_apps import APPS
 from tests.real_apps.instance import module_of, started
 from tests.real_apps.test_tasks import cells_of
@@ -20,20 +21,21 @@ pytestmark = [pytest.mark.heavy, pytest.mark.parametrize("name", APPS)]
 async def end_pages(app, cells, home):
     """Yields the active tab after each cell. The oracle needs the session in this process."""
     with settings.overridden({"home": home, "workspace": app.workspace, "headless": True}):
-        session = Session(settings.load(), frozenset(), None, False)
+        session = SessionCore(settings.load(), frozenset(), None, False)
 
     async def execute(code):
-        report = await session.run_cell(code, Sink(), 180_000, asyncio.Event())
-        assert report.ok, f"{report.error_message}\nThe cell was:\n{code}"
+        cell, turn = Cell(code=code, timeout_ms=180_000), Turn(Queue(), "", "", print)
+        reply = await HANDLERS[Cell](session, cell, turn)
+        assert reply.ok, f"{reply.error_message}\nThe cell was:\n{code}"
 
     try:
         await execute(f"URL, USER, PASSWORD = {(app.url, app.user, app.password)!r}")
         for code in cells:
             await execute(code)
-            if browser := session.dispatcher.running_browser:
+            if browser := session.shared.browsers.running_browser:
                 yield browser.active
     finally:
-        await session.dispatcher.close()
+        await session.shared.browsers.close()
         session.end()
 
 

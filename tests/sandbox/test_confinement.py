@@ -1,4 +1,4 @@
-"""The wall by itself: unrestricted Python, against canaries that the test has made."""
+"""The OS sandbox by itself: unrestricted Python, against canaries that the test has made."""
 
 import errno
 import os
@@ -12,7 +12,7 @@ import pytest
 from tabkernel.session.worker.process import WorkerProcess
 from tests.support.cells import Cells, UnfencedProcess
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the wall of Linux")
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the OS sandbox of Linux")
 
 
 @pytest.fixture
@@ -162,11 +162,11 @@ async def test_a_worker_that_keeps_its_standbys_alive_gains_no_processes(unfence
 class Unconfined(WorkerProcess):
     arguments = (
         "-c",
-        "from tabkernel_sandbox import start, wall; import tabkernel_sandbox.confinement.linux as l; l.confine = lambda *a: None; start.main()",
+        "from tabkernel_sandbox import start; import tabkernel_sandbox.confinement.linux as l; l.confine = lambda *a: None; start.main()",
     )
 
 
-async def test_a_missing_wall_is_reported_once_or_refused(tmp_path):
+async def test_a_missing_os_sandbox_is_reported_once_or_refused(tmp_path):
     with Cells(tmp_path, Unconfined) as cells:
         assert await cells.value("1") == "1"
         assert cells.worker.gaps == ["files", "network", "programs", "signals", "processes"]

@@ -1,4 +1,4 @@
-"""The inner fence by itself: each attempt must be refused by the language, not by the wall."""
+"""The language rules alone: they, and not the OS sandbox, must refuse each attempt."""
 
 import pytest
 

@@ -219,12 +219,12 @@ async def test_a_soak_with_faults_leaks_nothing(tmp_path):
     me = psutil.Process()
     with Cells(tmp_path, UnfencedProcess) as cells:
         await cells.value(f"import os; count = 0\n{SEND}")
-        keeper = psutil.Process(int(await cells.value("os.getppid()")))
+        reaper = psutil.Process(int(await cells.value("os.getppid()")))
 
         async def usage():
             worker = psutil.Process(int(await cells.value("os.getpid()")))
             await cells.worker._preparing
-            while len(keeper.children(recursive=True)) > 2:
+            while len(reaper.children(recursive=True)) > 2:
                 await asyncio.sleep(0.01)
             return (me.num_fds(), worker.num_fds()), (
                 me.memory_info().rss + worker.memory_info().vms
@@ -243,7 +243,7 @@ async def test_a_soak_with_faults_leaks_nothing(tmp_path):
             later <= before for later, before in zip(later_descriptors, descriptors, strict=True)
         )
         assert later_megabytes - megabytes < 10
-        family = [keeper, *keeper.children(recursive=True)]
+        family = [reaper, *reaper.children(recursive=True)]
     assert [process for process in family if process.is_running()] == []
 
 

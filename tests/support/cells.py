@@ -4,7 +4,8 @@ import asyncio
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from tabkernel.session.cell import Answer, Vocabulary
+from tabkernel.protocol import Answer
+from tabkernel.session.cell import Vocabulary
 from tabkernel.session.worker import Limits, Worker
 from tabkernel.session.worker.process import WorkerProcess
 from tabkernel_bridge.core.errors import BrowserError
@@ -26,7 +27,7 @@ class RecordingHost:
             raise BrowserError("timeout", "It took too long.", "Wait longer.", waited=5)
         if request.name == "hang":
             await asyncio.Event().wait()
-        return Answer(repr(request.args))
+        return Answer(value=repr(request.args))
 
     def explain(self, topic):
         return f"about {topic}"

@@ -4,6 +4,8 @@ import contextlib
 
 import pytest
 
+from tabkernel_bridge.calls.call import Remarks
+from tabkernel_bridge.calls.shared import Shared
 from tabkernel_bridge.chromium.launch import LaunchOptions
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.dispatcher import Dispatcher
@@ -15,16 +17,20 @@ class Driver:
         self.dispatcher = dispatcher
         self.site = site
         self.module = None  # That of the test which had it last.
-        self.workspace = dispatcher.files.workspace
+        self.remarks = Remarks()
+        self.shared = dispatcher.shared
+        self.workspace = self.shared.files.workspace
 
     def __getattr__(self, name):
-        return lambda *args, **kwargs: self.dispatcher.run("smart", name, list(args), kwargs)
+        return lambda *args, **kwargs: self.dispatcher.run(
+            "smart", name, [*args], kwargs, self.remarks
+        )
 
     def send(self, type, **params):
-        return self.dispatcher.run("bridge", type, [], params)
+        return self.dispatcher.run("bridge", type, [], params, self.remarks)
 
     def needs(self, *capabilities):
-        if lacking := self.dispatcher.browser.lacks & {*capabilities}:
+        if lacking := self.shared.browsers.browser.lacks & {*capabilities}:
             pytest.skip(f"This transport lacks {min(lacking)}.")
 
     def framework(self, name, target=None):
@@ -38,11 +44,11 @@ class Driver:
 @contextlib.asynccontextmanager
 async def own_browser(workspace, site, policy=None, own_ports=(), **launch):
     launch = LaunchOptions(**({"headless": True} | launch))
-    dispatcher = Dispatcher(launch, workspace, Policy(**(policy or {})), frozenset(own_ports))
+    shared = Shared(launch, workspace, Policy(**(policy or {})), frozenset(own_ports))
     try:
-        yield Driver(dispatcher, site)
+        yield Driver(Dispatcher(shared), site)
     finally:
-        await dispatcher.close()
+        await shared.browsers.close()
 
 
 async def failure(call, code):

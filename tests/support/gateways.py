@@ -9,7 +9,7 @@ from pathlib import Path
 
 import requests
 
-from tabkernel.connect.client import KERNELSPEC
+from tabkernel.connect.local import KERNELSPEC
 from tests.support.programs import free_port, listening
 from tests.support.servers import environment
 

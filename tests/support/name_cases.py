@@ -144,6 +144,8 @@ CASES = {
         "<meter value=3 max=9></meter>",
         "<button>few</button>",
         "<a href=#>few</a>",
+        "<a onclick=0>No <b>address</b></a>",
+        "<a>Listens</a><script>document.currentScript.previousSibling.addEventListener('click', () => {})</script>",
     ),
     "references": [
         *_referred(

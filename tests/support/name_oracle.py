@@ -15,6 +15,7 @@ _ICON_GLYPHS = re.compile("[\ue000-\uf8ff\U000f0000-\U0010ffff]")
 _OUR_NAME = """async (element) => {
   const handle = agent.handleOf(element);
   const { value } = JSON.parse(await agent.call("outline", `[${handle}, true]`));
+  if (!element.isConnected) return "";  // The page has drawn it anew meanwhile.
   const row = value.find((each) => each[4] === handle);
   return JSON.stringify([row ? row[2] : null, element.outerHTML.slice(0, 300)]);
 }"""

@@ -108,7 +108,7 @@ async def persons_browser(folder, display=None):
 
 
 @contextlib.asynccontextmanager
-async def borrowed(person, transport, workspace, site, policy=None):
+async def attached(person, transport, workspace, site, policy=None):
     if transport == "extension" and not person.popup:
         await person.pair()
     async with own_browser(

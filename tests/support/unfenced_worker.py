@@ -1,4 +1,4 @@
-"""The real worker behind the real wall, with the inner fence taken away."""
+"""The real worker behind the real OS sandbox, with the language rules taken away."""
 
 import ast
 import builtins

@@ -11,9 +11,10 @@ from typing import TypeVar
 from tabkernel_bridge import scripts
 from tabkernel_bridge.browser.downloads import Downloads
 from tabkernel_bridge.browser.execution import Execution
+from tabkernel_bridge.browser.following import BINDING, Follower
 from tabkernel_bridge.browser.frames import Navigation, Numbering
 from tabkernel_bridge.browser.gate import NavigationGate
-from tabkernel_bridge.browser.tab import BINDING, Tab
+from tabkernel_bridge.browser.tab import Tab
 from tabkernel_bridge.browser.traffic import ANALYTICS
 from tabkernel_bridge.chromium.connection import Connection, Params, browser_closed
 from tabkernel_bridge.chromium.launch import Chromium, LaunchOptions
@@ -52,7 +53,7 @@ class Setting:
 
 
 class Browser:
-    """One that we have launched has `chromium`. Any other is a person's, and only borrowed."""
+    """One that we have launched has `chromium`. Any other is a person's, attached to."""
 
     transport: str
     downloads: Downloads
@@ -269,6 +270,7 @@ class Browser:
     def _add_tab(self, tab_id: str, target: Params, session_id: str, opener: Tab | None) -> Tab:
         session = self.connection.session(session_id)
         tab = self.tabs[tab_id] = Tab(self, tab_id, target["targetId"], session)
+        Follower(tab).start()
         if target.get("browserContextId") in self.contexts:
             tab.context = {"browserContextId": target["browserContextId"]}
         tab.opener = opener

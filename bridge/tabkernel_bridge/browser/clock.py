@@ -1,4 +1,4 @@
-"""A tab's time: stopping it, starting it, and knowing how far it lags."""
+"""Freezes and resumes a tab's clocks for step mode, and tracks how far they lag."""
 
 import asyncio
 import contextlib

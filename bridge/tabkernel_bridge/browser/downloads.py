@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 
 from tabkernel_bridge.browser.frames import Navigation, if_possible
 from tabkernel_bridge.chromium.connection import Params
-from tabkernel_bridge.core.errors import BrowserError
-from tabkernel_bridge.policy.rules import denied
+from tabkernel_bridge.core.atomic import replacing
+from tabkernel_bridge.core.errors import BrowserError, denied
 
 if TYPE_CHECKING:
     from tabkernel_bridge.browser.base import Browser
@@ -105,11 +105,21 @@ class Downloads:
             download.data["filename"] = download.data["filename"] or Path(str(saved_at)).name
             path = files.unused("downloads", download.data["filename"])
             path.touch()  # Takes the name before a twin download can.
-            if self._folder:
-                await asyncio.to_thread(shutil.move, self._folder / download.data["id"], path)
-            else:
-                await asyncio.to_thread(shutil.copyfile, str(saved_at), path)
+            source = self._folder / download.data["id"] if self._folder else Path(str(saved_at))
+            await asyncio.to_thread(_place, source, path, keep_source=not self._folder)
             download.data.update(state="completed", path=str(path))
         except (OSError, BrowserError) as error:
             download.data.update(state="failed", error=str(error))
         self._browser.pulse()
+
+
+def _place(source: Path, target: Path, keep_source: bool) -> None:
+    """Copy or move a finished download. If that fails, the reserved name is given up."""
+    try:
+        with source.open("rb") as original, replacing(target) as copy:
+            shutil.copyfileobj(original, copy)
+    except OSError:
+        target.unlink(missing_ok=True)
+        raise
+    if not keep_source:
+        source.unlink()

@@ -1,4 +1,4 @@
-"""Step mode: the pages stand still unless a command, a cell or a person needs them to run."""
+"""Step mode: pages are frozen unless a command, a cell or a person needs them to run."""
 
 import asyncio
 import contextlib

@@ -1,4 +1,4 @@
-"""Holds each navigation of the browser, redirects and pop-ups too, until the rules have seen it."""
+"""Checks every navigation against the policy, including redirects and pop-ups."""
 
 from typing import TYPE_CHECKING
 

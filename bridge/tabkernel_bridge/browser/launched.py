@@ -5,7 +5,8 @@ from pathlib import Path
 
 from tabkernel_bridge.browser.base import Browser
 from tabkernel_bridge.browser.downloads import Downloads
-from tabkernel_bridge.browser.tab import AUTO_ATTACH, Tab
+from tabkernel_bridge.browser.following import AUTO_ATTACH
+from tabkernel_bridge.browser.tab import Tab
 from tabkernel_bridge.chromium.connection import Params
 from tabkernel_bridge.chromium.launch import Chromium
 from tabkernel_bridge.core.errors import BrowserError

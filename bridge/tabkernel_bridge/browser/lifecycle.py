@@ -29,8 +29,7 @@ class Lifecycle:
         self.setting = setting
         self.browser: Browser | None = None
         self.belongings = Belongings()
-        # Takes a line for the caller that is ours, and so holds no page text.
-        self.note: Callable[[str], None] = lambda text: None
+        self.news: list[str] = []  # For the next caller, who takes them.
         self.saved_cookies: Callable[[], list[Params] | None] = lambda: None
         self._starting: asyncio.Task[None] | None = None
         self._loss_reported = False
@@ -48,7 +47,7 @@ class Lifecycle:
         if self.browser and self._is_started() and not self.browser.alive:
             if not self._loss_reported:
                 raise browser_closed()
-            self.note(_STARTED_ANEW if self.browser.chromium else _CONNECTED_ANEW)
+            self.news.append(_STARTED_ANEW if self.browser.chromium else _CONNECTED_ANEW)
             self._start(self.browser, return_to_page)
         elif not self._starting or (self._starting.done() and not self._is_started()):
             self._start(None, return_to_page)

@@ -1,4 +1,4 @@
-"""What a tab's requests mean for an action: code that is still loading, and errors."""
+"""Tracks a tab's scripts and styles that are still loading, and reports HTTP errors."""
 
 import re
 import time

@@ -3,29 +3,46 @@
 import asyncio
 import contextlib
 import time
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
+from tabkernel_bridge.browser.base import Browser
+from tabkernel_bridge.browser.tab import Tab
+from tabkernel_bridge.calls.shared import Shared
 from tabkernel_bridge.core.errors import BrowserError
-
-if TYPE_CHECKING:
-    from tabkernel_bridge.browser.base import Browser
-    from tabkernel_bridge.browser.tab import Tab
-    from tabkernel_bridge.dispatcher import Dispatcher
+from tabkernel_bridge.core.registry import Command
+from tabkernel_bridge.core.secrets import WITHHELD, Secret
 
 # A command that notices its own deadline can say more than "timeout", so it gets the chance.
 GRACE_SECONDS = 1
 _BUSY_SECONDS = 0.1
+_SELECTORS = ("source", "target", "click", "container")
+
+
+@dataclass
+class Remarks:
+    """What commands tell their caller besides a result."""
+
+    notes: dict[str, str] = field(default_factory=dict)  # By topic. They hold no page text.
+    healed: list[str] = field(default_factory=list)  # Later alternatives of selectors that matched.
+    complaints: list[str] = field(default_factory=list)  # The warnings that a form is not valid.
+
+    def note(self, text: str, topic: str | None = None) -> None:
+        """A later note on the same topic replaces the earlier one."""
+        self.notes[topic or text] = text
 
 
 @dataclass
 class Call:
-    dispatcher: "Dispatcher"
+    shared: Shared
+    remarks: Remarks
+    run_step: Callable[["Call", str, list[Any], dict[str, Any], bool], Awaitable[Any]]
     timeout: float
     settle: bool
     scope: asyncio.Timeout
-    browser: "Browser" = field(init=False)
-    tab: "Tab" = field(init=False)
+    browser: Browser = field(init=False)
+    tab: Tab = field(init=False)
     deadline: float = field(init=False)
     began_at: float = field(default_factory=time.monotonic)
     # Until then a page that is busy with a script is waited for, whichever phase is overdue.
@@ -48,7 +65,7 @@ class Call:
         """Run another command as a part of this one, with a time limit of its own."""
         self.stop_clock()
         try:
-            return await self.dispatcher.run_step(self, type, list(args), kwargs, record)
+            return await self.run_step(self, type, list(args), kwargs, record)
         finally:
             self.restart_clock()
 
@@ -66,6 +83,32 @@ class Call:
             "settled": outcomes[-1]["settled"] if outcomes else True,
             **extra,
         }
+
+    def record(self, command: Command, values: dict[str, Any], result: Any) -> None:
+        """Add this call to the recording. `result` is what the command returned or raised."""
+        args = {
+            name: WITHHELD if isinstance(value, Secret) or name == "password" else value
+            for name, parameter in command.parameters.items()
+            if (value := values[name]) not in (parameter.default, []) and name != "content_files"
+        }
+        args |= self.replay_args
+        if values["timeout"] > command.timeout:
+            args["timeout"] = values["timeout"]
+        if not self.settle:
+            args["settle"] = False
+        targets: dict[str, Any] = {
+            name: self.located[values.get(name)]
+            for name in _SELECTORS
+            if values.get(name) in self.located and (name in values or name == "target")
+        }
+        step = self.shared.recorder.add(command.type, args, targets, self.tab, self.page)
+        step["duration_ms"] = round((time.monotonic() - self.began_at) * 1000, 1)
+        if isinstance(result, BrowserError):
+            step["error"] = result.code
+        elif command.acts:
+            step |= {key: result[key] for key in ("url", "changes", "events")}
+        else:
+            step["found_any"] = bool(result)
 
     def restart_clock(self) -> None:
         self.deadline = time.monotonic() + self.timeout / 1000

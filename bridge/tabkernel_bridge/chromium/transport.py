@@ -1,4 +1,4 @@
-"""The ways that CDP messages travel. Writing never waits, so calls leave in the order made."""
+"""The pipe and WebSocket transports of CDP. Writes never block, so calls keep their order."""
 
 import asyncio
 import contextlib

@@ -19,8 +19,8 @@ from tabkernel_bridge.page import diagnosis
 )
 async def get_connection_status(call: Call) -> Params:
     """Say whether a browser is running, and where the workspace is. It starts nothing."""
-    status = {"connected": False, "workspace": str(call.dispatcher.files.workspace)}
-    if not (browser := call.dispatcher.running_browser):
+    status = {"connected": False, "workspace": str(call.shared.files.workspace)}
+    if not (browser := call.shared.browsers.running_browser):
         return status
     return status | {
         "connected": True,
@@ -50,7 +50,7 @@ async def ping(call: Call) -> Params:
 async def disconnect_tab(call: Call) -> Params:
     """Let go of the browser: tabkernel's own ends, a person's stays as it is."""
     call.allow(10)
-    await call.dispatcher.close()
+    await call.shared.browsers.close()
     return await get_connection_status(call)
 
 
@@ -63,11 +63,11 @@ async def disconnect_tab(call: Call) -> Params:
 )
 async def reconnect_tab(call: Call) -> Params:
     """Get the active tab working again: after a crash, a stuck script or a lost browser."""
-    dispatcher = call.dispatcher
-    tab = dispatcher.browser and dispatcher.browser.active
-    if not tab or tab.closed or not dispatcher.running_browser:
-        if not dispatcher.running_browser:
-            await dispatcher.close()
+    shared = call.shared
+    tab = shared.browsers.browser and shared.browsers.browser.active
+    if not tab or tab.closed or not shared.browsers.running_browser:
+        if not shared.browsers.running_browser:
+            await shared.browsers.close()
         return dict(await call.step("connect_tab", tab.url if tab else None))
     call.tab = tab
     if tab.crashed:

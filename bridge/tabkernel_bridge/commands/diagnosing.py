@@ -63,7 +63,7 @@ async def diagnose(call: Call) -> str:
 
 def _allows(call: Call, name: str) -> bool:
     try:
-        call.dispatcher.policy.check_command(commands("bridge")[name].names)
+        call.shared.policy.check_command(commands("bridge")[name].names)
     except BrowserError:
         return False
     return True
@@ -82,7 +82,7 @@ def _fitted(found: dict[str, list[str]], room: int) -> list[str]:
 
 def _short(call: Call, text: str, length: int = _TEXT_LENGTH) -> str:
     """Secrets go first, since the start of one would not be recognised."""
-    text = " ".join(call.dispatcher.without_secrets(text).split())
+    text = " ".join(call.shared.secrets.redact_stored(text).split())
     return text[:length] + "…" * (len(text) > length)
 
 
@@ -121,7 +121,7 @@ async def _frame_lines(call: Call, frame: Frame) -> list[str]:
 
 def _address(call: Call, url: str) -> str:
     """Without its query, which is long and may hold a token."""
-    parts = urlsplit(call.dispatcher.without_secrets(url).replace("[", "(").replace("]", ")"))
+    parts = urlsplit(call.shared.secrets.redact_stored(url).replace("[", "(").replace("]", ")"))
     host = parts.netloc.rpartition("@")[2]
     is_own = host == urlsplit(call.tab.url).netloc
     return _short(call, ("" if is_own else host) + parts.path + "?…" * bool(parts.query), 100)

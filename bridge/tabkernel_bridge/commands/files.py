@@ -10,6 +10,7 @@ from tabkernel_bridge.browser.frames import Element
 from tabkernel_bridge.browser.tab import FileChooser
 from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.chromium.connection import Params
+from tabkernel_bridge.core.atomic import write_atomically
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.core.registry import Target, command
 from tabkernel_bridge.macros.parts import click, confirm, ref
@@ -91,7 +92,7 @@ async def handle_file_chooser(
         call.browser.require("uploads")
         folder = call.browser.files.unused("uploads", "upload")
         path = call.browser.files.unused(str(folder), content.filename)
-        path.write_bytes(content.data)
+        write_atomically(path, content.data)
         paths.append(str(path))
     if not paths and not cancel:
         raise BrowserError("invalid_argument", "No file was given.", "Pass files, or cancel=True.")

@@ -41,7 +41,7 @@ async def login(
     for.
     """
     if isinstance(password, str):
-        call.dispatcher.recorder.withhold(password)
+        call.shared.secrets.withhold(password)
 
     async def form(needs_password: bool) -> tuple[Element | None, Element | None]:
         name, secret, found = await _login_fields(call)

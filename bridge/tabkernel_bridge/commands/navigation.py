@@ -10,14 +10,13 @@ from tabkernel_bridge.browser.frames import Moved, Navigation
 from tabkernel_bridge.browser.tab import Tab
 from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.chromium.connection import CdpError, Params
-from tabkernel_bridge.core.errors import BrowserError
+from tabkernel_bridge.core.errors import BrowserError, denied
 from tabkernel_bridge.core.registry import command
 from tabkernel_bridge.page import diagnosis
 from tabkernel_bridge.page.action import NAVIGATION_SECONDS, Action, Outcome
 from tabkernel_bridge.page.locate import Obstacle, keep_trying
 from tabkernel_bridge.page.walls import is_login_address, wall_of
-from tabkernel_bridge.policy.addresses import navigable
-from tabkernel_bridge.policy.rules import denied
+from tabkernel_bridge.policy.addresses import UNREACHABLE, navigable
 
 NAVIGATION_MS = NAVIGATION_SECONDS * 1000
 # The site answered: with a download, with no content, or with an error status and no body.
@@ -80,7 +79,7 @@ async def navigate(
         outcome["warnings"].append(f"A spinner is still on show after {call.timeout:g} ms.")
     wall = await wall_of(tab) if outcome["settled"] else None
     if wall and not is_login_address(url) and not tab.quiet:
-        call.dispatcher.note(f"{wall['reason']} {wall['suggestion']}")
+        call.remarks.note(f"{wall['reason']} {wall['suggestion']}", f"wall:{wall['kind']}")
     return outcome | {"wall": wall}
 
 
@@ -106,7 +105,9 @@ async def _unreachable(tab: Tab, url: str, reason: str) -> BrowserError:
             reason = answer["resource"].get("netErrorName", reason)
     if reason == "net::ERR_UNSAFE_REDIRECT":
         return denied(f"{url[:200]} redirects to something that is not a web page.")
-    if not reason.startswith("net::"):
+    if "_SOCKS_" in reason:
+        reason = UNREACHABLE
+    elif not reason.startswith("net::"):
         reason = "net::ERR_" + re.sub(r"(?<=[a-z])(?=[A-Z])", "_", reason).upper()
     remedy = next((text for part, text in _REMEDIES.items() if part in reason), None)
     return BrowserError(

@@ -4,6 +4,7 @@ import re
 
 from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.chromium.connection import Params
+from tabkernel_bridge.core.atomic import replacing
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.core.registry import command
 from tabkernel_bridge.page.asking import ask_page
@@ -188,13 +189,13 @@ async def take_heap_snapshot(call: Call, path: str | None = None) -> Params:
             output.write(held[:end])
             held = held[end:]
         elif (end := held.rfind('",')) > 0:
-            output.write(call.dispatcher.without_secrets(held[:end]))
+            output.write(call.shared.secrets.redact_stored(held[:end]))
             held = held[end:]
 
     with (
-        file.open("w", encoding="utf-8", errors="replace") as output,
+        replacing(file, "w", encoding="utf-8", errors="replace") as output,
         session.listening("HeapProfiler.addHeapSnapshotChunk", write),
     ):
         await session.send.HeapProfiler.takeHeapSnapshot()
-        output.write(call.dispatcher.without_secrets(held))
+        output.write(call.shared.secrets.redact_stored(held))
     return {"path": str(file), "bytes": file.stat().st_size}

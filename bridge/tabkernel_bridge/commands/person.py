@@ -17,10 +17,10 @@ RESTARTED = (
 
 
 def _link(call: Call) -> str | None:
-    browser = call.dispatcher.running_browser
+    browser = call.shared.browsers.running_browser
     if not browser or not browser.is_hidden or (browser.chromium and has_display()):
         return None
-    if link := call.dispatcher.live_view():
+    if link := call.shared.live_view():
         return link
     raise BrowserError(
         "no_display",
@@ -55,30 +55,32 @@ async def checkpoint(
     these, when the wall is gone; or when they close the window. `status` is then "done". If it is
     "waiting", call again. Without a display, pass its `live_view` link on to them.
     """
-    dispatcher, success = call.dispatcher, Success(url, selector, cookie)
+    shared, success = call.shared, Success(url, selector, cookie)
     if selector:
         parse(selector)
     call.allow(call.timeout / 1000 + 60)
-    handover, seconds = dispatcher.handover, call.timeout / 1000
+    handover, seconds = shared.handover, call.timeout / 1000
+    if handover and handover.ended.done() and not handover.is_about(success, message):
+        handover = shared.handover = None  # Its end was never collected, and this is another.
     if not handover:
-        tab = await (await dispatcher.started_browser()).tab(None)
+        tab = await (await shared.browsers.started_browser()).tab(None)
         if reason := "cancelled" if cancel else await success.met_by(tab):
             return {"status": "done", "reason": reason, "url": tab.url, "restarted": False}
         link = _link(call)
-        handover = dispatcher.handover = Handover(dispatcher, success, message, link)
+        handover = shared.handover = Handover(shared.browsers, success, message, link)
         seconds = 0 if link else seconds  # Nobody can come before the link has been passed on.
     elif success != Success():
         handover.success = success
     handover.finished |= cancel
     await asyncio.wait([handover.ended], timeout=seconds)
     if handover.restarted:
-        dispatcher.note(RESTARTED)
+        call.remarks.note(RESTARTED)
     result: Params = {"status": "waiting", "restarted": handover.restarted}
     if handover.ended.done():
-        dispatcher.handover = None
+        shared.handover = None
         reason = handover.ended.result()
         result |= {"status": "done", "reason": "cancelled" if cancel else reason}
     elif handover.link:
         result["live_view"] = handover.link
-    browser = dispatcher.running_browser
+    browser = shared.browsers.running_browser
     return result | {"url": browser and browser.active and browser.active.url}

@@ -154,7 +154,7 @@ async def overview(
     It gives each region's fields, buttons, links, first rows and first words. While a modal dialog
     is open, it covers only that.
     """
-    redact = call.dispatcher.secrets.redact
+    redact = call.shared.secrets.redact
     if selector is None:
         return await keep_trying(
             call, lambda: overview_of(call.tab.scope, None, characters, redact)
@@ -177,7 +177,7 @@ async def find(call: Call, query: Phrase | Annotated[list[Phrase], Field(max_len
     rows = await _rows(call, True, None)
     lines = outline.matching(rows, [query] if isinstance(query, str) else query)
     if not lines:
-        call.dispatcher.note("find matched no line. It takes a phrase, or a list of phrases.")
+        call.remarks.note("find matched no line. It takes a phrase, or a list of phrases.")
     return lines
 
 

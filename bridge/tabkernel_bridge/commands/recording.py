@@ -23,7 +23,7 @@ _LONGEST_GAP = 200
 )
 async def start_recording(call: Call) -> Params:
     """Mark where a recording begins. Steps are kept in any case, so this can be left out."""
-    recorder = call.dispatcher.recorder
+    recorder = call.shared.recorder
     recorder.started_after = recorder.count
     return await get_recording_status(call)
 
@@ -41,7 +41,7 @@ async def start_recording(call: Call) -> Params:
 )
 async def stop_recording(call: Call) -> Params:
     """Return {"session": recording}, the steps since `start_recording`, for `compile_recording`."""
-    recorder = call.dispatcher.recorder
+    recorder = call.shared.recorder
     if (after := recorder.started_after) is None:
         suggestion = "compile_recording(None, name) compiles the session's recent steps."
         raise BrowserError("invalid_argument", "No recording was started.", suggestion)
@@ -64,7 +64,7 @@ async def stop_recording(call: Call) -> Params:
 )
 async def get_recording_status(call: Call) -> Params:
     """Return whether it is `recording`, and the `step_count` since it started."""
-    recorder = call.dispatcher.recorder
+    recorder = call.shared.recorder
     after = recorder.started_after
     return {
         "recording": after is not None,
@@ -82,7 +82,7 @@ async def get_recording_status(call: Call) -> Params:
 )
 async def list_steps(call: Call, limit: int = 50) -> str:
     """List the session's latest steps by number, to choose a range for `compile_recording`."""
-    recorder = call.dispatcher.recorder
+    recorder = call.shared.recorder
     lines = []
     for step in recorder.between(recorder.count - limit + 1, None):
         targets = {name: each["locators"][:1] for name, each in step["targets"].items()}

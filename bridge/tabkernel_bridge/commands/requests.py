@@ -12,7 +12,7 @@ from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.chromium.connection import Params
 from tabkernel_bridge.chromium.streams import save_stream
 from tabkernel_bridge.commands.traffic import LARGEST_INLINE_BODY, body_file
-from tabkernel_bridge.core.errors import BrowserError
+from tabkernel_bridge.core.errors import BrowserError, denied
 from tabkernel_bridge.core.registry import command, one_of
 from tabkernel_bridge.network.log import masked
 from tabkernel_bridge.policy.addresses import navigable
@@ -119,9 +119,11 @@ async def replay_request(
             "request", url, options, 0 if path else LARGEST_INLINE_BODY
         )
         if "failure" in answer:
-            reason = next(
-                (each.error for each in list(tab.network.exchanges)[::-1] if each.error), ""
-            )
+            await call.browser.until_polled(lambda: not tab.network.in_flight)
+            failed = next((each for each in list(tab.network.exchanges)[::-1] if each.error), None)
+            if failed and (refusal := call.browser.rules.refusal_of(failed.url)):
+                raise denied(f"{url[:200]} redirects to a blocked address. {refusal.message}")
+            reason = failed and failed.error
             raise BrowserError(
                 "network_error",
                 f"{url[:200]} could not be fetched: {reason or answer['failure']}",

@@ -93,11 +93,11 @@ async def extract_page(call: Call) -> Params:
     gaps: list[Params] = []
 
     async def part(type: str) -> Any:
-        call.dispatcher.policy.check_command([type])
+        call.shared.policy.check_command([type])
         return await call.step(type)
 
     found = await asyncio.gather(*(_or_gap(part(t), gaps, *about) for t, *about in PARTS.values()))
-    call.dispatcher.findings.note_gaps([call.tab.url], gaps)
+    call.shared.findings.note_gaps([call.tab.url], gaps)
     return {"url": call.tab.url, **dict(zip(PARTS, found, strict=True)), "gaps": gaps}
 
 
@@ -111,7 +111,7 @@ async def _look_at(call: Call, url: str) -> tuple[Params, Params]:
         )
         detected = await _or_gap(detecting, page["gaps"], "framework", "Its frameworks")
         tables = await _or_gap(listing, page["gaps"], "data-structure", "Its tables")
-        call.dispatcher.findings.note_gaps([url, tab.url], page["gaps"])
+        call.shared.findings.note_gaps([url, tab.url], page["gaps"])
         return page, dimensions(tab, page, detected and detected["frameworks"], tables)
 
 
@@ -131,7 +131,7 @@ async def compare_pages(call: Call, url_a: str, url_b: str) -> Params:
     `site_a` and `site_b` are as from `extract_page`. `scaffold["dimensions"]` maps each of eleven
     dimensions to the evidence from `site_a` and from `site_b`.
     """
-    call.dispatcher.policy.check_command(["browser_navigate", "navigate"])
+    call.shared.policy.check_command(["browser_navigate", "navigate"])
     urls = navigable(url_a), navigable(url_b)
     (site_a, a), (site_b, b) = [await _look_at(call, url) for url in urls]
     sides = {name: {"site_a": a[name], "site_b": b[name]} for name in a}
@@ -163,7 +163,7 @@ async def add_finding(
     topic = dimension and dimension.lower().replace("_", "-")
     if topic in ("capture", "meta"):
         topic = PARTS[topic][1]
-    return call.dispatcher.findings.add(
+    return call.shared.findings.add(
         {
             "claim": claim,
             "evidence": evidence,
@@ -185,7 +185,7 @@ async def add_finding(
 )
 async def list_findings(call: Call) -> list[Params]:
     """List the session's findings."""
-    return list(call.dispatcher.findings.all)
+    return list(call.shared.findings.all)
 
 
 @command(
@@ -198,8 +198,8 @@ async def list_findings(call: Call) -> list[Params]:
 )
 async def clear_findings(call: Call) -> Params:
     """Forget the session's findings, and say how many were `cleared`."""
-    count = len(call.dispatcher.findings.all)
-    call.dispatcher.findings.all.clear()
+    count = len(call.shared.findings.all)
+    call.shared.findings.all.clear()
     return {"cleared": count}
 
 

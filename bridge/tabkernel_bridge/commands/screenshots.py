@@ -10,6 +10,7 @@ from tabkernel_bridge.browser.frames import Element, Frame, if_possible, patienc
 from tabkernel_bridge.browser.tab import Tab
 from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.chromium.connection import Params
+from tabkernel_bridge.core.atomic import write_atomically
 from tabkernel_bridge.core.registry import Target, command
 from tabkernel_bridge.page.locate import Obstacle, keep_trying, locate, selector_for
 
@@ -107,7 +108,7 @@ async def screenshot(
             tab.pointer if cursor else None,
         )
     if file:
-        file.write_bytes(base64.b64decode(data))
+        write_atomically(file, base64.b64decode(data))
     return {
         "data": data,
         "format": format,

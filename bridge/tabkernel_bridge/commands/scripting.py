@@ -11,10 +11,9 @@ from tabkernel_bridge import scripts
 from tabkernel_bridge.browser.frames import Moved, exception_text, unless_moved
 from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.chromium.connection import CdpError, CdpSession, Params
-from tabkernel_bridge.core.errors import BrowserError
+from tabkernel_bridge.core.errors import BrowserError, denied
 from tabkernel_bridge.core.registry import command
 from tabkernel_bridge.page import diagnosis
-from tabkernel_bridge.policy.rules import denied
 
 _SECONDS_FROZEN = 0.2
 _SECONDS_TO_END = 0.3

@@ -17,7 +17,7 @@ async def set_execution(call: Call, paused: bool) -> Params:
 
     Timers, animations, media and the page's clocks then stand still, and replies carry a picture.
     """
-    await call.dispatcher.setting.execution.choose(paused)
+    await call.shared.execution.choose(paused)
     return await get_execution(call)
 
 
@@ -30,7 +30,7 @@ async def set_execution(call: Call, paused: bool) -> Params:
 )
 async def get_execution(call: Call) -> Params:
     """Return `paused` (step mode), whether the tabs are `frozen` now, and the page's time."""
-    execution, browser = call.dispatcher.setting.execution, call.dispatcher.running_browser
+    execution, browser = call.shared.execution, call.shared.browsers.running_browser
     return {
         "paused": execution.enabled,
         "frozen": execution.frozen,

@@ -112,7 +112,7 @@ async def extract_table(
     reason = truncated_reason(table, max_rows, "max_rows")
     rows = records(table)
     if write and file:
-        write(file, table["columns"], rows)
+        write(file, *call.shared.secrets.redact([table["columns"], rows]))
     return {
         "columns": table["columns"],
         "rows": rows,

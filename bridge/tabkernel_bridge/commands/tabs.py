@@ -6,16 +6,15 @@ from tabkernel_bridge.browser.tab import Tab
 from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.chromium.connection import Params
 from tabkernel_bridge.commands.navigation import NAVIGATION_MS, navigate
-from tabkernel_bridge.core.errors import BrowserError
+from tabkernel_bridge.core.errors import BrowserError, denied
 from tabkernel_bridge.core.registry import command
 from tabkernel_bridge.policy.addresses import navigable
-from tabkernel_bridge.policy.rules import denied
 
 
 async def _open(call: Call, url: str | None) -> Tab:
     if url is not None:
         navigable(url)
-        call.dispatcher.policy.check_command(["browser_navigate", "navigate"])
+        call.shared.policy.check_command(["browser_navigate", "navigate"])
     call.tab = await call.browser.open_tab()
     if url is not None:
         try:
@@ -77,7 +76,7 @@ async def connect_tab(call: Call, url: str | None = None, tab_id: str | None = N
         call.tab = found or await _open(call, url)
         url = url if call.tab.url == "about:blank" else None
     if url is not None and call.tab.url.rstrip("/") != navigable(url).rstrip("/"):
-        call.dispatcher.policy.check_command(["browser_navigate", "navigate"])
+        call.shared.policy.check_command(["browser_navigate", "navigate"])
         await navigate(call, url)
     return await activate(call.tab)
 

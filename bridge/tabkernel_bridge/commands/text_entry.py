@@ -28,7 +28,7 @@ _NOT_FOR_TEXT = {
 async def _revealed(call: Call, text: str | Secret, field: Field) -> str:
     if isinstance(text, str):
         return text.replace("\r\n", "\n")
-    return await call.dispatcher.secrets.reveal(text, field.element.frame.origin)
+    return await call.shared.secrets.reveal(text, field.element.frame.origin)
 
 
 async def _field_at(

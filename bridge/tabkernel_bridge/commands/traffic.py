@@ -1,5 +1,6 @@
 """Looking at a tab's requests, sockets and console."""
 
+import contextlib
 import json
 import mimetypes
 from importlib.metadata import version
@@ -9,6 +10,7 @@ from typing import Literal
 from tabkernel_bridge.browser.interception import url_matches
 from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.chromium.connection import CdpError, Params
+from tabkernel_bridge.core.atomic import replacing, write_atomically
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.core.registry import Count, command
 from tabkernel_bridge.network import har
@@ -123,7 +125,9 @@ async def get_response_body(
     media_type = exchange.response.get("mimeType", "")
     text, file = None if path else inline_text(body), None
     if text is None:
-        (file := body_file(call, path, media_type)).write_bytes(body)
+        with contextlib.suppress(UnicodeError):  # Text is redacted, as it would be in the result.
+            body = call.shared.secrets.redact(body.decode()).encode()
+        write_atomically(file := body_file(call, path, media_type), body)
     return {
         "url": exchange.url,
         "status": exchange.response.get("status"),
@@ -147,11 +151,11 @@ async def export_har(call: Call, path: str | None = None, reveal: bool = False) 
     """
     file, log = call.browser.files.to_write(path, "exports", "requests.har"), call.tab.network
     creator = json.dumps({"name": "tabkernel", "version": version("tabkernel")})
-    exchanges, dispatcher = list(log.exchanges), call.dispatcher
-    with file.open("w", encoding="utf-8") as output:
+    exchanges = list(log.exchanges)
+    with replacing(file, "w", encoding="utf-8") as output:
         output.write(f'{{"log": {{"version": "1.2", "creator": {creator}, "entries": [')
         for position, exchange in enumerate(exchanges):
-            entry = dispatcher.without_secrets(await har.entry(exchange, reveal))
+            entry = call.shared.secrets.redact_stored(await har.entry(exchange, reveal))
             output.write("," * bool(position) + "\n" + json.dumps(entry))
         output.write("]}}\n")
     return {"path": str(file), "entries": len(exchanges), "dropped": log.exchanges.dropped}

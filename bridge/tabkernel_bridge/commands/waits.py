@@ -1,4 +1,4 @@
-"""Waiting for what no action of ours has caused."""
+"""Commands that wait for an element, the network or the DOM."""
 
 import asyncio
 import time

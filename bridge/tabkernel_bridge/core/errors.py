@@ -1,4 +1,4 @@
-"""The one error type that commands raise."""
+"""Errors with a code, a message and a remedy."""
 
 import re
 from collections.abc import Iterable
@@ -27,10 +27,8 @@ ErrorCode = Literal[
 ]
 
 
-class BrowserError(Exception):
-    """A failed command.
-
-    `message` and `details` may quote the page. `suggestion` never does, because replies
+class CodedError(Exception):
+    """`message` and `details` may quote the page. `suggestion` never does, because replies
     show it outside the fence that marks page text as untrusted.
     """
 
@@ -50,6 +48,10 @@ class BrowserError(Exception):
         }
 
 
+class BrowserError(CodedError):
+    """A failed command, with `code`, `message`, `suggestion` and `details`."""
+
+
 def closest(name: str, choices: Iterable[str]) -> str | None:
     """The choice that `name` is most likely a misspelling of."""
     matches = get_close_matches(name[:100], list(choices), n=1, cutoff=0.7)
@@ -59,3 +61,26 @@ def closest(name: str, choices: Iterable[str]) -> str | None:
 def letters(text: str) -> str:
     """What is left of a name without its case, spaces and punctuation."""
     return re.sub(r"[\W_]", "", text.casefold())
+
+
+def denied(message: str, suggestion: str = "") -> BrowserError:
+    default = "Do the task another way. Only the person who runs tabkernel can change the policy."
+    return BrowserError("policy_denied", message, suggestion or default)
+
+
+def unexpected(error: BaseException, doing: str) -> BrowserError:
+    """Give a code to an exception that has none."""
+    if isinstance(error, BrowserError):
+        return error
+    if isinstance(error, OSError) and error.filename:
+        remedy = "Check the free disk space, and that each folder of the path is a writable folder."
+        return BrowserError("action_error", f"{error.filename}: {error.strerror}.", remedy)
+    import logging  # `tabkernel run` imports this module, and has no use for it.
+
+    logging.getLogger(__name__).error("%s failed", doing, exc_info=error)
+    return BrowserError(
+        "action_error",
+        f"{doing} failed inside tabkernel: {error!r}",
+        "Look at the page before you repeat it, and please report the fault.",
+        may_have_run=True,
+    )

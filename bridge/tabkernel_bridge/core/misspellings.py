@@ -1,8 +1,8 @@
-"""The right name for one that a model has guessed or brought from another tool."""
+"""Finds a command by name, or suggests the one that a guessed or foreign name means."""
 
 import re
 
-from tabkernel_bridge.core.errors import closest
+from tabkernel_bridge.core.errors import BrowserError, closest
 from tabkernel_bridge.core.registry import Command, Surface, commands
 
 _ELSEWHERE = {
@@ -34,8 +34,8 @@ def meant(surface: Surface, name: str) -> Command | None:
     known = commands("bridge") | commands("smart")
     spelt = re.sub(r"(?<=[a-z])([A-Z])", r"_\1", name).lower().replace("-", "_")
     bare = spelt.removeprefix("browser_")
-    borrowed = (ours for ours, theirs in _ELSEWHERE.items() if bare in theirs.split())
-    for candidate in (spelt, next(borrowed, ""), bare, f"browser_{bare}"):
+    foreign = (ours for ours, theirs in _ELSEWHERE.items() if bare in theirs.split())
+    for candidate in (spelt, next(foreign, ""), bare, f"browser_{bare}"):
         if candidate in known:
             return known[candidate]
     return known.get(closest(spelt, commands(surface)) or closest(spelt, known) or "")
@@ -45,3 +45,13 @@ def advice(surface: Surface, name: str) -> str:
     if found := meant(surface, name):
         return f"Use {found.signature(surface if found.smart else 'bridge')}."
     return f'help({surface}) lists everything, and help("what you want to do") searches it.'
+
+
+def lookup(surface: Surface, name: str) -> Command:
+    if found := commands(surface).get(name):
+        return found
+    if not name:
+        remedy = 'Write bridge.send("browser_click", selector="#go"). help(bridge) lists the types.'
+        raise BrowserError("invalid_argument", "The command has no type.", remedy)
+    message = f"There is no command {name[:100]!r}."
+    raise BrowserError("unknown_command", message, advice(surface, name[:100]))

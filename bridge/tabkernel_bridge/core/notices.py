@@ -1,4 +1,4 @@
-"""Events and warnings, kept until somebody reports them."""
+"""Events and warnings that have yet to be reported."""
 
 from dataclasses import dataclass, field
 from typing import Any

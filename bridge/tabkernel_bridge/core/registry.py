@@ -112,6 +112,10 @@ class Command:
         """The parameters that have another name there."""
         return {ours: theirs for theirs, ours in self.renames.items() if surface == "bridge"}
 
+    @property
+    def summary(self) -> str:
+        return " ".join(self.doc.partition("\n\n")[0].split())
+
     def signature(self, surface: Surface) -> str:
         spelling = self.spelling(surface)
         shown = []
@@ -128,16 +132,23 @@ class Command:
 
     def bind(self, surface: Surface, args: list[Any], kwargs: dict[str, Any]) -> dict[str, Any]:
         """Validated arguments by name, the common ones (timeout, tab_id, settle) included."""
-        usage = f"Call it as {self.signature(surface)}."
-        values = self._by_position(args, usage)
+        try:
+            return self._bind(surface, args, kwargs)
+        except BrowserError as error:
+            error.suggestion += f"Call it as {self.signature(surface)}."
+            error.details["usage"] = self.signature(surface)
+            raise
+
+    def _bind(self, surface: Surface, args: list[Any], kwargs: dict[str, Any]) -> dict[str, Any]:
+        values = self._by_position(args)
         for name, value in self._respelt(kwargs):
             if name in values:
-                raise BrowserError("invalid_argument", f"{name} was given twice.", usage)
+                raise BrowserError("invalid_argument", f"{name} was given twice.", "")
             if name not in self.model.model_fields:
                 nearest = closest(name, [*self.model.model_fields, *self.renames])
                 hint = f"Did you mean {nearest}? " if nearest else ""
                 raise BrowserError(
-                    "invalid_argument", f"There is no parameter {name[:60]!r}.", hint + usage
+                    "invalid_argument", f"There is no parameter {name[:60]!r}.", hint
                 )
             values[name] = value
         if values.get("timeout", 0) is None:
@@ -145,7 +156,7 @@ class Command:
         try:
             return dict(self.model.model_validate(values))
         except ValidationError as error:
-            raise BrowserError("invalid_argument", self._faults(surface, error), usage) from None
+            raise BrowserError("invalid_argument", self._faults(surface, error), "") from None
 
     def invoke(self, call: object, values: dict[str, Any]) -> Awaitable[Any]:
         args: list[Any] = []
@@ -154,14 +165,14 @@ class Command:
         named = {name: values[name] for name in self.parameters if name not in self.positional}
         return self.handler(call, *args, **named)
 
-    def _by_position(self, args: list[Any], usage: str) -> dict[str, Any]:
+    def _by_position(self, args: list[Any]) -> dict[str, Any]:
         values: dict[str, Any] = {}
         for position, (name, parameter) in enumerate(list(self.positional.items())[: len(args)]):
             if parameter.kind is parameter.VAR_POSITIONAL:
                 return values | {name: args[position:]}
             values[name] = args[position]
         if len(args) > len(values):
-            raise BrowserError("invalid_argument", f"{len(args)} arguments are too many.", usage)
+            raise BrowserError("invalid_argument", f"{len(args)} arguments are too many.", "")
         return values
 
     def _respelt(self, kwargs: dict[str, Any]) -> list[tuple[str, Any]]:
@@ -211,8 +222,7 @@ def command(type: str, **traits: Any) -> Callable[[Handler], Handler]:
 
 
 def commands(surface: Surface) -> dict[str, Command]:
-    import tabkernel_bridge.commands  # noqa: F401 - defining them registers them
-
+    """Those that are defined so far. Importing `tabkernel_bridge.commands` defines the bridge's."""
     return _BY_NAME[surface]
 
 

@@ -1,4 +1,4 @@
-"""A log that keeps its newest entries, and knows how many it let go."""
+"""A ring buffer that counts the entries it has dropped."""
 
 from collections import deque
 from collections.abc import Iterator

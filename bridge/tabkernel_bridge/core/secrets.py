@@ -1,21 +1,20 @@
 """Passwords that a cell can type but never holds."""
 
 import asyncio
-import html
-import json
 import os
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
-from urllib.parse import quote, quote_plus, urlsplit
+from urllib.parse import quote, unquote, urlsplit
 
-from tabkernel_bridge.core.errors import BrowserError
-from tabkernel_bridge.policy.rules import denied
+from tabkernel_bridge.core.errors import BrowserError, denied
+from tabkernel_bridge.core.redaction import Redactor
 
 _PREFIX = "TABKERNEL_SECRET_"
 _ORIGINS_SUFFIX = "_ORIGINS"
-# Shorter values occur in ordinary text too often to be blanked out.
-_SHORTEST_REDACTED = 4
+_IN_ADDRESS = re.compile(r"\s*(?:\w+://)?[^/:?#]*:([^/?#]+)@")
+WITHHELD = "[withheld]"
 
 
 @dataclass(frozen=True)
@@ -25,40 +24,17 @@ class Secret:
     name: str
 
 
-class Redactor:
-    def __init__(self) -> None:
-        self._replacements: dict[str, str] = {}
-        self._pattern: re.Pattern[str] | None = None
-
-    def learn(self, value: str, replacement: str) -> bool:
-        """Returns whether the value is new."""
-        if len(value) < _SHORTEST_REDACTED or value in self._replacements:
-            return False
-        escaped = json.dumps(value, ensure_ascii=False)[1:-1], repr(value)[1:-1], html.escape(value)
-        in_urls = quote(value, safe=""), quote(value, safe="!*'()"), quote_plus(value, safe="*")
-        self._replacements |= dict.fromkeys([value, *escaped, *in_urls], replacement)
-        longest_first = sorted(self._replacements, key=len, reverse=True)
-        self._pattern = re.compile("|".join(map(re.escape, longest_first)))
-        return True
-
-    def redact(self, value: Any, keys: bool = True) -> Any:
-        if not self._pattern:
-            return value
-        if isinstance(value, str):
-            return self._pattern.sub(lambda found: self._replacements[found[0]], value)
-        if isinstance(value, list):
-            return [self.redact(item, keys) for item in value]
-        if isinstance(value, dict):
-            return {self.redact(k) if keys else k: self.redact(v, keys) for k, v in value.items()}
-        return value
-
-
 class Secrets:
+    """`redact` hides stored secrets from everyone. `redact_stored`, for what is written to disk,
+    also hides passwords that were given as text, which their caller knows already.
+    """
+
     def __init__(self, origins: dict[str, list[str]]) -> None:
         self._values: dict[str, str] = {}
         self._origins = {name.upper(): [*map(_origin, listed)] for name, listed in origins.items()}
-        self._redactor = Redactor()
-        self.redact = self._redactor.redact
+        self._shown, self._stored = Redactor(), Redactor(spares_words=True)
+        self.redact = self._shown.redact
+        self.on_withheld: Callable[[], None] = lambda: None
         for variable, value in os.environ.items():
             name = variable.removeprefix(_PREFIX).upper()
             if variable.startswith(_PREFIX) and name.endswith(_ORIGINS_SUFFIX):
@@ -66,6 +42,24 @@ class Secrets:
                 self._origins.setdefault(name.removesuffix(_ORIGINS_SUFFIX), []).extend(listed)
             elif variable.startswith(_PREFIX):
                 self._learn(name, value)
+
+    def redact_stored(self, value: Any) -> Any:
+        return self._stored.redact(value, keys=False)
+
+    def withhold(self, value: str) -> None:
+        """Keep a value that was given as a password out of every file."""
+        if value != WITHHELD and self._stored.learn(value, WITHHELD):
+            self.on_withheld()
+
+    def withhold_from_address(self, url: object) -> None:
+        """The password of http://user:password@host."""
+        if isinstance(url, str) and (found := _IN_ADDRESS.match(url)):
+            password = unquote(found[1])
+            self._shown.learn(f":{password}@", "@")
+            self._stored.learn(
+                f":{password}@", f":{quote(WITHHELD)}@"
+            )  # Brackets would spoil the URL.
+            self.withhold(password)
 
     async def reveal(self, secret: Secret, origin: str) -> str:
         """The value, for typing into a page of `origin`."""
@@ -89,7 +83,8 @@ class Secrets:
 
     def _learn(self, name: str, value: str) -> None:
         self._values[name] = value
-        self._redactor.learn(value, f"[secret {name}]")
+        for redactor in (self._shown, self._stored):
+            redactor.learn(value, f"[secret {name}]")
 
 
 def _origin(text: str) -> str:

@@ -289,7 +289,9 @@ class Action:
         if report:
             self._reports[document] = report
             if report["complaints"]:
-                self._tab.warn(f"The form is not valid. {' '.join(report['complaints'])}")
+                complaint = f"The form is not valid. {' '.join(report['complaints'])}"
+                self._tab.warn(complaint)
+                self.call.remarks.complaints.append(complaint)
             if (left := report["left"]) and not comparing.holds(left, left["expected"]):
                 field = f"After losing the focus, {left['description']}"
                 self._tab.warn(comparing.difference(field, left, left["expected"]))

@@ -1,4 +1,4 @@
-"""One question to the page agent, about an element or the whole document."""
+"""Calls one function of the page agent, for an element or the whole document."""
 
 from typing import Any
 

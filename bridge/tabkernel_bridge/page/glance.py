@@ -1,4 +1,4 @@
-"""Looks at the page that go with a reply. Each is given up if the page is slow to give it."""
+"""The short overview or snapshot that is added to a reply, unless the page is too slow."""
 
 import contextlib
 from collections import Counter
@@ -7,8 +7,9 @@ from typing import Any
 
 from tabkernel_bridge.browser.frames import if_possible
 from tabkernel_bridge.browser.tab import Tab
+from tabkernel_bridge.calls.shared import Shared
 from tabkernel_bridge.core.errors import BrowserError
-from tabkernel_bridge.dispatcher import Dispatcher, lookup
+from tabkernel_bridge.core.misspellings import lookup
 from tabkernel_bridge.page.overview import overview_of
 from tabkernel_bridge.page.snapshot import Row, Style, around, render, rows_of
 
@@ -19,22 +20,22 @@ _SECONDS = 2
 
 
 async def _look(
-    dispatcher: Dispatcher, tab_id: str, text_of: Callable[[Tab], Coroutine[Any, Any, str]]
+    shared: Shared, tab_id: str, text_of: Callable[[Tab], Coroutine[Any, Any, str]]
 ) -> str:
-    browser = dispatcher.running_browser
+    browser = shared.browsers.running_browser
     tab = browser.tabs.get(tab_id) if browser else None
     with contextlib.suppress(BrowserError):
-        dispatcher.policy.check_command(lookup("smart", "snapshot").names)
+        shared.policy.check_command(lookup("smart", "snapshot").names)
         if tab and not tab.main.navigation:
             return await if_possible(text_of(tab), _SECONDS) or ""
     return ""
 
 
-async def first_look(dispatcher: Dispatcher, tab_id: str, known: Counter[str] | None = None) -> str:
+async def first_look(shared: Shared, tab_id: str, known: Counter[str] | None = None) -> str:
     """What can be done on a page that the caller has not seen."""
-    redact = dispatcher.secrets.redact
+    redact = shared.secrets.redact
     return await _look(
-        dispatcher,
+        shared,
         tab_id,
         lambda tab: overview_of(tab.main, None, _OVERVIEW_CHARACTERS, redact, known),
     )
@@ -55,7 +56,7 @@ async def _scene(tab: Tab, refs: list[str]) -> list[Row]:
     return around(rows, [ref for ref in lineage if ref in shown][:1] + refs[1:2])
 
 
-async def surroundings(dispatcher: Dispatcher, tab_id: str, error: BrowserError) -> str:
+async def surroundings(shared: Shared, tab_id: str, error: BrowserError) -> str:
     """A short snapshot around the target, its nearest matches, or the dialog or form in use."""
 
     async def text_of(tab: Tab) -> str:
@@ -64,9 +65,9 @@ async def surroundings(dispatcher: Dispatcher, tab_id: str, error: BrowserError)
             row._replace(url="", states=[*row.states, *["target"] * (row.ref == target)])
             for row in await _scene(tab, _refs_in(error))
         ]
-        lines = dispatcher.secrets.redact(render(rows, _STYLE)).splitlines()
+        lines = shared.secrets.redact(render(rows, _STYLE)).splitlines()
         return "\n".join(
             line[:_LINE_CHARACTERS] + "…" * (len(line) > _LINE_CHARACTERS) for line in lines
         )
 
-    return await _look(dispatcher, tab_id, text_of)
+    return await _look(shared, tab_id, text_of)

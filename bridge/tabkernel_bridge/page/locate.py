@@ -56,7 +56,7 @@ async def matches_of(call: Call, selector: str) -> list[FrameMatches]:
     for position, each in enumerate(alternatives(selector)):
         if matches := await _search(call, each):
             if position:
-                call.dispatcher.healed(each)
+                call.remarks.healed.append(each)
             return matches
     return []
 
@@ -154,7 +154,7 @@ async def locate(call: Call, selector: str, prepare: Callable[[Element], Awaitab
             about["ref"] = element.ref
             raise
         if used != choices[0]:
-            call.dispatcher.healed(used)
+            call.remarks.healed.append(used)
         return prepared
 
     try:

@@ -1,4 +1,4 @@
-"""Makes an agent's locators hold for the whole tab, since each agent knows only its own frame."""
+"""Extends a frame's locators so that they are unique in the whole tab."""
 
 from tabkernel_bridge.browser.frames import Element
 from tabkernel_bridge.browser.tab import Tab

@@ -1,4 +1,4 @@
-"""What can be done on a page, in as many characters as the caller will spend.
+"""A summary of a page's controls that fits a character budget.
 
 The page's controls, headings and texts become pieces, grouped by region. Each piece has a cost that
 grows with how many of its kind its region already has. The cheapest are kept, in page order.

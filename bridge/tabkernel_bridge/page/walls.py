@@ -1,4 +1,4 @@
-"""Tells a page that keeps a visitor out from one that is only short, missing or loading."""
+"""Detects login walls, bot checks and blocked or empty pages."""
 
 import re
 from urllib.parse import urlsplit

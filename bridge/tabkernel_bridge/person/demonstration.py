@@ -3,11 +3,14 @@
 import asyncio
 import contextlib
 import json
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
 from functools import partial
 
 from tabkernel_bridge.browser.base import Browser
 from tabkernel_bridge.browser.frames import if_possible
 from tabkernel_bridge.browser.tab import Tab
+from tabkernel_bridge.calls.shared import Shared
 from tabkernel_bridge.chromium.connection import Params
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.policy.addresses import is_page_address
@@ -16,8 +19,19 @@ from tabkernel_bridge.recording.recorder import Recorder, StepData
 _LOOK_SECONDS = 0.2
 
 
+async def demonstrate(
+    shared: Shared, begin: Callable[[], Awaitable[None]], stop: asyncio.Event
+) -> None:
+    """Record a person in a new browser, which `begin` opens, until it closes or `stop` is set."""
+    browsers, demonstration = shared.browsers, Demonstration(shared.recorder)
+    await browsers.close()
+    browsers.setting = replace(browsers.setting, on_persons_tab=demonstration.follow)
+    await begin()
+    await demonstration.watch(await browsers.started_browser(), stop)
+
+
 class Demonstration:
-    """The browser tells this of each tab, and each tab of what its agents saw a person do."""
+    """Turns the input that the page scripts report into recorded steps."""
 
     def __init__(self, recorder: Recorder) -> None:
         self._recorder = recorder

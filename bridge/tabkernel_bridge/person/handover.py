@@ -1,4 +1,4 @@
-"""The time during which a person has the browser. It outlasts the calls that wait for it."""
+"""A checkpoint in progress. It lasts across the calls that wait for the person."""
 
 import asyncio
 import contextlib
@@ -48,6 +48,10 @@ class Handover:
         self.finished = False  # Set when the person says so.
         self._lifecycle = lifecycle
         self.ended = asyncio.create_task(self._run())
+
+    def is_about(self, success: Success, message: str) -> bool:
+        """A caller that goes on waiting may repeat its arguments, or leave them out."""
+        return success in (Success(), self.success) and message in ("", self.message)
 
     async def _run(self) -> str:
         """Returns what ended it."""

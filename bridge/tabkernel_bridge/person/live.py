@@ -1,16 +1,17 @@
-"""A person's view of a tab from afar, and their mouse and keyboard. None of it is recorded."""
+"""The live view: screenshots of a tab, and a person's input to it, which is not recorded."""
 
 import asyncio
 import contextlib
 import hashlib
+from collections.abc import Awaitable, Callable
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from tabkernel_bridge.browser.tab import Tab
+from tabkernel_bridge.calls.shared import Shared
 from tabkernel_bridge.chromium.connection import CdpError, Params
 from tabkernel_bridge.core.errors import BrowserError
-from tabkernel_bridge.dispatcher import Dispatcher
 from tabkernel_bridge.page import mouse
 
 _SECONDS_PER_FRAME = 2
@@ -37,14 +38,15 @@ class Gesture(BaseModel):
 
 
 class LiveView:
-    def __init__(self, dispatcher: Dispatcher) -> None:
-        self._dispatcher = dispatcher
+    def __init__(self, shared: Shared, run: Callable[..., Awaitable[object]]) -> None:
+        self._shared = shared
+        self._run = run
         self._thawing: asyncio.Task[None] | None = None
         self._touched = asyncio.Event()
 
     def _tab(self, tab_id: str | None) -> Tab | None:
         """By default the active tab or, since logins open them, its newest pop-up."""
-        if not (browser := self._dispatcher.running_browser):
+        if not (browser := self._shared.browsers.running_browser):
             return None
         tabs = browser.listed_tabs()
         chosen = [tab for tab in tabs if tab.id == tab_id]
@@ -53,18 +55,19 @@ class LiveView:
 
     async def frame(self, tab_id: str | None, seen: str | None) -> Params:
         """`picture` is left out if its digest is the one that was `seen`."""
-        dispatcher, tab = self._dispatcher, self._tab(tab_id)
-        handover = dispatcher.handover
-        waiting = handover and not handover.ended.done()
+        shared, tab = self._shared, self._tab(tab_id)
+        handover = shared.handover
         view: Params = {
-            "checkpoint": {"message": handover.message} if handover and waiting else None,
-            "frozen": dispatcher.setting.execution.frozen,
+            "checkpoint": {"message": handover.message}
+            if handover and shared.waits_for_person
+            else None,
+            "frozen": shared.execution.frozen,
             "tab_id": tab and tab.id,
         }
         if not tab:
             return view
         listed = tab.prompts.get("select_open") if tab.open_select else None
-        view |= dispatcher.secrets.redact(
+        view |= shared.secrets.redact(
             {
                 "tabs": [await each.describe() for each in tab.browser.listed_tabs()],
                 "dialog": tab.dialog,
@@ -88,14 +91,14 @@ class LiveView:
             self._thawing = asyncio.create_task(self._run_while_touched())
             await asyncio.sleep(0)
         for gesture in gestures:
-            if gesture.type == "done" and self._dispatcher.handover:
-                self._dispatcher.handover.finished = True
+            if gesture.type == "done" and self._shared.handover:
+                self._shared.handover.finished = True
             elif tab:
                 with contextlib.suppress(BrowserError, CdpError, TimeoutError):
                     await asyncio.wait_for(self._send(tab, gesture), _SECONDS_PER_FRAME)
 
     async def _run_while_touched(self) -> None:
-        async with self._dispatcher.setting.execution.running():
+        async with self._shared.execution.running():
             with contextlib.suppress(TimeoutError):
                 while await asyncio.wait_for(self._touched.wait(), _SECONDS_THAWED):
                     self._touched.clear()
@@ -106,9 +109,7 @@ class LiveView:
             answer = {"accept": kind == "accept", "promptText": gesture.text}
             await tab.session.send_anyway("Page.handleJavaScriptDialog", answer)
         elif kind == "choose":
-            await self._dispatcher.run_unobserved(
-                "handle_select", indices=[gesture.count], tab_id=tab.id, settle=False
-            )
+            await self._run("handle_select", indices=[gesture.count], tab_id=tab.id, settle=False)
         elif kind == "text":
             await tab.session.send_raw("Input.insertText", {"text": gesture.text})
         elif kind in ("keyDown", "keyUp"):

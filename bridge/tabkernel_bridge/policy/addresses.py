@@ -1,14 +1,16 @@
-"""Where the browser may go."""
+"""Checks URLs and hosts against the policy."""
 
 import asyncio
+import functools
 import ipaddress
 import re
 import socket
 from collections.abc import Callable
+from typing import Any
 from urllib.parse import urlsplit
 
-from tabkernel_bridge.core.errors import BrowserError
-from tabkernel_bridge.policy.rules import Policy, denied
+from tabkernel_bridge.core.errors import BrowserError, denied
+from tabkernel_bridge.policy.rules import Policy
 
 Address = ipaddress.IPv4Address | ipaddress.IPv6Address
 
@@ -25,7 +27,9 @@ METADATA_PATTERNS = (
     "metadata.google.internal",
     *map(str, _METADATA),
 )
+UNREACHABLE = "net::ERR_CONNECTION_FAILED"  # In place of what our own proxy makes of it.
 _SECONDS_TO_RESOLVE = 2
+_REFUSALS_KEPT = 1000
 
 
 def is_page_address(url: str) -> bool:
@@ -57,6 +61,7 @@ class AddressRules:
         self.policy = policy
         self.own_ports = own_ports
         self.server_ports: Callable[[], list[int]] = list  # Servers come and go.
+        self._refusals: dict[tuple[str, int], BrowserError] = {}
 
     def browser_flags(self) -> list[str]:
         """These hold for every request, and cost nothing."""
@@ -65,13 +70,27 @@ class AddressRules:
 
     async def check_url(self, url: str) -> None:
         """`url` comes from the browser, so every odd spelling of a host has been normalised."""
-        parts = urlsplit(url)
-        if parts.scheme in ("http", "https"):
-            await self.check_host(parts.hostname or "", parts.port or 80)
+        if url.startswith(("http:", "https:")):
+            await self.check_host(*_host_and_port(url))
+
+    def refusal_of(self, url: str) -> BrowserError | None:
+        """Why the latest connection to this address was refused, if it was."""
+        return self._refusals.get(_host_and_port(url))
 
     async def check_host(self, host: str, port: int) -> list[Address]:
         """The host's addresses, if all are allowed. A denied name is not even looked up."""
         host = host.lower().strip("[]").rstrip(".")
+        try:
+            addresses = await self._allowed_addresses(host, port)
+        except BrowserError as refusal:
+            if len(self._refusals) >= _REFUSALS_KEPT:
+                del self._refusals[next(iter(self._refusals))]
+            self._refusals[host, port] = refusal
+            raise
+        self._refusals.pop((host, port), None)
+        return addresses
+
+    async def _allowed_addresses(self, host: str, port: int) -> list[Address]:
         if not self.policy.allows_domain(host):
             raise denied(f"The policy does not allow the domain {host}.")
         if port in self.own_ports or (_is_local(host) and port in self.server_ports()):
@@ -89,6 +108,29 @@ class AddressRules:
             raise denied(f"{host} is on a private network, which the policy does not allow.")
         if str(address) in self.policy.domains.deny:
             raise denied(f"The policy does not allow the address {address}.")
+
+
+def _host_and_port(url: str) -> tuple[str, int]:
+    parts = urlsplit(url)
+    return (parts.hostname or "").rstrip("."), parts.port or (80 if parts.scheme == "http" else 443)
+
+
+def same_site(url: str, other: str) -> bool:
+    """Whether they share a registrable domain, as a.shop.co.uk and b.shop.co.uk do."""
+    return _site(url) == _site(other)
+
+
+def _site(url: str) -> str:
+    host = urlsplit(url).hostname or ""
+    is_address = host.replace(".", "").isdigit() or ":" in host
+    return host if is_address else _public_suffixes().privatesuffix(host) or host
+
+
+@functools.cache
+def _public_suffixes() -> Any:
+    from publicsuffixlist import PublicSuffixList  # Slow to load, and seldom needed.
+
+    return PublicSuffixList()
 
 
 def _is_local(host: str) -> bool:

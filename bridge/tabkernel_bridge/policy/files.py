@@ -1,11 +1,10 @@
-"""Which files the browser may be given, and where its files may be saved."""
+"""Checks upload and save paths against the workspace and the policy."""
 
 import itertools
 import re
 from pathlib import Path
 
-from tabkernel_bridge.core.errors import BrowserError
-from tabkernel_bridge.policy.rules import denied
+from tabkernel_bridge.core.errors import BrowserError, denied
 
 
 class Files:

@@ -7,7 +7,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError
 
-from tabkernel_bridge.core.errors import BrowserError
+from tabkernel_bridge.core.errors import denied
+from tabkernel_bridge.core.registry import commands
 
 
 def _domain(pattern: str) -> str:
@@ -24,8 +25,6 @@ class _Table(BaseModel):
 
 def _command(pattern: str) -> str:
     """A misspelt name in a deny list would quietly deny nothing."""
-    from tabkernel_bridge.core.registry import commands
-
     name = pattern.strip().lower().removeprefix("smart.")
     if not any(fnmatchcase(known, name) for known in [*commands("bridge"), *commands("smart")]):
         raise ValueError(f"{pattern!r} names no command. help(bridge) lists them")
@@ -80,8 +79,3 @@ class Policy(_Table):
 
         allow = self.domains.allow
         return not listed(self.domains.deny) and (allow is None or listed(allow))
-
-
-def denied(message: str, suggestion: str = "") -> BrowserError:
-    default = "Do the task another way. Only the person who runs tabkernel can change the policy."
-    return BrowserError("policy_denied", message, suggestion or default)

@@ -6,7 +6,6 @@ from pydantic import BaseModel, ConfigDict, Field
 
 MOST_STEPS = 2000
 # Stands wherever a password, a card number or a one-time code was.
-WITHHELD = "[withheld]"
 
 
 class _Record(BaseModel):

@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from tabkernel_bridge.chromium.connection import Params
+from tabkernel_bridge.core.atomic import replacing, write_atomically
 from tabkernel_bridge.core.registry import one_of
 
 _FORMULA = re.compile(r"\s*[=+\-@\uff1d\uff0b\uff0d\uff20]|[\t\r]")
@@ -21,14 +22,14 @@ def _inert(text: str) -> str:
 
 def _write_separated(delimiter: str, file: Path, columns: list[str], rows: list[Params]) -> None:
     # Without the byte-order mark, Excel reads the file in a legacy encoding.
-    with file.open("w", encoding="utf-8-sig", errors="replace", newline="") as output:
+    with replacing(file, "w", encoding="utf-8-sig", errors="replace", newline="") as output:
         writer = csv.writer(output, delimiter=delimiter)
         writer.writerow(map(_inert, columns))
         writer.writerows(map(_inert, row.values()) for row in rows)
 
 
 def _write_json(file: Path, columns: list[str], rows: list[Params]) -> None:
-    file.write_text(json.dumps(rows, ensure_ascii=False), encoding="utf-8", errors="replace")
+    write_atomically(file, json.dumps(rows, ensure_ascii=False).encode(errors="replace"))
 
 
 def table_writer(path: str) -> Callable[[Path, list[str], list[Params]], None]:

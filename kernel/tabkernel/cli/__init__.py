@@ -7,7 +7,8 @@ from dataclasses import fields
 
 from tabkernel.cli.arguments import as_run, main_parser
 from tabkernel.errors import SessionError
-from tabkernel.settings import Settings, SettingsError, variable
+from tabkernel.settings import Settings, variable
+from tabkernel_bridge.core.errors import CodedError
 
 
 def main() -> None:
@@ -26,7 +27,12 @@ def main() -> None:
     module = importlib.import_module(f"{__name__}.{arguments.command.replace('-', '_')}")
     try:
         sys.exit(module.run(arguments))
-    except (SessionError, SettingsError) as error:
+    except SessionError as error:
         sys.exit(str(error))
+    except CodedError as error:
+        sys.exit(f"{error.code}: {error.message} {error.suggestion}")
+    except BrokenPipeError:  # As in `| head`. Python would report it again when it flushes.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(141)
     except KeyboardInterrupt:
         sys.exit(130)

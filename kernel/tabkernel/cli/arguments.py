@@ -13,7 +13,9 @@ _SWITCHES = (bool, bool | None)
 
 def _duration(text: str) -> float:
     try:
-        return milliseconds(text)
+        if limit := milliseconds(text):
+            return limit
+        raise ValueError("it has to be more than 0")
     except ValueError as error:
         raise argparse.ArgumentTypeError(str(error)) from None
 

@@ -5,8 +5,9 @@ import asyncio
 import textwrap
 import threading
 
-from tabkernel.connect.client import SessionClient
+from tabkernel.connect.local import PrivateClient
 from tabkernel.demo.shop import Shop
+from tabkernel.protocol import Cell
 
 # A caption, a cell, and whether the cell is meant to succeed.
 _STEPS = [
@@ -56,13 +57,13 @@ _STEPS = [
 
 
 async def _play(url: str) -> int | str:
-    async with SessionClient() as session:
+    async with PrivateClient() as session:
         for number, (caption, cell, succeeds) in enumerate(_STEPS, 1):
             code = textwrap.dedent(cell).strip().format(url=url)
             print(f"\n{number}. {caption}\n\n{textwrap.indent(code, '  >>> ')}\n", flush=True)
-            content = await session.execute(code, timeout_ms=50_000)
-            print(textwrap.indent(content["reply"]["text"], "  "), flush=True)
-            if (content["status"] == "ok") != succeeds:
+            reply = await session.request(Cell(code=code, timeout_ms=50_000))
+            print(textwrap.indent(reply.text, "  "), flush=True)
+            if reply.ok != succeeds:
                 return "\nThe demo stopped, because that step did not go as planned."
     print("\nTo give this to an agent, add the command `tabkernel mcp` to its MCP servers.")
     return 0

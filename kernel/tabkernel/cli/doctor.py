@@ -13,9 +13,12 @@ from urllib.parse import urlsplit
 from jupyter_client.kernelspec import KernelSpecManager, NoSuchKernel
 
 from tabkernel import settings
-from tabkernel.connect.client import SessionClient, session_client
+from tabkernel.connect.choice import session_client
+from tabkernel.connect.client import SessionClient
+from tabkernel.errors import SettingsError
 from tabkernel.installer.catalogue import Client, clients
 from tabkernel.installer.changes import ConfigFile, Untouchable
+from tabkernel.protocol import Cell, Query, Status
 from tabkernel.state import servers
 from tabkernel.state.pairing import PAIRING_FILE, pairing
 from tabkernel_bridge.browser.attached.relay import Extension
@@ -34,10 +37,7 @@ class Finding(NamedTuple):
 
 
 async def _command(session: SessionClient, type: str, **params: Any) -> Any:
-    answer = (await session.execute("", plain=type, params=params))["answer"]
-    if not answer["ok"]:
-        raise BrowserError(answer["error"], answer["message"], answer["suggestion"])
-    return answer["result"]
+    return (await session.request(Query(name=type, kwargs=params))).value
 
 
 async def _browser(session: SessionClient) -> Finding:
@@ -55,13 +55,12 @@ async def _browser(session: SessionClient) -> Finding:
 
 async def _session() -> AsyncIterator[Finding]:
     async with session_client() as session:
-        content = await session.execute("6 * 7", timeout_ms=30_000)
-        if content["status"] == "ok":
-            yield Finding("cell", "ok", f"6 * 7 gave {content['reply']['text'].splitlines()[0]}")
+        reply = await session.request(Cell(code="6 * 7", timeout_ms=30_000))
+        if reply.ok:
+            yield Finding("cell", "ok", f"6 * 7 gave {reply.text.splitlines()[0]}")
         else:
-            yield Finding("cell", "fault", content["evalue"], "Correct that, and run this again.")
-        status = await session.ask("aside", {"question": "status"}, "control")
-        if gaps := status["answer"].get("gaps"):
+            yield Finding("cell", "fault", reply.error_message, "Correct that, and run this again.")
+        if gaps := (await session.request(Status())).gaps:
             remedy = "Use Linux 5.13 or later with Landlock and libseccomp, or a container."
             yield Finding("confinement", "note", f"partial: open are {', '.join(gaps)}", remedy)
         elif gaps is not None:
@@ -133,7 +132,7 @@ async def _examine() -> AsyncIterator[Finding]:
         async for finding in _session():
             yield finding
         yield await _extension(chosen)
-    except settings.SettingsError as error:
+    except SettingsError as error:
         yield Finding("settings", "fault", str(error), "Correct that, and run this again.")
     for finding in (_kernelspec(), *_clients()):
         yield finding

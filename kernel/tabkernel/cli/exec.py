@@ -9,11 +9,14 @@ import time
 from pathlib import Path
 
 from tabkernel import settings
-from tabkernel.connect.client import Message, session_client
-from tabkernel.session.replies.report import VARIABLES
+from tabkernel.cli.output import print_notice
+from tabkernel.connect.choice import session_client
+from tabkernel.framing import JupyterMessage
+from tabkernel.protocol import Cell
+from tabkernel_bridge.core.atomic import write_atomically
 
 
-def show(kind: str, content: Message) -> None:
+def show(kind: str, content: JupyterMessage) -> None:
     if kind == "stream":
         print(content["text"], end="", file=getattr(sys, content["name"]), flush=True)
     elif kind == "error":
@@ -32,7 +35,7 @@ def _save(data: str, extension: str) -> Path:
 
     name = time.strftime(f"%Y%m%d-%H%M%S.{extension}")
     path = Files(settings.load().workspace, []).unused("screenshots", name)
-    path.write_bytes(base64.b64decode(data))
+    write_atomically(path, base64.b64decode(data))
     return path
 
 
@@ -44,21 +47,9 @@ def _source(arguments: argparse.Namespace) -> str:
 
 
 async def _execute(code: str, timeout_ms: float, name: str | None) -> int:
-    def show_for_a_shell(kind: str, content: Message) -> None:
-        if kind == "error":
-            lines = [
-                line.replace("larger timeout_ms", "larger --timeout")
-                for line in content["traceback"]
-            ]
-            if not name and lines[-1].startswith(tuple(VARIABLES.values())):
-                lines[-1] = (
-                    "The session has ended. With -s NAME, its page and variables would stay."
-                )
-            content = {"traceback": lines}
-        show(kind, content)
-
-    async with session_client(name, show_for_a_shell) as session:
-        return int((await session.execute(code, timeout_ms=timeout_ms))["status"] != "ok")
+    cell = Cell(code=code, timeout_ms=timeout_ms, audience="shell", ends_session=not name)
+    async with session_client(name, show) as session:
+        return int(not (await session.request(cell, on_notice=print_notice)).ok)
 
 
 def run_cell(code: str, timeout_ms: float, name: str | None) -> int:

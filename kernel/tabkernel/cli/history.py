@@ -6,11 +6,13 @@ import json
 import sys
 import textwrap
 import time
+from pathlib import Path
 
 from tabkernel import settings
 from tabkernel.history import export
 from tabkernel.history.store import Store
-from tabkernel.session.replies.report import printable
+from tabkernel.untrusted_text import printable
+from tabkernel_bridge.core.atomic import replacing
 
 _LINES_SHOWN = 12
 
@@ -76,7 +78,7 @@ def _export(store: Store, arguments: argparse.Namespace) -> str | None:
         sys.stdout.writelines(lines)
         return None
     try:
-        with open(arguments.out, "w", encoding="utf-8") as file:
+        with replacing(Path(arguments.out).resolve(), "w", encoding="utf-8") as file:
             file.writelines(lines)
     except OSError as error:
         return f"{arguments.out} cannot be written: {error.strerror}. Choose another --out."

@@ -10,6 +10,7 @@ from dataclasses import fields
 from pathlib import Path
 
 from tabkernel import settings
+from tabkernel.errors import SettingsError
 from tabkernel.installer import service
 from tabkernel.installer.catalogue import Client, Launch, Portal, clients
 from tabkernel.installer.changes import Change, ConfigFile, Untouchable, whole_file
@@ -27,7 +28,7 @@ def _named(given: str) -> Client:
         ):
             return client
     known = ", ".join(client.name for client in clients())
-    raise settings.SettingsError(f"There is no client {given!r}. There are: {known}.")
+    raise SettingsError(f"There is no client {given!r}. There are: {known}.")
 
 
 def _launch(chosen: settings.Settings, *words: str) -> Launch:

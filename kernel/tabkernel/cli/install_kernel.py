@@ -7,7 +7,8 @@ from pathlib import Path
 
 from jupyter_client.kernelspec import KernelSpecManager
 
-from tabkernel.connect.client import KERNELSPEC
+from tabkernel.connect.local import KERNELSPEC
+from tabkernel_bridge.core.atomic import write_atomically
 
 
 def run(arguments: argparse.Namespace) -> int | str:
@@ -20,6 +21,6 @@ def run(arguments: argparse.Namespace) -> int | str:
     file = Path(folder, "kernel.json")
     spec = json.loads(file.read_text(encoding="utf-8"))
     spec["argv"][0] = sys.executable
-    file.write_text(json.dumps(spec, indent=2), encoding="utf-8")
+    write_atomically(file, json.dumps(spec, indent=2).encode())
     print(f"Installed the kernel tabkernel in {folder}")
     return 0

@@ -4,7 +4,7 @@ import argparse
 import asyncio
 
 from tabkernel import settings
-from tabkernel.connect.client import session_client
+from tabkernel.connect.choice import session_client
 from tabkernel.connect.pool import Pool
 
 

@@ -8,7 +8,8 @@ import sys
 
 from tabkernel import settings
 from tabkernel.cli.exec import show
-from tabkernel.connect.client import SessionClient
+from tabkernel.connect.local import PrivateClient
+from tabkernel.protocol import Cell, Demonstrate
 from tabkernel.skills.folder import check_name
 from tabkernel_bridge.core.errors import BrowserError
 
@@ -16,14 +17,13 @@ from tabkernel_bridge.core.errors import BrowserError
 async def _record(arguments: argparse.Namespace) -> int:
     finished, loop = asyncio.Event(), asyncio.get_running_loop()
     signal.signal(signal.SIGINT, lambda *_: loop.call_soon_threadsafe(finished.set))
-    async with SessionClient(show) as session:
-        shown = await session.execute("", stop=finished, demonstrate=arguments.url)
-        if shown["status"] != "ok":
+    async with PrivateClient(show) as session:
+        if not (await session.request(Demonstrate(url=arguments.url), stop=finished)).ok:
             return 1
         code = f"skill = compile_recording(None, {arguments.name!r}, {arguments.description!r})\n"
         code += "print('Saved', skill['path'])\n"
         code += "print('Parameters:', ', '.join(skill['parameters']) or 'none')"
-        return int((await session.execute(code))["status"] != "ok")
+        return int(not (await session.request(Cell(code=code, audience="shell"))).ok)
 
 
 def run(arguments: argparse.Namespace) -> int | str:

@@ -12,8 +12,9 @@ from pathlib import Path
 
 from tabkernel import settings
 from tabkernel.cli.exec import run_cell
+from tabkernel.connect.choice import gateway_client
 from tabkernel.connect.client import SessionClient
-from tabkernel.connect.gateway import gateway_client
+from tabkernel.connect.local import PrivateClient
 from tabkernel.skills import folder
 from tabkernel.skills.batch.results import Results
 from tabkernel.skills.batch.runner import Batch, Task
@@ -78,7 +79,7 @@ def _replay_rows(arguments: argparse.Namespace, skill: str) -> int | str:
     task = Task(skill, manifest.name, params, secrets, withheld, arguments.timeout)
     places: list[Callable[[], SessionClient]]
     places = [partial(gateway_client, url) for url in settings.gateways()]
-    workers = [*islice(cycle(places or [SessionClient]), max(arguments.workers, len(places)))]
+    workers = [*islice(cycle(places or [PrivateClient]), max(arguments.workers, len(places)))]
     out = Path(arguments.out or Path(arguments.rows).with_suffix(".results.jsonl"))
     with contextlib.closing(Results(out)) as results:
         batch = Batch(task, table, results, arguments.retry)

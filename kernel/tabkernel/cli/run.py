@@ -1,45 +1,31 @@
 """`tabkernel run`: one action, and one JSON object on stdout."""
 
 import argparse
-import json
 import os
 import re
-import sys
-from collections.abc import Callable
 from typing import Any
 
 from tabkernel import settings
-from tabkernel.connect import wire
+from tabkernel.cli.output import print_answer, print_notice
+from tabkernel.connect import named, wire
 from tabkernel.errors import SessionError
-from tabkernel.state import directory
-
-Answer = dict[str, Any]
 
 
-def print_answer(command: str, name: str | None, work: Callable[[], Answer]) -> int:
-    try:
-        answer = work()
-    except SessionError as error:
-        failure = {"error": error.code, "message": error.message, "suggestion": error.suggestion}
-        answer = {"ok": False, **failure, "snapshot": None}
-    text = json.dumps(
-        {"ok": answer["ok"], "command": command, "session": name} | answer, ensure_ascii=False
-    )
-    sys.stdout.buffer.write(text.encode(errors="replace") + b"\n")
-    return int(not answer["ok"])
-
-
-def perform(name: str, action: str, words: list[str]) -> Answer:
+def perform(name: str, action: str, words: list[str]) -> Any:
     if urls := settings.gateways():
         import asyncio
 
-        from tabkernel.connect.gateway import management
+        from tabkernel.cli import remote_sessions
 
-        return asyncio.run(management.perform(urls[0], name, action, words))
-    record = directory.reach(name)
-    while "tell" in (answer := wire.request(record, action=action, words=words, cwd=os.getcwd())):
-        print(answer["tell"], file=sys.stderr, flush=True)
-    return answer
+        return asyncio.run(remote_sessions.perform(urls[0], name, action, words, print_notice))
+    record, notice = named.reach(name)
+    if notice:
+        print_notice(notice)
+    request = {"kind": "action", "name": action, "words": words, "cwd": os.getcwd()}
+    message = wire.exchange(record, request, print_notice)
+    if fault := message["fault"]:
+        raise SessionError(fault["code"], fault["message"], fault["suggestion"], **fault["details"])
+    return message["reply"]["value"]
 
 
 def _help(action: str | None) -> int | str:
@@ -57,10 +43,10 @@ def run(arguments: argparse.Namespace) -> int | str:
     words: list[str] = arguments.words
     flags = words[: words.index("--")] if "--" in words else words
     if "--help" in flags or "-h" in flags[:2]:
-        named = [word for word in flags if not word.startswith("-")]
-        return _help(named[:2][-1] if named else None)
+        given = [word for word in flags if not word.startswith("-")]
+        return _help(given[:2][-1] if given else None)
 
-    def work() -> Answer:
+    def work() -> Any:
         if len(words) < 2 or not re.fullmatch(r"[\w-]+", words[1]):
             raise SessionError(
                 "invalid_argument",

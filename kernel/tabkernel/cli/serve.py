@@ -8,7 +8,7 @@ import sys
 from urllib.parse import quote
 
 from tabkernel import settings
-from tabkernel.connect.client import session_client
+from tabkernel.connect.choice import session_client
 from tabkernel.connect.pool import Pool
 from tabkernel.server.token import bearer_token, token_file
 from tabkernel.state import servers

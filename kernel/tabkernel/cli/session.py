@@ -2,10 +2,12 @@
 
 import argparse
 import asyncio
+from typing import Any
 
 from tabkernel import settings
-from tabkernel.cli.run import Answer, perform, print_answer
-from tabkernel.connect import processes
+from tabkernel.cli.output import print_answer
+from tabkernel.cli.run import perform
+from tabkernel.connect import named, processes
 from tabkernel.connect.listing import status, statuses
 from tabkernel.errors import SessionError
 from tabkernel.state import directory
@@ -13,22 +15,19 @@ from tabkernel.state import directory
 _PASSED_ON = ("url", "success_url", "success_selector", "success_cookie", "timeout")
 
 
-def _work(arguments: argparse.Namespace) -> Answer:
+def _work(arguments: argparse.Namespace) -> Any:
     urls = settings.gateways()
     if urls and arguments.verb not in ("auth", "verify"):
-        from tabkernel.connect.gateway.management import manage
+        from tabkernel.cli.remote_sessions import manage
 
         given = directory.checked(arguments.name) if "name" in arguments else None
-        return {"ok": True, "result": asyncio.run(manage(urls[0], arguments.verb, given))}
+        return asyncio.run(manage(urls[0], arguments.verb, given))
     if arguments.verb == "list":
-        return {
-            "ok": True,
-            "result": {"sessions": [each for each in statuses() if each["name"][0] != "_"]},
-        }
+        return {"sessions": [each for each in statuses() if each["name"][0] != "_"]}
     name = directory.checked(arguments.name)
     if arguments.verb == "start":
         (directory.login_folder(name) / "expired").unlink(missing_ok=True)
-        directory.reach(name)
+        named.reach(name)
     elif arguments.verb != "auth" and not urls and name not in directory.names():
         raise SessionError(
             "invalid_argument",
@@ -42,8 +41,8 @@ def _work(arguments: argparse.Namespace) -> Answer:
         return perform(name, arguments.verb, [*words, "--no-snapshot"])
     if arguments.verb == "end":
         ended = processes.end(name, arguments.forget)
-        return {"ok": True, "result": {"ended": ended, "login_kept": not arguments.forget}}
-    return {"ok": True, "result": status(name)}
+        return {"ended": ended, "login_kept": not arguments.forget}
+    return status(name)
 
 
 def run(arguments: argparse.Namespace) -> int:

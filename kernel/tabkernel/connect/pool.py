@@ -2,10 +2,12 @@
 
 import asyncio
 import contextlib
-from typing import Any
 
-from tabkernel.connect.client import Message, SessionClient, session_client
+from tabkernel.connect.choice import session_client
+from tabkernel.connect.client import SessionClient
 from tabkernel.errors import SessionEnded, SessionError
+from tabkernel.framing import OnNotice
+from tabkernel.protocol import Reply, Request, StopStepping
 from tabkernel.state import directory
 
 MOST_NAMED = 16
@@ -18,13 +20,19 @@ class Pool:
         self._stepped: set[str] = set()
         self._starting = asyncio.Lock()
 
-    async def execute(self, name: str | None, code: str = "", **options: Any) -> Message:
+    async def request(
+        self,
+        name: str | None,
+        request: Request[Reply],
+        step: bool = False,
+        on_notice: OnNotice | None = None,
+    ) -> Reply:
         name = directory.checked(name) if name else ""
         client = await self._client(name)
-        if name and options.get("step"):
+        if name and step:
             self._stepped.add(name)
         try:
-            return await client.execute(code, **options)
+            return await client.request(request, step=step, on_notice=on_notice)
         except SessionEnded:
             if self._clients.get(name) is client:
                 await self._clients.pop(name).close()
@@ -32,9 +40,8 @@ class Pool:
 
     async def close(self) -> None:
         for name in self._stepped & self._clients.keys():  # They go on, and should not stay frozen.
-            with contextlib.suppress(SessionEnded, TimeoutError):
-                asked = self._clients[name].ask("aside", {"question": "stop_stepping"}, "control")
-                await asyncio.wait_for(asked, 2)
+            with contextlib.suppress(SessionError, TimeoutError):
+                await asyncio.wait_for(self._clients[name].request(StopStepping()), 2)
         await asyncio.gather(*(client.close() for client in self._clients.values()))
 
     async def _client(self, name: str) -> SessionClient:

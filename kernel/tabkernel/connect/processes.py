@@ -32,13 +32,8 @@ def locked(name: str) -> Iterator[None]:
 
 
 def start(name: str) -> directory.Record:
-    try:  # Now, because the process would keep a faulty variable for as long as it lives.
-        chosen = settings.load()
-        settings.load_policy(chosen)
-    except settings.SettingsError as error:
-        raise SessionError(
-            "invalid_argument", str(error), "Correct that, and call again."
-        ) from None
+    # Now, because the process would keep a faulty variable for as long as it lives.
+    settings.load_policy(settings.load())
     with locked(name):
         if record := directory.running(name):
             return record

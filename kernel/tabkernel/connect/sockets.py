@@ -1,10 +1,10 @@
-"""Where a session that we start listens."""
+"""Chooses the socket addresses of a new session."""
 
 import os
 import tempfile
 from typing import Any
 
-from tabkernel.session import PRIVATE_FOLDER_PREFIX
+from tabkernel.state.files import SOCKET_FOLDER_PREFIX
 
 _LONGEST_SOCKET_FOLDER = 60
 
@@ -12,6 +12,6 @@ _LONGEST_SOCKET_FOLDER = 60
 def private_sockets() -> dict[str, Any]:
     """In a new private folder, which neither other users nor pages can reach."""
     short = os.name != "posix" or len(tempfile.gettempdir()) <= _LONGEST_SOCKET_FOLDER
-    folder = tempfile.mkdtemp(prefix=PRIVATE_FOLDER_PREFIX, dir=None if short else "/tmp")
+    folder = tempfile.mkdtemp(prefix=SOCKET_FOLDER_PREFIX, dir=None if short else "/tmp")
     transport = {"transport": "ipc", "ip": f"{folder}/kernel"} if os.name == "posix" else {}
     return {"connection_file": f"{folder}/kernel.json", **transport}

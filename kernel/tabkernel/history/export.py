@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from tabkernel.history.store import Row, Store
-from tabkernel_bridge.recording.format import WITHHELD
+from tabkernel_bridge.core.secrets import WITHHELD
 
 FORMAT = 1
 

@@ -1,4 +1,4 @@
-"""What goes into the history of a cell or a command, and what is kept out."""
+"""Turns cells and commands into history entries, without their secrets."""
 
 import itertools
 import re
@@ -7,12 +7,13 @@ from typing import Any
 
 from tabkernel.history.writer import Entry, Writer
 from tabkernel.settings import Settings
+from tabkernel_bridge.calls.shared import Shared
 from tabkernel_bridge.core.errors import BrowserError
+from tabkernel_bridge.core.redaction import Redactor
 from tabkernel_bridge.core.registry import commands
-from tabkernel_bridge.core.secrets import Redactor, Secret
-from tabkernel_bridge.dispatcher import Dispatcher, Ran
+from tabkernel_bridge.core.secrets import WITHHELD, Secret
+from tabkernel_bridge.dispatcher import Ran
 from tabkernel_bridge.network.log import masked
-from tabkernel_bridge.recording.format import WITHHELD
 
 MOST_CHARACTERS = 20_000
 _MOST_VALUES = 500
@@ -41,16 +42,15 @@ def _clipped(value: Any, budget: list[int], depth: int = 0) -> Any:
 
 
 class History:
-    def __init__(self, settings: Settings, name: str | None, dispatcher: Dispatcher) -> None:
-        self._dispatcher = dispatcher
-        self._credentials = Redactor()
+    def __init__(self, settings: Settings, name: str | None, shared: Shared) -> None:
+        self._shared = shared
+        self._is_on = settings.history
+        self._credentials = Redactor(spares_words=True)
         self.writer = Writer(settings, name, self._redact)
         self.latest: Entry | None = None
         self._cell: Entry | None = None
         self._steps_kept = 0
         self._told = False
-        if settings.history:
-            dispatcher.observer = self._add_command
 
     def untold_fault(self) -> str | None:
         if self._told or not self.writer.fault:
@@ -76,7 +76,7 @@ class History:
         )
 
     def _redact(self, value: Any) -> Any:
-        return self._credentials.redact(self._dispatcher.without_secrets(value), keys=False)
+        return self._credentials.redact(self._shared.secrets.redact_stored(value), keys=False)
 
     def _withhold(self, value: object, shortest: int = _SHORTEST_CREDENTIAL) -> None:
         worth_hiding = isinstance(value, str) and len(value) >= shortest
@@ -119,8 +119,10 @@ class History:
         spelling = command.spelling("bridge")
         return {spelling.get(name, name): value for name, value in params.items()}
 
-    def _add_command(self, ran: Ran) -> None:
-        recorder = self._dispatcher.recorder
+    def add_command(self, ran: Ran) -> None:
+        if not self._is_on:
+            return
+        recorder = self._shared.recorder
         new = recorder.count - max(ran.steps_before, self._steps_kept)
         steps = [dict(step) for step in itertools.islice(reversed(recorder.steps), new)][::-1]
         self._steps_kept = recorder.count

@@ -15,6 +15,7 @@ from typing import Any
 from tabkernel.errors import SessionError
 from tabkernel.history.store import JSON_COLUMNS, Row, Store
 from tabkernel.settings import Settings
+from tabkernel_bridge.core.atomic import write_atomically
 
 _MOST_WAITING = 1000
 _BYTES_PER_ROW = 200
@@ -113,9 +114,10 @@ class Writer:
             )
             for which in ("before", "after"):
                 if picture := columns.get(which):
-                    values[which] = f"{self.session_id}-{row_id}-{which}.{picture['format']}"
-                    content = base64.b64decode(picture["data"])
-                    size += (store.pictures / values[which]).write_bytes(content)
+                    values[which] = f"{self.session_id}-{row_id}-{which}.{picture.format}"
+                    content = base64.b64decode(picture.data)
+                    write_atomically(store.pictures / values[which], content)
+                    size += len(content)
             assignments = "".join(f", {name} = :{name}" for name in values)
             store.db.execute(
                 f"UPDATE actions SET bytes = bytes + :size{assignments} WHERE id = :id",

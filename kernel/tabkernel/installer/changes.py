@@ -1,16 +1,16 @@
-"""A change to a person's file: worked out, checked, shown, and only then made."""
+"""Plans, verifies, shows and applies an edit of an MCP client's configuration file."""
 
 import contextlib
 import difflib
 import itertools
-import stat
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from tabkernel.installer import json_edit, toml_edit, yaml_edit
 from tabkernel.installer.catalogue import NAME, Client, Entry
-from tabkernel.state.files import write_atomically
+from tabkernel.state.files import write_private
+from tabkernel_bridge.core.atomic import write_atomically
 
 _EDITORS: dict[str, Any] = {".toml": toml_edit, ".yaml": yaml_edit}
 _BOM = "\ufeff"
@@ -49,11 +49,8 @@ class Change:
         if self.old is not None and not self.restored:
             names = itertools.chain([""], (f"-{number}" for number in itertools.count(2)))
             backups = (Path(f"{self.file}{_BACKUP}{name}") for name in names)
-            write_atomically(
-                backup := next(b for b in backups if not b.exists()), self.old.encode()
-            )
-        mode = 0o600 if private or self.old is None else stat.S_IMODE(file.stat().st_mode)
-        write_atomically(file, self.new.encode(), mode)
+            write_private(backup := next(b for b in backups if not b.exists()), self.old.encode())
+        write_atomically(file, self.new.encode(), private=private or self.old is None)
         if self.restored:
             self.restored.unlink()
         return backup

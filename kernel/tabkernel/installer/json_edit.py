@@ -1,4 +1,4 @@
-"""One member of JSON with comments and trailing commas, changed where it stands."""
+"""Edits one member of a JSON file in place, keeping comments and trailing commas."""
 
 import json
 import re

@@ -1,4 +1,4 @@
-"""One table of a TOML file, changed where it stands."""
+"""Edits one table of a TOML file in place."""
 
 import tomllib
 from difflib import SequenceMatcher

@@ -1,4 +1,4 @@
-"""One mapping of a YAML file, changed where it stands."""
+"""Edits one mapping of a YAML file in place."""
 
 import json
 import textwrap

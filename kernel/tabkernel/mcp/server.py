@@ -3,6 +3,7 @@
 import asyncio
 import itertools
 import uuid
+from collections.abc import Sequence
 from importlib.metadata import version
 from typing import Annotated, Any
 
@@ -11,13 +12,14 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from tabkernel import settings
+from tabkernel import protocol, settings
 from tabkernel.connect.pool import SESSION_HEADER, Pool
-from tabkernel.errors import SessionError
+from tabkernel.errors import SettingsError
+from tabkernel.framing import Notice
 from tabkernel.reference.mcp_tools import TOOLS
 from tabkernel.state.directory import NAME
+from tabkernel_bridge.core.errors import CodedError
 
-DEFAULT_TIMEOUT_MS = 50_000
 _PROGRESS_SECONDS = 1
 
 
@@ -55,14 +57,10 @@ _ARGUMENTS: dict[str, type[_Arguments]] = {
 }
 
 
-def _result(
-    text: str, failed: bool, images: list[dict[str, str]] | None = None
-) -> types.CallToolResult:
+def _result(text: str, failed: bool, images: Sequence[protocol.Image] = ()) -> types.CallToolResult:
     content: list[types.ContentBlock] = [types.TextContent(type="text", text=text)] if text else []
-    for image in images or ():
-        content.append(
-            types.ImageContent(type="image", data=image["data"], mime_type=image["type"])
-        )
+    for image in images:
+        content.append(types.ImageContent(type="image", data=image.data, mime_type=image.type))
     return types.CallToolResult(content=content, is_error=failed)
 
 
@@ -121,29 +119,28 @@ class McpServer:
         if request := context.request:  # Over HTTP, a client can name its session once.
             named = request.query_params.get("session") or request.headers.get(SESSION_HEADER)
             arguments.session = arguments.session or named
-        reporting = asyncio.create_task(_report_progress(context))
+        notices: list[Notice] = []
+        reporting = asyncio.create_task(_report_progress(context, notices))
         try:
-            return await self._run(params.name, arguments)
+            reply = await self._pool.request(
+                arguments.session, self._request(params.name, arguments), self._step, notices.append
+            )
+        except CodedError as error:
+            return _result(f"{error.code}: {error.message} {error.suggestion}", True)
         finally:
             reporting.cancel()
+        notes = [f"Note: {each.text}" for each in notices if each.topic == "similar_name"]
+        return _result("\n".join(filter(None, [reply.text, *notes])), not reply.ok, reply.images)
 
-    async def _run(self, tool: str, arguments: _InSession) -> types.CallToolResult:
-        options: dict[str, Any]
+    def _request(self, tool: str, arguments: _InSession) -> protocol.Request[protocol.CellReply]:
         if isinstance(arguments, _Execute):
-            code = arguments.code.encode(errors="replace").decode()
-            options = {"code": code, "timeout_ms": arguments.timeout_ms or DEFAULT_TIMEOUT_MS}
-        elif isinstance(arguments, _Command):
-            options = {"tool": tool, "params": arguments.model_extra}
-        else:
-            options = {"connect_tab": arguments.model_dump(exclude={"session"})}
-        try:
-            content = await self._pool.execute(
-                arguments.session, step=self._step, reader=self._id, **options
-            )
-        except SessionError as error:
-            return _result(str(error), True)
-        reply = content["reply"]
-        return _result(reply["text"], content["status"] != "ok", reply["images"])
+            limit = arguments.timeout_ms or protocol.DEFAULT_TIMEOUT_MS
+            return protocol.Cell(code=arguments.code, timeout_ms=limit, reader=self._id)
+        if isinstance(arguments, _ConnectTab):
+            return protocol.ConnectTab(url=arguments.url, tab_id=arguments.tab_id, reader=self._id)
+        return protocol.Tool(
+            command=protocol.Command(name=tool, kwargs=arguments.model_extra or {})
+        )
 
 
 def _search(arguments: _Search) -> str:
@@ -153,13 +150,14 @@ def _search(arguments: _Search) -> str:
 
     try:
         files = Files(settings.load().workspace, [])
-    except settings.SettingsError:  # execute reports it.
+    except SettingsError:  # execute reports it.
         files = None
     return search(arguments.query, arguments.limit or 5, files)
 
 
-async def _report_progress(context: Any) -> None:
+async def _report_progress(context: Any, notices: list[Notice]) -> None:
     """Some clients extend their time limit for a call that shows signs of life."""
     for seconds in itertools.count(_PROGRESS_SECONDS, _PROGRESS_SECONDS):
         await asyncio.sleep(_PROGRESS_SECONDS)
-        await context.session.report_progress(seconds, None, f"Running for {seconds} s")
+        said = "".join(f". {each.text}" for each in notices if each.topic == "waiting")
+        await context.session.report_progress(seconds, None, f"Running for {seconds} s{said}")

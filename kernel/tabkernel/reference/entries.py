@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import tabkernel.reference.commands  # noqa: F401 - defining them registers them
-from tabkernel.session.replies.report import fenced, printable
 from tabkernel.skills import folder
+from tabkernel.untrusted_text import fenced, printable
 from tabkernel_bridge.commands.frameworks import NAMESPACES
 from tabkernel_bridge.core.registry import Command, distinct_commands
 from tabkernel_bridge.policy.files import Files

@@ -7,11 +7,19 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, Field
 from starlette.responses import FileResponse, Response
 
-from tabkernel.mcp.server import DEFAULT_TIMEOUT_MS
+from tabkernel.protocol import DEFAULT_TIMEOUT_MS, Cell, Command
 from tabkernel.reference.tools import inlined_schema
 from tabkernel.server.endpoint import Asked, Body, Endpoint, Handler, Json, parsed
-from tabkernel.server.refusals import Refusal, accepted
-from tabkernel.server.step_routes import TAB, Look, Step, run_one, run_step, summary_of, with_look
+from tabkernel.server.refusals import Refusal
+from tabkernel.server.step_routes import (
+    TAB,
+    Look,
+    StepRoute,
+    run_one,
+    run_step,
+    summary_of,
+    with_look,
+)
 from tabkernel_bridge.commands.screenshots import Format
 
 
@@ -49,12 +57,9 @@ class _Downloads(BaseModel):
 
 async def _cell(asked: Asked) -> Json:
     cell = parsed(_Cell, asked.body)
-    content = await asked.execute(cell.code, timeout_ms=cell.timeout_ms, flush=True)
-    accepted(content.get("answer", {}))
-    failure = (
-        {"error": content["ename"], "message": content["evalue"]} if "ename" in content else {}
-    )
-    return {"ok": content["status"] == "ok", **failure, **content["reply"]}
+    reply = await asked.send(Cell(code=cell.code, timeout_ms=cell.timeout_ms, flush_history=True))
+    failure = {} if reply.ok else {"error": reply.error_name, "message": reply.error_message}
+    return {"ok": reply.ok, **failure, **reply.model_dump(include={"text", "images"})}
 
 
 async def _done(asked: Asked, type: str, **params: Any) -> Any:
@@ -122,7 +127,7 @@ async def _prompt(asked: Asked, kind: str) -> Json:
     raise Refusal("not_found", message, "Use `data.id` of the latest such event.")
 
 
-def _answering(path: str, kind: str, step: Step) -> Endpoint:
+def _answering(path: str, kind: str, step: StepRoute) -> Endpoint:
     async def answer(asked: Asked) -> Json:
         prompt = await _prompt(asked, kind)
         return await run_one(asked, step.type, step.params(asked.body, prompt["tab_id"]))
@@ -137,10 +142,10 @@ async def _permit(asked: Asked) -> Json:
     prompt = await _prompt(asked, "permission")
     tab = {"tab_id": prompt["tab_id"]}
     answer = tab | {"permission": prompt["permission"], "allow": allow}
-    steps = [{"type": "respond_to_permission", "params": answer}]
+    steps = [Command(name="respond_to_permission", kwargs=answer)]
     if allow and (grant.latitude, grant.longitude) != (None, None):
         place = tab | grant.model_dump(exclude={"screenshot"})
-        steps.insert(0, {"type": "set_geolocation", "params": place})
+        steps.insert(0, Command(name="set_geolocation", kwargs=place))
     envelope = await run_step(asked, steps)
     return envelope | {"result": envelope["result"][-1]}
 
@@ -187,8 +192,8 @@ ENDPOINTS = [
     Endpoint(
         "POST", "/downloads/{id}/cancel", "Stop it.", _doing("cancel_download", "download_id")
     ),
-    _answering("/file-chooser/{id}", "file_chooser", Step("handle_file_chooser")),
-    _answering("/select/{id}", "select_open", Step("handle_select")),
+    _answering("/file-chooser/{id}", "file_chooser", StepRoute("handle_file_chooser")),
+    _answering("/select/{id}", "select_open", StepRoute("handle_select")),
     Endpoint("GET", "/permissions", "List the unanswered requests.", _prompts, answers="List"),
     *(
         Endpoint(

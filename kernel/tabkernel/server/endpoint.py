@@ -10,11 +10,12 @@ from pydantic_core import from_json
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 
+from tabkernel import protocol
 from tabkernel.connect.pool import SESSION_HEADER, Pool
-from tabkernel.errors import SessionError
 from tabkernel.server.guard import LARGEST_BODY, too_large
-from tabkernel.server.refusals import Refusal, accepted, json_response
+from tabkernel.server.refusals import Refusal, json_response
 from tabkernel.settings import Settings
+from tabkernel_bridge.core.errors import CodedError, unexpected
 
 Json = dict[str, Any]
 Model = TypeVar("Model", bound=BaseModel)
@@ -54,16 +55,15 @@ class Asked:
     def query(self, model: type[Model]) -> Model:
         return parsed(model, dict(self.request.query_params))
 
-    async def execute(self, code: str = "", **options: Any) -> Json:
+    async def send(self, request: protocol.Request[protocol.Reply]) -> protocol.Reply:
+        """Merely reading from a named session does not put it into step mode."""
         name = self.request.query_params.get("session") or self.request.headers.get(SESSION_HEADER)
-        return await self.service.pool.execute(name, code, step=self.service.pause, **options)
-
-    async def result(self, **options: Any) -> Any:
-        return accepted((await self.execute(**options))["answer"])["result"]
+        only_reads = self.request.method in ("GET", "HEAD")
+        step = self.service.pause and not (name and only_reads)
+        return await self.service.pool.request(name, request, step)
 
     async def look(self, type: str, **params: Any) -> Any:
-        """A command that is no step: it takes no events, and the history leaves it out."""
-        return await self.result(plain=type, params=params)
+        return (await self.send(protocol.Query(name=type, kwargs=params))).value
 
 
 @dataclass(frozen=True)
@@ -85,10 +85,11 @@ class Endpoint:
             answer = await _while_connected(request, self.handler(asked))
         except Refusal as refusal:
             return refusal.response()
-        except SessionError as error:
-            return Refusal(error.code, error.message, error.suggestion).response()
         except ClientDisconnect:
             return Response(status_code=400)
+        except Exception as error:
+            coded = error if isinstance(error, CodedError) else unexpected(error, "The request")
+            return Refusal(coded.code, coded.message, coded.suggestion, coded.details).response()
         return answer if isinstance(answer, Response) else json_response(answer)
 
 

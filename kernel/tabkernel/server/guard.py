@@ -1,5 +1,7 @@
-"""What every request has to pass. Any page in any browser on this machine can reach the port."""
+"""Checks each request's host, origin, token and size. Any local page can reach the port."""
 
+import asyncio
+import contextlib
 import hmac
 import re
 
@@ -15,6 +17,8 @@ TICKET_HEADER = "X-Tabkernel-Ticket"
 _LOOPBACK = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:\d+)?", re.IGNORECASE)
 _OPEN = re.compile(r"/|/health|/page/[a-z]+\.[a-z]+")
 _OPEN_WITH_TICKET = re.compile(r"/api/v1/sessions/[\w-]+/live")
+_SECONDS_TO_DISCARD = 10
+_SECONDS_FOR_A_CHUNK = 1
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
     "connect-src 'self'; img-src data: blob:; frame-ancestors 'none'; form-action 'none'",
@@ -41,6 +45,8 @@ class Guard:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 MutableHeaders(scope=message).update(_HEADERS)
+                if message["status"] == 413 and "expect" not in Headers(scope=scope):
+                    await _discard_body(receive)
             await send(message)
 
         app = self._app
@@ -54,6 +60,14 @@ class Guard:
         return scheme.lower() == "bearer" and hmac.compare_digest(
             given.strip().encode(), self._token
         )
+
+
+async def _discard_body(receive: Receive) -> None:
+    """Most clients send all of it before they read, and would see only a reset connection."""
+    with contextlib.suppress(TimeoutError):
+        async with asyncio.timeout(_SECONDS_TO_DISCARD):
+            while (await asyncio.wait_for(receive(), _SECONDS_FOR_A_CHUNK)).get("more_body"):
+                pass
 
 
 def _refusal(scope: Scope) -> Refusal | None:

@@ -8,11 +8,12 @@ from pydantic import BaseModel, Field
 
 from tabkernel.connect import wire
 from tabkernel.connect.listing import statuses
+from tabkernel.errors import checkpoint_ended
+from tabkernel.protocol import Live
 from tabkernel.reference.tools import inlined_schema
-from tabkernel.server.endpoint import Asked, Body, Endpoint, Json, parsed
+from tabkernel.server.endpoint import Asked, Body, Endpoint, parsed
 from tabkernel.server.guard import TICKET_HEADER
-from tabkernel.server.refusals import Refusal, accepted
-from tabkernel.session.takeover import ENDED
+from tabkernel.server.refusals import Refusal
 from tabkernel.state import directory
 from tabkernel_bridge.person.live import Gesture
 
@@ -31,16 +32,15 @@ async def _sessions(asked: Asked) -> Any:
     return await asyncio.to_thread(statuses)
 
 
-async def _ask(asked: Asked, question: BaseModel) -> Json:
+async def _ask(asked: Asked, question: BaseModel) -> Any:
     ticket = None if asked.request.scope["has_token"] else asked.request.headers[TICKET_HEADER]
     is_name = re.fullmatch(f"{directory.NAME}|_[0-9]{{1,10}}", asked.id)
     if not (record := is_name and directory.running(asked.id)):
         if ticket is not None:  # A guess must not tell which sessions there are.
-            raise Refusal("session_expired", *ENDED)
+            raise checkpoint_ended()
         raise Refusal("not_found", "That session is not running.", "/sessions lists them.")
-    return accepted(
-        await asyncio.to_thread(wire.aside, record, "live", ticket=ticket, **question.model_dump())
-    )
+    request = Live(ticket=ticket, **question.model_dump())
+    return (await asyncio.to_thread(wire.request, record, request)).value
 
 
 ENDPOINTS = [

@@ -41,12 +41,3 @@ class Refusal(Exception):
         if self.status == 401:
             response.headers["WWW-Authenticate"] = "Bearer"
         return response
-
-
-def accepted(answer: dict[str, Any]) -> dict[str, Any]:
-    """A session's answer, unless it is a failure."""
-    if answer.get("ok") is False:
-        raise Refusal(
-            answer["error"], answer["message"], answer["suggestion"], answer.get("details")
-        )
-    return answer

@@ -5,6 +5,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from tabkernel import protocol
+from tabkernel.protocol import Command
 from tabkernel.reference.tools import inlined_schema, parameters_schema
 from tabkernel.server.endpoint import Asked, Body, Endpoint, Json, parsed
 from tabkernel.server.refusals import Refusal
@@ -42,21 +44,21 @@ def with_look(schema: Json) -> Json:
     return schema | {"properties": schema["properties"] | {"screenshot": inlined_schema(Look)}}
 
 
-async def run_step(asked: Asked, steps: list[Json], pictures: bool = True) -> Json:
+async def run_step(asked: Asked, steps: list[Command], pictures: bool = True) -> Json:
     """Without `pictures`, it has none unless the request asks for them."""
     wanted = asked.body.get("screenshot")
     look = parsed(Look, wanted or {}).options() if pictures or wanted is not None else None
-    return dict(await asked.result(commands=steps, screenshot=look))
+    return (await asked.send(protocol.Step(commands=steps, screenshot=look))).model_dump()
 
 
 async def run_one(asked: Asked, type: str, params: Json, pictures: bool = True) -> Json:
     given = {name: value for name, value in params.items() if name != "screenshot"}
-    envelope = await run_step(asked, [{"type": type, "params": given}], pictures)
+    envelope = await run_step(asked, [Command(name=type, kwargs=given)], pictures)
     return envelope | {"result": envelope["result"][0]}
 
 
 @dataclass(frozen=True)
-class Step:
+class StepRoute:
     """A command under a tab. `result_as` names a result that is not an object."""
 
     type: str
@@ -96,27 +98,27 @@ class Step:
 
 
 _STEPS = {
-    "navigate": Step("browser_navigate"),
-    "back": Step("browser_back"),
-    "forward": Step("browser_forward"),
-    "reload": Step("browser_reload"),
-    "stop": Step("browser_stop"),
-    "click": Step("browser_click"),
-    "move": Step("browser_hover"),
-    "scroll": Step("browser_scroll"),
-    "drag": Step("browser_drag"),
-    "slider": Step("browser_slider"),
-    "clear_text": Step("browser_clear_text"),
-    "type": Step("browser_type"),
-    "keyboard/press": Step("browser_press_key", {"action": "press"}),
-    "keyboard/down": Step("browser_press_key", {"action": "down"}),
-    "keyboard/up": Step("browser_press_key", {"action": "up"}),
-    "execute": Step("browser_evaluate", renames={"script": "expression"}, result_as="value"),
-    "text": Step("get_text", result_as="text"),
-    "wait": Step("browser_wait"),
-    "wait_for_network": Step("wait_for_network_idle"),
-    "dialog/accept": Step("handle_dialog", {"accept": True}),
-    "dialog/dismiss": Step("handle_dialog", {"accept": False}),
+    "navigate": StepRoute("browser_navigate"),
+    "back": StepRoute("browser_back"),
+    "forward": StepRoute("browser_forward"),
+    "reload": StepRoute("browser_reload"),
+    "stop": StepRoute("browser_stop"),
+    "click": StepRoute("browser_click"),
+    "move": StepRoute("browser_hover"),
+    "scroll": StepRoute("browser_scroll"),
+    "drag": StepRoute("browser_drag"),
+    "slider": StepRoute("browser_slider"),
+    "clear_text": StepRoute("browser_clear_text"),
+    "type": StepRoute("browser_type"),
+    "keyboard/press": StepRoute("browser_press_key", {"action": "press"}),
+    "keyboard/down": StepRoute("browser_press_key", {"action": "down"}),
+    "keyboard/up": StepRoute("browser_press_key", {"action": "up"}),
+    "execute": StepRoute("browser_evaluate", renames={"script": "expression"}, result_as="value"),
+    "text": StepRoute("get_text", result_as="text"),
+    "wait": StepRoute("browser_wait"),
+    "wait_for_network": StepRoute("wait_for_network_idle"),
+    "dialog/accept": StepRoute("handle_dialog", {"accept": True}),
+    "dialog/dismiss": StepRoute("handle_dialog", {"accept": False}),
 }
 
 
@@ -125,11 +127,13 @@ async def _batch(asked: Asked) -> Json:
     for action in parsed(
         _Batch, {k: v for k, v in asked.body.items() if k != "screenshot"}
     ).actions:
-        step = _STEPS.get(action.type) or Step(action.type)
+        step = _STEPS.get(action.type) or StepRoute(action.type)
         if step.type not in commands("bridge"):
             suggestion = f"Use a bridge type, or one of: {', '.join(_STEPS)}. Nothing was done."
             raise Refusal("invalid_argument", f"There is no action {step.type[:60]!r}.", suggestion)
-        steps.append({"type": step.type, "params": step.params(action.model_extra or {}, asked.id)})
+        steps.append(
+            Command(name=step.type, kwargs=step.params(action.model_extra or {}, asked.id))
+        )
     return await run_step(asked, steps)
 
 
@@ -152,7 +156,7 @@ async def _command(asked: Asked) -> Json:
 
 
 def summary_of(type: str) -> str:
-    return " ".join(commands("bridge")[type].doc.partition("\n\n")[0].split())
+    return commands("bridge")[type].summary
 
 
 def _post(path: str, summary: str, handler: Any, body: Json) -> Endpoint:

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from tabkernel.settings import Settings, SettingsError, variable
-from tabkernel.state.files import private_folder, write_atomically
+from tabkernel.errors import SettingsError
+from tabkernel.settings import Settings, variable
+from tabkernel.state.files import private_folder, write_private
 
 
 def token_file(settings: Settings) -> Path:
@@ -22,7 +23,7 @@ def bearer_token(settings: Settings, create: bool = True) -> str:
         file = private_folder(settings.home) / token_file(settings).name
         with FileLock(file.with_suffix(".lock"), mode=0o600):
             if not file.exists():
-                write_atomically(file, secrets.token_urlsafe(32).encode())
+                write_private(file, secrets.token_urlsafe(32).encode())
         token, source = file.read_text(encoding="utf-8-sig", errors="replace"), str(file)
     if not re.fullmatch(r"[!-~]+", token.strip()):
         raise SettingsError(

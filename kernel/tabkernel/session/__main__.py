@@ -12,13 +12,15 @@ import time
 from pathlib import Path
 from typing import Any
 
-import psutil
 import zmq
 from ipykernel.kernelapp import IPKernelApp
+from jupyter_client.connect import port_names
 
-from tabkernel.session import PRIVATE_FOLDER_PREFIX
+from tabkernel.errors import SettingsError
 from tabkernel.session.jupyter.kernel import SessionKernel
+from tabkernel.session.queue import is_running
 from tabkernel.state import directory
+from tabkernel.state.files import SOCKET_FOLDER_PREFIX
 
 _PARENT_CHECK_SECONDS = 0.2
 
@@ -45,10 +47,10 @@ class SessionApp(IPKernelApp):
         super().configure_tornado_logger()  # type: ignore[no-untyped-call]
 
     def start(self) -> None:
-        ports = frozenset(self._ports.values() if self.transport == "tcp" else ())
+        own_ports = [getattr(self, name) for name in port_names]
+        ports = frozenset(own_ports if self.transport == "tcp" else ())
         self.log.setLevel(logging.WARNING)  # Otherwise debug records are made, only to be dropped.
-        self.kernel.open_session(ports)
-        self.kernel.keep_house(asyncio.get_event_loop())
+        self.kernel.begin_session(ports, asyncio.get_event_loop())
         gc.freeze()  # Spares each later collection the walk over every imported module.
         signal.signal(signal.SIGINT, self._interrupt)
         # In a thread, because leaving a person's browser needs the event loop to go on.
@@ -57,7 +59,9 @@ class SessionApp(IPKernelApp):
             pid = int(parent) if os.name == "posix" else os.getppid()  # Windows gives a handle.
             threading.Thread(target=self._exit_with, args=(pid,), daemon=True).start()
         self._listed_as = self.kernel.name or f"_{os.getpid()}"
-        with contextlib.suppress(OSError):  # A private session can do without being found.
+        with contextlib.suppress(
+            OSError, SettingsError
+        ):  # A private session can do without being found.
             directory.announce(
                 self._listed_as, json.loads(Path(self.abs_connection_file).read_bytes())
             )
@@ -65,13 +69,11 @@ class SessionApp(IPKernelApp):
         self._exit()
 
     def _interrupt(self, *_: object) -> None:
-        self.kernel.main_loop.call_soon_threadsafe(self.kernel.interrupt, None)
+        self.kernel.main_loop.call_soon_threadsafe(self.kernel.interrupt)
 
     def _exit_with(self, pid: int) -> None:
-        with contextlib.suppress(psutil.NoSuchProcess):
-            parent = psutil.Process(pid)
-            while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
-                time.sleep(_PARENT_CHECK_SECONDS)
+        while is_running(pid):
+            time.sleep(_PARENT_CHECK_SECONDS)
         self._exit()
 
     def _exit(self) -> None:
@@ -79,7 +81,7 @@ class SessionApp(IPKernelApp):
         with contextlib.suppress(OSError):
             directory.connection_file(self._listed_as).unlink()
         folder = Path(self.abs_connection_file).parent
-        if folder.name.startswith(PRIVATE_FOLDER_PREFIX):  # Its client may have been killed.
+        if folder.name.startswith(SOCKET_FOLDER_PREFIX):  # Its client may have been killed.
             with contextlib.suppress(OSError):
                 for file in folder.glob("kernel*"):
                     file.unlink()

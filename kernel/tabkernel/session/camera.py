@@ -1,35 +1,34 @@
-"""The pictures that go with a step."""
+"""The screenshots from before and after a step."""
 
 import contextlib
 from typing import Any
 
+from tabkernel.protocol import Picture
 from tabkernel_bridge.browser.tab import Tab
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.dispatcher import Dispatcher
 
-Picture = dict[str, Any]
 _TIMEOUT_MS = 5000
 
 
 class Camera:
     def __init__(self, dispatcher: Dispatcher) -> None:
-        self._dispatcher = dispatcher
+        self._dispatcher, self._shared = dispatcher, dispatcher.shared
         self._last: tuple[object, Picture] | None = None
 
     def tab(self, tab_id: str | None) -> Tab | None:
         """The tab, if it can be looked at now."""
-        browser = self._dispatcher.running_browser
-        tab = (browser.tabs.get(tab_id or "") or browser.active) if browser else None
+        tab = self._shared.tab(tab_id)
         blocked = not tab or tab.closed or tab.crashed or tab.dialog or tab.main.navigation
         return None if blocked else tab
 
     async def still(self, tab_id: str | None) -> Picture | None:
         """In step mode only."""
-        return await self.take(tab_id) if self._dispatcher.setting.execution.enabled else None
+        return await self.take(tab_id) if self._shared.execution.enabled else None
 
     async def take(self, tab_id: str | None, **options: Any) -> Picture | None:
         """A page that stayed frozen looks as it did, so one step's end starts the next."""
-        dispatcher, execution = self._dispatcher, self._dispatcher.setting.execution
+        dispatcher, execution = self._dispatcher, self._shared.execution
         if not (tab := self.tab(tab_id)):
             return None
         options = {"format": "jpeg"} | {name: value for name, value in options.items() if value}
@@ -40,7 +39,7 @@ class Camera:
             taken = await dispatcher.run_unobserved(
                 "take_screenshot", tab_id=tab.id, timeout=_TIMEOUT_MS, **options
             )
-            picture = {key: taken[key] for key in ("data", "format", "width", "height")}
+            picture = Picture(**{key: taken[key] for key in Picture.model_fields})
             self._last = (state, picture) if execution.frozen else None
             return picture
         return None

@@ -1,8 +1,9 @@
 """What passes between the session and its worker while a cell runs."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal, Protocol
+from typing import Literal, Protocol
 
+from tabkernel.protocol import Answer, Command
 from tabkernel_bridge.core.errors import BrowserError
 
 # How much of a value is wanted as JSON: a notebook draws a table of a sample.
@@ -19,31 +20,6 @@ class Vocabulary:
 
 
 @dataclass(frozen=True)
-class Request:
-    """One call by a cell. Secret handles in it have become `Secret` objects."""
-
-    surface: Literal["smart", "bridge"]
-    name: str
-    args: list[Any] = field(default_factory=list)
-    kwargs: dict[str, Any] = field(default_factory=dict)
-    tab_id: str | None = None
-
-
-@dataclass(frozen=True)
-class Answer:
-    """A call's result. `kind` is beside the value so that page data cannot pose as a handle.
-
-    An image is a dict with base64 `data`, `format`, `width`, `height` and `path`; a tab is a
-    dict with `id`. `healed` is the later alternative of a selector, if that is what matched.
-    """
-
-    value: Any
-    kind: Literal["data", "outcome", "image", "sections", "tab"] = "data"
-    healed: str | None = None
-    bulky: tuple[str, ...] | None = None  # As the command's. None for a value that prints as it is.
-
-
-@dataclass(frozen=True)
 class Shown:
     """A displayed object: its text, the base64 data of the images in it, and its start as JSON."""
 
@@ -57,8 +33,8 @@ class CellHost(Protocol):
 
     data_wanted: DataWanted
 
-    async def call(self, request: Request) -> Answer:
-        """Run a command, or raise `BrowserError`."""
+    async def call(self, request: Command) -> Answer:
+        """Run a command whose secret handles have become `Secret` objects, or raise."""
 
     def explain(self, topic: str | None) -> str:
         """Help for "smart", "smart.click", "bridge", a bridge type, a query, or everything."""
@@ -85,6 +61,7 @@ class Failure:
     message: str
     traceback: list[str] = field(default_factory=list)
     cause: BrowserError | None = None
+    step_cause: BrowserError | None = None  # Likewise, of the step at which a skill failed.
 
 
 @dataclass(frozen=True)

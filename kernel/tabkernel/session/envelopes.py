@@ -1,17 +1,17 @@
-"""One request of the REST server: commands, and the envelope that says what they did."""
+"""One step of the REST API: runs its commands, and builds the envelope that reports on them."""
 
 import asyncio
 import contextlib
 import time
 from typing import Any
 
-from tabkernel.session.core import Session
-from tabkernel.session.worker.messages import with_secrets
+from tabkernel.protocol import Command, Picture, StepReply
+from tabkernel.session.core import SessionCore
+from tabkernel.session.host import Host
 from tabkernel_bridge.browser.frames import if_possible
 from tabkernel_bridge.core.errors import BrowserError
-from tabkernel_bridge.dispatcher import lookup
+from tabkernel_bridge.core.misspellings import lookup
 
-Message = dict[str, Any]
 _SECONDS_FOR_HISTORY = 0.5
 
 
@@ -19,25 +19,18 @@ def _now_ms() -> int:
     return round(time.time() * 1000)
 
 
-async def run_plain(session: Session, type: str, params: Message) -> Message:
-    session.dispatcher.note = lambda text: None
-    result = await session.dispatcher.run_unobserved(type, **params)
-    return {"ok": True, "result": result}
+async def _run_all(host: Host, commands: list[Command], results: list[Any]) -> None:
+    thaws = any(lookup("bridge", each.name).runs_page for each in commands)
+    for each in commands if len(commands) > 1 else ():  # A faulty batch does nothing at all.
+        lookup("bridge", each.name).bind("bridge", [], each.kwargs)
+    async with host.core.shared.execution.running() if thaws else contextlib.nullcontext():
+        for each in commands:
+            results.append((await host.call(each)).value)
 
 
-async def _run_all(session: Session, commands: list[Message], results: list[Any]) -> None:
-    thaws = any(lookup("bridge", each["type"]).runs_page for each in commands)
-    calls = [(each["type"], with_secrets(each["params"], "$secret")) for each in commands]
-    for type, params in calls if len(calls) > 1 else ():  # A faulty batch does nothing at all.
-        lookup("bridge", type).bind("bridge", [], params)
-    async with session.execution.running() if thaws else contextlib.nullcontext():
-        for type, params in calls:
-            results.append(await session.dispatcher.run("bridge", type, [], params))
-
-
-def _events(session: Session) -> tuple[list[Message], list[str]]:
+def _events(core: SessionCore) -> tuple[list[dict[str, Any]], list[str]]:
     """Those since the last step, of every tab."""
-    notices = session.dispatcher.setting.journal.take()
+    notices = core.shared.journal.take()
     events: list[Any] = notices.events
     shown = [
         {
@@ -49,12 +42,12 @@ def _events(session: Session) -> tuple[list[Message], list[str]]:
         }
         for event in events
     ]
-    redact = session.dispatcher.secrets.redact
+    redact = core.shared.secrets.redact
     return redact(shown), redact(notices.warnings)
 
 
-async def _surroundings(session: Session, tab_id: str | None) -> Message:
-    tab, found = session.camera.tab(tab_id), None
+async def _surroundings(core: SessionCore, tab_id: str | None) -> dict[str, Any]:
+    tab, found = core.camera.tab(tab_id), None
     with contextlib.suppress(BrowserError):
         if tab and tab.main.document:
             found = await if_possible(tab.main.document.call("surroundings", *tab.pointer), 1)
@@ -62,45 +55,42 @@ async def _surroundings(session: Session, tab_id: str | None) -> Message:
 
 
 async def run_step(
-    session: Session, commands: list[Message], screenshot: Message | None
-) -> Message:
+    host: Host, commands: list[Command], screenshot: dict[str, Any] | None
+) -> StepReply:
     """The page is frozen before the last picture, so that the picture stays true."""
-    notes: list[str] = []
-    session.dispatcher.note = notes.append
-    tab_id = commands[0]["params"].get("tab_id")
+    core, tab_id = host.core, commands[0].kwargs.get("tab_id")
     tab_id = tab_id if isinstance(tab_id, str) else None
 
-    async def picture() -> Message | None:
-        return None if screenshot is None else await session.camera.take(tab_id, **screenshot)
+    async def picture() -> Picture | None:
+        return None if screenshot is None else await core.camera.take(tab_id, **screenshot)
 
     before, started, results = await picture(), _now_ms(), list[Any]()
-    earlier = session.history.latest
+    earlier = core.history.latest
     try:
-        await _run_all(session, commands, results)
+        await _run_all(host, commands, results)
     except BrowserError as error:
         error.details |= {"completed": len(results)} if len(commands) > 1 else {}
         raise
     finally:
-        completed, entry = _now_ms(), session.history.latest
-        after, surroundings = await asyncio.gather(picture(), _surroundings(session, tab_id))
+        completed, entry = _now_ms(), core.history.latest
+        after, surroundings = await asyncio.gather(picture(), _surroundings(core, tab_id))
         if entry and entry is not earlier:
-            session.history.writer.write(entry, before=before, after=after)
-            await asyncio.to_thread(session.history.writer.flush, _SECONDS_FOR_HISTORY)
-    events, warnings = _events(session)
-    acted = [r for r, c in zip(results, commands, strict=True) if lookup("bridge", c["type"]).acts]
-    envelope = {
-        "result": results,
-        "changes": "\n".join(filter(None, (each["changes"] for each in acted))),
-        "events": events,
-        "warnings": [*warnings, *notes, *filter(None, [session.history.untold_fault()])],
+            core.history.writer.write(entry, before=before, after=after)
+            await asyncio.to_thread(core.history.writer.flush, _SECONDS_FOR_HISTORY)
+    events, warnings = _events(core)
+    acted = [r for r, c in zip(results, commands, strict=True) if lookup("bridge", c.name).acts]
+    return StepReply(
+        result=results,
+        changes="\n".join(filter(None, (each["changes"] for each in acted))),
+        events=events,
+        warnings=[*warnings, *host.notes.values(), *filter(None, [core.history.untold_fault()])],
         **surroundings,
-        "timing": {
+        timing={
             "action_started_ms": started,
             "action_completed_ms": completed,
             "duration_ms": completed - started,
         },
-        "action_id": entry.id if entry else None,
-        "screenshot_before": before,
-        "screenshot_after": after,
-    }
-    return {"ok": True, "result": envelope}
+        action_id=entry.id if entry else None,
+        screenshot_before=before,
+        screenshot_after=after,
+    )

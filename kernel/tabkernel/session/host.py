@@ -1,21 +1,22 @@
-"""The session's side of one cell: its calls, its output and its report."""
+"""The state of one request: it runs the commands, takes the output and makes the report."""
 
-from typing import TYPE_CHECKING, Any, Literal
+import contextlib
+import json
+from typing import Any, Literal
 
 from tabkernel.history.log import MOST_CHARACTERS
+from tabkernel.protocol import Answer, Command, Picture
 from tabkernel.reference import explain
-from tabkernel.session.cell import Answer, CellEnd, Failure, Request, Shown
+from tabkernel.session.cell import CellEnd, Shown
+from tabkernel.session.core import SessionCore
 from tabkernel.session.replies.reader import Page, Reader, page_in
-from tabkernel.session.replies.report import Report, Sink, printable
-from tabkernel_bridge.browser.tab import Tab
+from tabkernel.session.replies.report import Report, Sink
+from tabkernel.untrusted_text import printable
+from tabkernel_bridge.browser.tab import ANSWER_DIALOG, Tab
+from tabkernel_bridge.calls.call import Remarks
 from tabkernel_bridge.core import misspellings
-from tabkernel_bridge.core.errors import BrowserError
-from tabkernel_bridge.dispatcher import lookup
+from tabkernel_bridge.core.misspellings import lookup
 from tabkernel_bridge.page.glance import surroundings
-from tabkernel_bridge.page.walls import SUGGESTIONS
-
-if TYPE_CHECKING:
-    from tabkernel.session.core import Session
 
 _PAGE_ERRORS = (
     "element_not_found",
@@ -29,67 +30,71 @@ _SHOWS_PAGE = ("snapshot", "overview", "find", "screenshot", "extract_page")
 
 
 class Host:
-    def __init__(self, session: "Session", sink: Sink, reader: Reader | None = None) -> None:
-        self._reader = reader
+    def __init__(self, core: SessionCore, sink: Sink) -> None:
+        self.core = core
+        self.data_wanted = sink.data_wanted
+        self.notes: dict[str, str] = {}  # By topic.
+        self.output = ""  # Its start, for the history.
+        self.picture: Picture | None = None
+        self.reader: Reader | None = None
+        self._sink = sink
+        self._shared = core.shared
+        self._redact = core.shared.secrets.redact
+        self._screenshots = core.screenshots
+        self._screenshots.begin_cell()
         self._page_read: Page | None = None
         self._has_shown_since = False
         self._has_acted = False
-        self._dispatcher = session.dispatcher
-        self._dispatcher.note = self.note
-        self._redact = session.dispatcher.secrets.redact
-        self._screenshots = session.screenshots
-        self._screenshots.begin_cell()
-        self._sink = sink
-        self.data_wanted = sink.data_wanted
-        self.output = ""  # Its start, for the history.
-        self.picture: dict[str, Any] | None = None
-        self._session = session
-        self._notes: list[str] = []
         self._last_tab_id: str | None = None
 
-    async def call(self, request: Request) -> Answer:
+    async def send(self, type: str, /, **params: Any) -> Any:
+        return (await self.call(Command(name=type, kwargs=params))).value
+
+    async def call(self, request: Command) -> Answer:
+        """Every front end's commands go through here."""
         command = lookup(request.surface, request.name)
-        kwargs = request.kwargs
+        kwargs, remarks = request.kwargs, Remarks(self.notes)
         if request.tab_id is not None and command.needs in ("page", "tab"):
             kwargs = {"tab_id": request.tab_id} | kwargs
         self._last_tab_id = kwargs.get("tab_id") if isinstance(kwargs.get("tab_id"), str) else None
         self._sink.began(command.smart or command.type)
-        healed: list[str] = []
-        self._dispatcher.healed = healed.append
-        value = await self._dispatcher.run(request.surface, request.name, request.args, kwargs)
-        if command.variables or command.type == "checkpoint":  # The cell has seen to the login.
-            self._notes = [each for each in self._notes if not each.endswith(SUGGESTIONS["login"])]
+        value = await self.core.dispatcher.run(
+            request.surface, request.name, request.args, kwargs, remarks
+        )
+        if command.variables or command.type == "checkpoint":  # The caller has seen to the login.
+            self.notes.pop("wall:login", None)
         self._has_acted |= command.acts or command.returns == "tab"
-        if (command.reads or command.smart in _SHOWS_PAGE) and (tab := self._tab()):
+        if (command.reads or command.smart in _SHOWS_PAGE) and (tab := self.tab()):
             self._page_read, self._has_shown_since = page_in(tab), command.returns == "image"
         if command.returns == "image":
             self._screenshots.taken(value["data"], wants_showing=not value["path"])
         for section in value["sections"] if command.returns == "sections" else ():
             self._screenshots.taken(section["screenshot"]["data"], wants_showing=False)
         if command.returns == "tab" and request.surface == "bridge":
-            return Answer(value)
+            return Answer(value=value)
         return Answer(
-            value,
-            "outcome" if command.acts else command.returns,
-            healed[-1] if healed else None,
-            None if command.verbatim else command.bulky,
+            value=value,
+            kind="outcome" if command.acts else command.returns,
+            healed=remarks.healed[-1] if remarks.healed else None,
+            complaints=self._redact(remarks.complaints),
+            bulky=None if command.verbatim else command.bulky,
         )
 
-    def _tab(self) -> Tab | None:
-        browser = self._dispatcher.running_browser
-        return (browser.tabs.get(self._last_tab_id or "") or browser.active) if browser else None
+    def tab(self) -> Tab | None:
+        """That of the latest command."""
+        return self._shared.tab(self._last_tab_id)
 
     async def _first_look(self, tab: Tab | None) -> str:
-        if not (self._reader and tab):
+        if not (self.reader and tab):
             return ""
         if self._page_read and self._has_shown_since:
-            self._reader.saw(self._page_read)
+            self.reader.saw(self._page_read)
         if not self._has_acted:
             return ""
-        return await self._reader.catch_up(self._dispatcher, tab, self.output)
+        return await self.reader.catch_up(self._shared, tab, self.output)
 
     def explain(self, topic: str | None) -> str:
-        return explain(topic, self._dispatcher.files)
+        return explain(topic, self._shared.files)
 
     def advise(self, name: str) -> str:
         return misspellings.advice("smart", name)
@@ -97,7 +102,7 @@ class Host:
     async def ask_person(self, prompt: str, password: bool) -> str | None:
         answer = await self._sink.ask_person(printable(self._redact(prompt)), password)
         if answer and password:
-            self._dispatcher.recorder.withhold(answer)
+            self._shared.secrets.withhold(answer)
         return answer
 
     def stream(self, name: Literal["stdout", "stderr"], text: str) -> None:
@@ -109,53 +114,50 @@ class Host:
         self._sink.display(self._checked(shown))
 
     def note(self, text: str) -> None:
-        if text not in self._notes:
-            self._notes.append(text)
+        self.notes[text] = text
 
     def _keep(self, text: str) -> None:
         self._has_shown_since |= bool(text)
         self.output += text[: MOST_CHARACTERS - len(self.output)]
 
     def _checked(self, shown: Shown) -> Shown:
-        return Shown(
-            self._redact(shown.text),
-            self._screenshots.to_show(shown.images),
-            self._redact(shown.data),
-        )
-
-    async def report_error(self, error: BrowserError) -> Report:
-        failure = Failure("BrowserError", error.message, cause=error)
-        return await self.report(CellEnd("error", failure=failure), None)
+        data = (
+            shown.data if self.data_wanted == "whole" else ""
+        )  # A program's value is not changed.
+        if self.data_wanted == "sample":
+            with contextlib.suppress(ValueError, RecursionError):
+                data = json.dumps(self._redact(json.loads(shown.data)))
+        return Shown(self._redact(shown.text), self._screenshots.to_show(shown.images), data)
 
     async def report(self, end: CellEnd, timeout_ms: float | None) -> Report:
         value = end.value and self._checked(end.value)
         self._keep(value.text if value else "")
-        self.picture = await self._session.camera.still(self._last_tab_id)
+        self.picture = await self.core.camera.still(self._last_tab_id)
         if self.picture and not self._screenshots.unshown() and not (value and value.images):
-            self._sink.display(Shown("", [self.picture["data"]]))
-        if fault := self._session.history.untold_fault():
+            self._sink.display(Shown("", [self.picture.data]))
+        if fault := self.core.history.untold_fault():
             self.note(fault)
         if unshown := self._screenshots.unshown():
             self._sink.display(Shown("", unshown))
-        notices = self._dispatcher.setting.journal.take()
-        tab = self._tab()
+        notices = self._shared.journal.take()
+        tab = self.tab()
         cause = end.failure and end.failure.cause
         if tab and tab.dialog and not cause:
-            self.note(tab.unusable().suggestion.replace("Answer it first", "A dialog is open"))
+            self.note(f"A dialog is open: {ANSWER_DIALOG}")
         outline = ""
         if tab and cause and cause.code in _PAGE_ERRORS:
-            outline = await surroundings(self._dispatcher, tab.id, cause)
+            outline = await surroundings(self._shared, tab.id, cause)
         return Report(
             end=end,
             value=value,
             timeout_ms=timeout_ms,
             events=notices.events,
             warnings=notices.warnings,
-            notes=self._notes,
+            notes=[*self.notes.values()],
             url=tab.url if tab else None,
             outline=outline,
             first_look=await self._first_look(tab),
             printed=self._redact(self.output),
-            saw_pages=self._dispatcher.setting.numbering.tabs > 0,
+            saw_pages=self._shared.browsers.setting.numbering.tabs > 0,
             redact=self._redact,
         )

@@ -1,4 +1,4 @@
-"""Inside a named session: saves the login, rests the browser when idle, and expires."""
+"""Housekeeping of a named session: saves cookies, closes an idle browser, and expires."""
 
 import asyncio
 import contextlib
@@ -10,9 +10,9 @@ from collections.abc import AsyncIterator
 
 from tabkernel.settings import Settings
 from tabkernel.state.login import Cookies, Login
+from tabkernel_bridge.calls.shared import Shared
 from tabkernel_bridge.chromium.connection import CdpError
 from tabkernel_bridge.core.errors import BrowserError
-from tabkernel_bridge.dispatcher import Dispatcher
 
 _LONGEST_PAUSE_SECONDS = 2
 _RESTED = (
@@ -24,14 +24,14 @@ _log = logging.getLogger(__name__)
 
 
 class Keeper:
-    def __init__(self, login: Login, dispatcher: Dispatcher, settings: Settings) -> None:
+    def __init__(self, login: Login, shared: Shared, settings: Settings) -> None:
         self.login = login
         self.used_at = time.monotonic()
-        self._dispatcher = dispatcher
+        self._shared = shared
         self._settings = settings
         self._turn = asyncio.Lock()
         self._rested = False
-        dispatcher.saved_cookies = self._saved_cookies
+        shared.browsers.saved_cookies = self._saved_cookies
 
     @contextlib.asynccontextmanager
     async def in_use(self) -> AsyncIterator[None]:
@@ -43,7 +43,7 @@ class Keeper:
                 self.used_at = time.monotonic()
 
     async def keep(self) -> None:
-        settings, dispatcher = self._settings, self._dispatcher
+        settings, shared = self._settings, self._shared
         while True:
             await asyncio.sleep(
                 min(_LONGEST_PAUSE_SECONDS, settings.idle_seconds / 4, settings.expire_seconds / 4)
@@ -51,35 +51,34 @@ class Keeper:
             await self._save()  # Pages and people change cookies between calls too.
             async with self._turn:
                 unused = time.monotonic() - self.used_at
-                waits_for_person = dispatcher.handover and not dispatcher.handover.ended.done()
                 if unused > settings.expire_seconds:
                     (self.login.folder / "expired").touch()
                     os.kill(os.getpid(), signal.SIGTERM)
                 elif (
                     unused > settings.idle_seconds
-                    and dispatcher.running_browser
-                    and dispatcher.running_browser.chromium
-                    and not waits_for_person
+                    and shared.browsers.running_browser
+                    and shared.browsers.running_browser.chromium
+                    and not shared.waits_for_person
                 ):
                     with contextlib.suppress(BrowserError):
-                        await dispatcher.pack()
+                        await shared.browsers.pack()
                     # They are saved, and loading them tells the caller of the rest.
-                    dispatcher.belongings.cookies = None
-                    await dispatcher.close()
+                    shared.browsers.belongings.cookies = None
+                    await shared.browsers.close()
                     self._rested = True
 
     def _saved_cookies(self) -> Cookies | None:
         if self._rested:
             self._rested = False
-            self._dispatcher.note(_RESTED)
+            self._shared.browsers.news.append(_RESTED)
         try:
             return self.login.cookies()
         except LookupError as error:
-            self._dispatcher.note(str(error))
+            self._shared.browsers.news.append(str(error))
             return None
 
     async def _save(self) -> None:
-        browser = self._dispatcher.running_browser
+        browser = self._shared.browsers.running_browser
         if not browser or not browser.chromium:
             return
         try:

@@ -1,4 +1,4 @@
-"""What a replay should see after a step: the part of what was seen that will not vary."""
+"""Chooses the stable URL and text that a replay expects after a step."""
 
 import calendar
 import json

@@ -33,14 +33,14 @@ async def compile_recording(
     `recording` comes from `stop_recording`. With None, the session's recent steps are used:
     `smart.steps()` lists them, `first` and `last` choose a range, and -1 is the latest.
     """
-    dispatcher = call.dispatcher
+    shared = call.shared
     if recording is None:
-        recording = {"steps": dispatcher.recorder.between(None, None)}
-    recording = dispatcher.secrets.redact(recording.get("session", recording))
-    description = dispatcher.without_secrets(description)
-    skill = compile_steps(dispatcher.files, recording, name, description, first, last)
+        recording = {"steps": shared.recorder.between(None, None)}
+    recording = shared.secrets.redact(recording.get("session", recording))
+    description = shared.secrets.redact_stored(description)
+    skill = compile_steps(shared.files, recording, name, description, first, last)
     for warning in skill["warnings"]:
-        dispatcher.note(warning)
+        call.remarks.note(warning)
     return skill
 
 
@@ -64,7 +64,7 @@ async def load_skill(
     If a step fails, the browser stays there. Put things right, then go on with `start_at`.
     (The bridge type only checks and returns the skill, which then runs in the sandbox.)
     """
-    manifest, source = folder.read(call.dispatcher.files, skill)
+    manifest, source = folder.read(call.shared.files, skill)
     given = params or {}
     takes = f"It takes: {', '.join(manifest.parameters) or 'none'}."
     if unknown := given.keys() - manifest.parameters.keys():
@@ -83,7 +83,7 @@ async def load_skill(
             "invalid_argument", "Steps are counted from 1.", "Pass the failed step's number."
         )
     for name, value in given.items():
-        await call.dispatcher.secrets.check_exists(value)
+        await call.shared.secrets.check_exists(value)
         if manifest.parameters[name].secret and isinstance(value, str):
-            call.dispatcher.recorder.withhold(value)
+            call.shared.secrets.withhold(value)
     return manifest.model_dump() | {"source": source}

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from tabkernel_bridge.core.atomic import write_atomically
 from tabkernel_bridge.core.errors import BrowserError, closest
 from tabkernel_bridge.policy.files import Files
 
@@ -54,14 +55,14 @@ def write(files: Files, manifest: Manifest, source: str, markdown: str) -> Path:
     script = files.to_save(f"{folder}/scripts/run.py")
     script.parent.mkdir(parents=True, exist_ok=True)
     if has_other_script(files, manifest.name, source):
-        script.replace(files.to_save(f"{folder}/scripts/run.py.previous"))
+        write_atomically(files.to_save(f"{folder}/scripts/run.py.previous"), script.read_bytes())
     described = json.dumps(manifest.model_dump(), indent=2) + "\n"
     for name, text in (
         ("scripts/run.py", source),
         ("scripts/skill.json", described),
         ("SKILL.md", markdown),
     ):
-        files.to_save(f"{folder}/{name}").write_text(text, encoding="utf-8", newline="")
+        write_atomically(files.to_save(f"{folder}/{name}"), text.encode())
     return files.to_save(folder)
 
 

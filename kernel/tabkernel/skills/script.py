@@ -5,14 +5,15 @@ import re
 import unicodedata
 from dataclasses import dataclass, field
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 from tabkernel.skills import checks
 from tabkernel.skills.folder import Parameter
 from tabkernel.skills.markdown import in_words
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.core.registry import Command, commands
-from tabkernel_bridge.recording.format import WITHHELD, Located, Step
+from tabkernel_bridge.core.secrets import WITHHELD
+from tabkernel_bridge.recording.format import Located, Step
 
 _HEADER = """\
 # Replayed in the sandbox by smart.run_skill. It is ordinary cell code, so edit it freely.
@@ -46,7 +47,7 @@ _UNCHECKED = (
 
 
 def _is_withheld(value: object) -> bool:
-    return WITHHELD in repr(value) or "[secret " in repr(value)
+    return any(mark in repr(value) for mark in (WITHHELD, quote(WITHHELD), "[secret "))
 
 
 def _literal(value: Any) -> str:

@@ -1,6 +1,7 @@
-"""From all that was done to what needs doing again."""
+"""Drops failed and superseded steps from a recording."""
 
-from tabkernel_bridge.recording.format import WITHHELD, Step
+from tabkernel_bridge.core.secrets import WITHHELD
+from tabkernel_bridge.recording.format import Step
 
 _TEXT_OF = {"browser_fill": "value", "browser_type": "text"}
 _SETS_A_VALUE = ("browser_fill", "browser_clear_text", "browser_select_option", "browser_check")

@@ -5,25 +5,36 @@ session is there too, under a name that begins with an underscore. sessions/NAME
 """
 
 import contextlib
+import hashlib
 import json
 import re
 import shutil
 from pathlib import Path
-from typing import Any
+from typing import Any, NotRequired, TypedDict, cast
 
 import psutil
 
 from tabkernel.errors import SessionEnded, SessionError
-from tabkernel.session import PRIVATE_FOLDER_PREFIX
-from tabkernel.settings import environment, home_folder, variable
-from tabkernel.state.files import private_folder, write_atomically
-
-Record = dict[str, Any]
+from tabkernel.framing import VERSION
+from tabkernel.settings import home_folder, unvalidated
+from tabkernel.state.files import SOCKET_FOLDER_PREFIX, private_folder, write_private
 
 NAME = r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}"
 NAME_VARIABLE = "TABKERNEL_SESSION_NAME"
-# A caller that asks for these must not be served by a session that lacks them.
-_GUARDS = ("policy", "require_confinement")
+
+
+class Record(TypedDict):
+    """What we read of running/NAME.json."""
+
+    transport: str
+    ip: str
+    shell_port: int
+    key: str
+    name: str
+    pid: int
+    started: float
+    guards: dict[str, str]
+    protocol: NotRequired[int]
 
 
 def checked(name: str) -> str:
@@ -49,21 +60,24 @@ def connection_file(name: str) -> Path:
     )
 
 
-def _guards() -> dict[str, str]:
-    given = {each: environment().get(variable(each), "") for each in _GUARDS}
-    given["policy"] = given["policy"] and str(Path(given["policy"]).expanduser().resolve())
-    given["require_confinement"] = "on" * (
-        given["require_confinement"].lower() in ("1", "true", "yes", "on")
-    )
-    return {name: value for name, value in given.items() if value}
+def guards() -> dict[str, str]:
+    """The settings that a session must have, if it is to serve this caller."""
+    values, found = unvalidated(), {}
+    if policy := values.get("policy"):
+        found["policy"] = str(policy)
+        with contextlib.suppress(OSError):
+            found["policy_digest"] = hashlib.sha256(policy.read_bytes()).hexdigest()
+    if str(values.get("require_confinement")).lower() in ("1", "true", "t", "yes", "y", "on"):
+        found["require_confinement"] = "on"
+    return found
 
 
-def announce(name: str, connection: Record) -> None:
+def announce(name: str, connection: dict[str, Any]) -> None:
     process = psutil.Process()
-    own = {"name": name, "pid": process.pid, "started": process.create_time(), "guards": _guards()}
+    own = {"name": name, "pid": process.pid, "started": process.create_time(), "protocol": VERSION}
     file = connection_file(name)
     private_folder(file.parent)
-    write_atomically(file, json.dumps(connection | own).encode())
+    write_private(file, json.dumps(connection | own | {"guards": guards()}).encode())
 
 
 def is_alive(record: Record) -> bool:
@@ -77,7 +91,7 @@ def is_alive(record: Record) -> bool:
 
 def _record(name: str) -> Record | None:
     try:
-        return dict(json.loads(connection_file(name).read_bytes()))
+        return cast(Record, json.loads(connection_file(name).read_bytes()))
     except (FileNotFoundError, ValueError):
         return None
 
@@ -93,7 +107,7 @@ def clean_up(name: str) -> None:
     if record and not is_alive(record):
         connection_file(name).unlink(missing_ok=True)
         sockets = Path(record["ip"]).parent
-        if sockets.name.startswith(PRIVATE_FOLDER_PREFIX):
+        if sockets.name.startswith(SOCKET_FOLDER_PREFIX):
             shutil.rmtree(sockets, ignore_errors=True)
 
 
@@ -117,19 +131,3 @@ def report_expiry(name: str) -> None:
         raise SessionEnded(
             f"The session {name} expired unused. Its login is kept, but not its variables."
         )
-
-
-def reach(name: str) -> Record:
-    """The record of the named session, which is started if need be."""
-    if not (record := running(checked(name))):
-        from tabkernel.connect.processes import start
-
-        report_expiry(name)
-        record = start(checked(name))
-    if not _guards().items() <= record["guards"].items():
-        raise SessionError(
-            "policy_denied",
-            f"The session {name} was started without the policy or confinement that is asked for.",
-            f"End it with `tabkernel session end {name}`, or use another name.",
-        )
-    return record

@@ -1,7 +1,11 @@
-"""State that only its owner may read, written so that a crash leaves the old or the new."""
+"""Folders and files that only their owner may read."""
 
-import os
 from pathlib import Path
+
+from tabkernel_bridge.core.atomic import write_atomically
+
+# Of the temporary folder that holds a session's connection file and sockets.
+SOCKET_FOLDER_PREFIX = "tabkernel-session-"
 
 
 def private_folder(path: Path) -> Path:
@@ -10,14 +14,5 @@ def private_folder(path: Path) -> Path:
     return path
 
 
-def write_atomically(path: Path, content: bytes, mode: int = 0o600) -> None:
-    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
-    try:
-        with open(draft, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.chmod(mode)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+def write_private(path: Path, content: bytes) -> None:
+    write_atomically(path, content, private=True)

@@ -12,7 +12,7 @@ from cryptography.fernet import Fernet, InvalidToken
 from tabkernel.errors import SessionError
 from tabkernel.settings import home_folder
 from tabkernel.state.directory import login_folder
-from tabkernel.state.files import private_folder, write_atomically
+from tabkernel.state.files import private_folder, write_private
 
 FORMAT = 1
 _IN_KEYRING = ("tabkernel-logins", "key")
@@ -40,7 +40,7 @@ def _key(source: str | None) -> tuple[str, bytes | None]:
             key = _key_from_keyring(create=source is None)
             if key or source:
                 return "keyring", key
-            write_atomically(file, Fernet.generate_key())
+            write_private(file, Fernet.generate_key())
         return "file", file.read_bytes() if file.exists() else None
 
 
@@ -67,7 +67,7 @@ class Login:
 
     def remember(self, **facts: Any) -> None:
         self.about |= facts
-        write_atomically(self._about, json.dumps(self.about, indent=2).encode())
+        write_private(self._about, json.dumps(self.about, indent=2).encode())
 
     def cookies(self) -> Cookies | None:
         """Raises LookupError if they cannot be decrypted, having set them aside."""
@@ -92,5 +92,5 @@ class Login:
             assert key
             self._cipher = Fernet(key)
             self.remember(key=source)
-        write_atomically(self._cookies, self._cipher.encrypt(json.dumps(cookies).encode()))
+        write_private(self._cookies, self._cipher.encrypt(json.dumps(cookies).encode()))
         self._saved = cookies

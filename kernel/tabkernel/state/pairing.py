@@ -1,12 +1,13 @@
-"""From the settings to a way into a person's browser, and the extension's pairing secret."""
+"""Chooses how to attach to a person's browser, and stores the extension's pairing secret."""
 
 import json
 import secrets
 
 from filelock import FileLock
 
-from tabkernel.settings import Settings, SettingsError, variable
-from tabkernel.state.files import private_folder, write_atomically
+from tabkernel.errors import SettingsError
+from tabkernel.settings import Settings, variable
+from tabkernel.state.files import private_folder, write_private
 from tabkernel_bridge.browser.attached.pairing import Pairing
 from tabkernel_bridge.browser.attached.ports import ActivePort, Address
 from tabkernel_bridge.browser.attached.relay import Extension
@@ -21,7 +22,7 @@ def pairing(settings: Settings, renew: bool = False) -> Pairing:
     with FileLock(file.with_suffix(".lock"), mode=0o600):
         if renew or not file.exists():
             made = {"format": _FORMAT, "secret": secrets.token_hex(16)}
-            write_atomically(file, json.dumps(made).encode())
+            write_private(file, json.dumps(made).encode())
     try:
         kept = json.loads(file.read_bytes())
         if kept["format"] != _FORMAT:

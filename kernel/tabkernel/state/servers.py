@@ -8,15 +8,13 @@ import psutil
 
 from tabkernel.settings import home_folder
 from tabkernel.state.directory import is_alive
-from tabkernel.state.files import private_folder, write_atomically
+from tabkernel.state.files import private_folder, write_private
 
 
 @contextlib.contextmanager
 def announced(port: int) -> Iterator[None]:
     process, file = psutil.Process(), private_folder(home_folder() / "servers") / f"{port}.json"
-    write_atomically(
-        file, json.dumps({"pid": process.pid, "started": process.create_time()}).encode()
-    )
+    write_private(file, json.dumps({"pid": process.pid, "started": process.create_time()}).encode())
     try:
         yield
     finally:

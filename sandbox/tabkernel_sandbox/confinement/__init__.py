@@ -1,4 +1,4 @@
-"""The wall: confinement by the operating system, which holds even if the inner fence does not."""
+"""The OS sandbox, which holds even if a cell gets past the language rules."""
 
 import sys
 

@@ -1,4 +1,4 @@
-"""Harmless attempts at what the wall should stop, so that we report what really holds."""
+"""Harmless attempts at what the OS sandbox should stop, so that we report what really holds."""
 
 import mmap
 import os

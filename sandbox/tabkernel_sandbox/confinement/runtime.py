@@ -11,7 +11,7 @@ import zoneinfo
 
 
 def load_native_libraries() -> None:
-    """Load now what needs the system's shared libraries, which the wall will hide."""
+    """Load now what needs the system's shared libraries, which the OS sandbox will hide."""
     for name in ("_hashlib", "_decimal", "_uuid", "binascii", "zlib"):
         with contextlib.suppress(ImportError):
             importlib.import_module(name)

@@ -1,4 +1,4 @@
-"""The inner fence: which Python a cell may write, and what it can reach from there."""
+"""The language rules: which Python a cell may write, and what it can reach from there."""
 
 
 class Refused(Exception):

@@ -7,7 +7,7 @@ from typing import Any
 
 from tabkernel_sandbox.channel import Stop
 from tabkernel_sandbox.language import Refused
-from tabkernel_sandbox.language.builtins import awaitable
+from tabkernel_sandbox.language.awaiting import awaitable
 
 
 class _Sleeper:

@@ -1,13 +1,13 @@
 """The built-in names of a cell."""
 
 import builtins
-import inspect
 import io
 import sys
 from collections.abc import Callable, Iterator, MutableMapping
 from typing import Any, NoReturn
 
 from tabkernel_sandbox.language import Refused, attributes, modules, person, policy
+from tabkernel_sandbox.language.awaiting import awaitable
 
 _HARMLESS = """
     abs aiter all anext any ascii bin bool bytearray bytes callable chr classmethod complex dict
@@ -100,15 +100,6 @@ def _refusing(name: str) -> Callable[..., NoReturn]:
         raise Refused(f"Cells cannot call {name}(). {_ALTERNATIVES[name]}")
 
     return refuse
-
-
-async def _already(value: Any) -> Any:
-    return value
-
-
-def awaitable(value: Any) -> Any:
-    """Browser calls have ended by the time they return, so `await` just passes their result on."""
-    return value if inspect.isawaitable(value) else _already(value)
 
 
 def cell_builtins(variables: dict[str, Any]) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""A person's browser. We touch only the tabs that were chosen, ours, and those that they open."""
+"""An attached browser. Only chosen tabs, our own tabs and their pop-ups are touched."""
 
 import asyncio
 import contextlib
@@ -26,18 +26,18 @@ class AttachedBrowser(Browser):
     def __init__(self, setting: Setting) -> None:
         super().__init__(setting)
         assert setting.launch.connector
-        self._lender = setting.launch.connector
+        self._connector = setting.launch.connector
         self._loop = asyncio.get_running_loop()
         self._link: Interruptible | None = None
         self._ids: dict[str, str] = {}  # By target, for those that have been listed.
         self._connecting = asyncio.Lock()
-        self.transport = self._lender.name
+        self.transport = self._connector.name
         self.lacks = frozenset(
-            _LACKS[self.transport] | (set() if self._lender.is_local else {"uploads"})
+            _LACKS[self.transport] | (set() if self._connector.is_local else {"uploads"})
         )
 
     async def start(self, folder: Path | None = None) -> None:
-        transport = await self._lender.open()
+        transport = await self._connector.open()
         self._link = transport if isinstance(transport, Interruptible) else None
         try:
             async with asyncio.timeout(30):

@@ -11,7 +11,7 @@ from typing import Any
 
 from websockets.asyncio.server import ServerConnection
 
-EXTENSION_FOLDER = Path(__file__).parents[1] / "extension"
+EXTENSION_FOLDER = Path(__file__).parents[2] / "extension"
 PROTOCOL = 1
 
 

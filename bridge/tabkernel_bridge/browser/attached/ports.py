@@ -1,4 +1,4 @@
-"""A browser's debugging port: at a given address, or where a running browser says that it is."""
+"""Finds a running browser's debugging port, from an address or from its profile folder."""
 
 import asyncio
 import json

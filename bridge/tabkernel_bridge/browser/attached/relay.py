@@ -1,4 +1,4 @@
-"""CDP by way of the extension, over a link that may break and come back.
+"""CDP over the extension's WebSocket, which reconnects if the link breaks.
 
 The extension numbers its messages and repeats those that we missed. We never repeat a command.
 """

@@ -1,7 +1,7 @@
 // What an action changed, in a few lines with the weightiest first.
 
 import { CONTROLS, describe, quoted } from "./describe.js";
-import { allIn, holds, isVisible, listening, nearest, parentOf, squeeze } from "./dom.js";
+import { allIn, holds, isVisible, nearest, parentOf, squeeze } from "./dom.js";
 import { handleOf } from "./handles.js";
 import { ERROR_MARKS, MESSAGE_MARKS, isMessage, messageLine } from "./messages.js";
 import { excerptOf } from "./names.js";
@@ -58,9 +58,7 @@ function holdsFields(root) {
 function controlsIn(container) {
   const all = allIn(container, `${CONTROLS}, a`)
     .slice(0, 300)
-    .filter(
-      (each) => INTERACTIVE_ROLES.has(roleOf(each)) || (each.matches("a") && listening.has(each)),
-    )
+    .filter((each) => INTERACTIVE_ROLES.has(roleOf(each)))
     .filter((each) => !each.matches(MENU_ROLES) && isVisible(each) && !isDecoy(each));
   // A menu's item often holds a link that says the same.
   return all.filter(

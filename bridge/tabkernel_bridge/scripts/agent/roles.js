@@ -1,6 +1,6 @@
 // ARIA roles and states, after the HTML accessibility mappings.
 
-import { masked, nearest } from "./dom.js";
+import { listening, masked, nearest } from "./dom.js";
 
 /** @param {string} text */
 const words = (text) => new Set(text.trim().split(/\s+/));
@@ -112,7 +112,7 @@ function implicitRole(element) {
   switch (tag) {
     case "a":
     case "area":
-      return element.hasAttribute("href") ? "link" : "";
+      return element.matches("[href], [onclick]") || listening.has(element) ? "link" : "";
     case "input": {
       const input = /** @type {HTMLInputElement} */ (element);
       return input.list && input.type !== "range"

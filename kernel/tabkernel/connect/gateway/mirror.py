@@ -1,21 +1,22 @@
-"""Keeps the local workspace and a remote session's in step, with no disk between them."""
+"""Copies workspace files to and from a gateway's session, over the kernel connection."""
 
 import base64
 import contextlib
 import itertools
-import os
 import re
 from collections.abc import Awaitable, Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from tabkernel.errors import SessionError
-from tabkernel.state.shipping import CHUNK_BYTES, digest, stamps
+from tabkernel.protocol import Chunk, FileChange, Transfer
+from tabkernel.state.shipping import CHUNK_BYTES, digest, stamp_of, stamps
+from tabkernel_bridge.core.atomic import replacing
 from tabkernel_bridge.core.errors import BrowserError
-from tabkernel_bridge.core.secrets import Redactor
+from tabkernel_bridge.core.redaction import map_strings
 from tabkernel_bridge.policy.files import Files
 
-Message = dict[str, Any]
 _QUOTED = re.compile(r"""(?=["']([^"'\n\0]{1,255})["'])""")
 
 
@@ -29,7 +30,7 @@ def _texts(value: Any) -> Iterator[str]:
 
 
 class Mirror:
-    def __init__(self, workspace: Path, transfer: Callable[..., Awaitable[Message]]) -> None:
+    def __init__(self, workspace: Path, transfer: Callable[[Transfer], Awaitable[Chunk]]) -> None:
         self.remote_workspace = ""
         self._files = Files(workspace, [])
         self._transfer = transfer
@@ -47,7 +48,7 @@ class Mirror:
         for text in texts:
             with contextlib.suppress(BrowserError, OSError, ValueError):
                 if (file := self._files.to_save(text)).is_file():
-                    wanted[file.relative_to(workspace).as_posix()] = _stamp(file)
+                    wanted[file.relative_to(workspace).as_posix()] = stamp_of(file)
         for path, stamp in wanted.items():
             if self._sent.get(path) != stamp:
                 await self._send(path)
@@ -57,39 +58,33 @@ class Mirror:
         with (self._files.workspace / path).open("rb") as file:
             for offset in itertools.count(0, CHUNK_BYTES):
                 chunk = file.read(CHUNK_BYTES)
-                await self._transfer(
-                    path=path, offset=offset, data=base64.b64encode(chunk).decode()
-                )
+                data = base64.b64encode(chunk).decode()
+                await self._transfer(Transfer(path=path, offset=offset, data=data))
                 if len(chunk) < CHUNK_BYTES:
                     return
 
-    async def bring_back(self, changes: list[Message]) -> dict[str, Path]:
+    async def bring_back(self, changes: list[FileChange]) -> dict[str, Path]:
         """Returns where each went."""
         try:
-            return {change["path"]: await self._fetch(change) for change in changes}
+            return {change.path: await self._fetch(change) for change in changes}
         except (BrowserError, OSError) as error:
             message = f"The work was done, but a file could not be brought back: {error}"
             raise SessionError("action_error", message, "Check the local workspace.") from None
 
-    async def _fetch(self, change: Message) -> Path:
-        file = self._files.to_save(change["path"])
+    async def _fetch(self, change: FileChange) -> Path:
+        file = self._files.to_save(change.path)
         present = digest(file) if file.is_file() else None
-        if present != change["digest"]:
-            is_ours_to_replace = present and present == change["replaces"]
+        if present != change.digest:
+            is_ours_to_replace = present and present == change.replaces
             if file.exists() and not is_ours_to_replace:
                 file = self._files.unused(str(file.parent), file.name)
             file.parent.mkdir(parents=True, exist_ok=True)
             file.touch()  # Takes the name before another session's twin can.
-            draft = file.with_name(f".{file.name}.part")
-            try:
-                with draft.open("wb") as target:
-                    for offset in range(0, change["size"], CHUNK_BYTES):
-                        chunk = await self._transfer(path=change["path"], offset=offset)
-                        target.write(base64.b64decode(chunk["data"]))
-                os.replace(draft, file)
-            finally:
-                draft.unlink(missing_ok=True)
-        self._sent[file.relative_to(self._files.workspace).as_posix()] = _stamp(file)
+            with replacing(file) as target:
+                for offset in range(0, change.size, CHUNK_BYTES):
+                    chunk = await self._transfer(Transfer(path=change.path, offset=offset))
+                    target.write(base64.b64decode(chunk.data))
+        self._sent[file.relative_to(self._files.workspace).as_posix()] = stamp_of(file)
         return file
 
     def renamed(self, brought: dict[str, Path]) -> dict[str, Path]:
@@ -98,12 +93,10 @@ class Mirror:
         }
 
     def with_local_paths(self, value: Any, brought: dict[str, Path]) -> Any:
-        paths = Redactor()
-        paths.learn(self.remote_workspace, self._files.workspace.as_posix())
-        for path, file in self.renamed(brought).items():
-            paths.learn(f"{self.remote_workspace}/{path}", file.as_posix())
-        return paths.redact(value)
-
-
-def _stamp(file: Path) -> tuple[int, int]:
-    return file.stat().st_mtime_ns, file.stat().st_size
+        remote, local = self.remote_workspace, self._files.workspace.as_posix()
+        moved = {
+            f"{remote}/{path}": file.as_posix() for path, file in self.renamed(brought).items()
+        }
+        places = moved | {remote: local}
+        pattern = re.compile("|".join(map(re.escape, sorted(places, key=len, reverse=True))))
+        return map_strings(value, partial(pattern.sub, lambda found: places[found[0]]))

@@ -1,32 +1,34 @@
 """A cell's output as Jupyter's messages."""
 
 import asyncio
+import contextlib
 import secrets
 import time
-from typing import Any, Literal
+from collections.abc import AsyncIterator
+from typing import Literal
 
+from tabkernel.framing import JupyterMessage, failure
+from tabkernel.protocol import Cell, CellReply
 from tabkernel.session.cell import Shown
 from tabkernel.session.jupyter.html import as_html
+from tabkernel.session.jupyter.shared_kernel import Incoming
 from tabkernel.session.replies.images import media_type
-from tabkernel.session.replies.report import Report, Sink, fenced, printable
-
-Message = dict[str, Any]
-
+from tabkernel.session.replies.report import Report, Sink
+from tabkernel.untrusted_text import fenced, printable
 
 _SECONDS_BEFORE_PROGRESS = 3
-_LISTENING_SECONDS = 0.03
 
 
 class Broadcast(Sink):
     """Sends a cell's output to Jupyter clients as it comes."""
 
-    def __init__(self, kernel: Any, silent: bool, rich: bool) -> None:
-        self.data_wanted = "sample" if rich else "none"
+    def __init__(self, incoming: Incoming, cell: Cell) -> None:
+        self.data_wanted = "sample" if cell.audience == "notebook" else "none"
+        self.send = incoming.publish
+        self._incoming = incoming
+        self._cell = cell
         self._commands, self._latest = 0, ""
         self._is_asking = False
-        self._kernel = kernel
-        self._request = self._kernel.get_parent("shell")  # Now: another task may see an older one.
-        self._silent = silent
 
     def stream(self, name: Literal["stdout", "stderr"], text: str) -> None:
         self.send("stream", {"name": name, "text": printable(text)})
@@ -38,7 +40,19 @@ class Broadcast(Sink):
     def began(self, command: str) -> None:
         self._commands, self._latest = self._commands + 1, command
 
-    async def show_progress(self) -> None:
+    @contextlib.asynccontextmanager
+    async def showing_progress(self) -> AsyncIterator[None]:
+        if self._cell.audience != "notebook":
+            yield
+            return
+        progress = asyncio.create_task(self._show_progress())
+        try:
+            yield
+        finally:
+            progress.cancel()
+            await asyncio.wait([progress])
+
+    async def _show_progress(self) -> None:
         """A line that is kept up to date until this is cancelled. Consoles show no HTML."""
         began, kind = time.monotonic(), "display_data"
         about = {"metadata": {}, "transient": {"display_id": secrets.token_hex(8)}}
@@ -56,42 +70,32 @@ class Broadcast(Sink):
                 self.send(kind, about | {"data": {"text/html": ""}})
 
     async def ask_person(self, prompt: str, password: bool) -> str | None:
-        """The kernel's own `raw_input` would block the event loop, and the browser with it."""
-        kernel, request, socket = self._kernel, self._request, self._kernel.stdin_socket
-        if not request["content"].get("allow_stdin"):
+        if not self._cell.allow_stdin:
             return None
-        while socket.poll(0):  # Answers to questions that were interrupted.
-            socket.recv_multipart()
-        question = {"prompt": prompt, "password": password}
-        kernel.session.send(socket, "input_request", question, request, ident=kernel.asker)
         self._is_asking = True
         try:
-            while not socket.poll(0):
-                await asyncio.sleep(_LISTENING_SECONDS)
+            return await self._incoming.ask(prompt, password)
         finally:
             self._is_asking = False
-        return str(kernel.session.recv(socket)[1]["content"]["value"])
 
-    def error(self, name: str, message: str, ending: str) -> None:
-        self.send("error", {"ename": name, "evalue": message, "traceback": ending.splitlines()})
-
-    def finish(self, report: Report, fence: bool) -> str:
+    def finish(self, report: Report) -> CellReply:
         if report.value:
             *before, last = self._bundles(report.value) or [{"text/plain": "''"}]
             for data in before:
                 self.send("display_data", {"data": data, "metadata": {}})
-            count = self._kernel.execution_count
+            count = self._incoming.kernel.execution_count
             self.send("execute_result", {"data": last, "metadata": {}, "execution_count": count})
-        theirs = report.untrusted()
-        theirs = fenced(theirs) if theirs and fence and report.saw_pages else theirs
-        ending = "\n".join(filter(None, [theirs, report.trusted()]))
+        theirs, for_shell = report.untrusted(), self._cell.audience == "shell"
+        theirs = fenced(theirs) if theirs and for_shell and report.saw_pages else theirs
+        ours = report.trusted("--timeout", self._cell.ends_session)
+        ending = "\n".join(filter(None, [theirs, ours]))
         if not report.ok:
-            self.error(report.error_name, report.error_message, ending)
+            self._incoming.fail(failure(report.error_name, report.error_message, ending))
         elif ending:
             self.stream("stderr", ending + "\n")
-        return ending
+        return report.reply(text=ending)
 
-    def _bundles(self, shown: Shown) -> list[Message]:
+    def _bundles(self, shown: Shown) -> list[JupyterMessage]:
         text = {"text/plain": printable(shown.text)} if shown.text else {}
         if shown.data and (html := as_html(shown.data)):
             text["text/html"] = printable(html)
@@ -99,7 +103,3 @@ class Broadcast(Sink):
         if len(pictures) == 1 and shown.text.startswith("<image "):
             return [pictures[0] | text]
         return [*pictures, *([text] if text else [])]
-
-    def send(self, kind: str, content: Message) -> None:
-        if not self._silent:
-            self._kernel.session.send(self._kernel.iopub_socket, kind, content, self._request)

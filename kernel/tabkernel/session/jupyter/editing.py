@@ -8,20 +8,20 @@ import json
 import keyword
 import re
 import warnings
-from typing import Any
 
 from pydantic import BaseModel
 
+from tabkernel import protocol
+from tabkernel.framing import JupyterMessage
 from tabkernel.reference import explain
-from tabkernel.session.cell import Answer, Request
-from tabkernel.session.core import Session
+from tabkernel.session.core import SessionCore
 from tabkernel.session.host import Host
-from tabkernel.session.replies.report import Sink, printable
+from tabkernel.session.replies.report import Sink
+from tabkernel.untrusted_text import printable
 from tabkernel_bridge.commands.frameworks import NAMESPACES
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.core.registry import Command, commands
 
-Message = dict[str, Any]
 _TIMEOUT_MS = 2000
 _CONTEXT_CHARACTERS = 2000
 _STRING = re.compile(r"""\"[^"\n]*\"|'[^'\n]*'""")
@@ -36,7 +36,7 @@ class _Description(BaseModel):
 class _Onlooker(Host):
     """A property may run a cell's code, which must not touch the page at the press of a key."""
 
-    async def call(self, request: Request) -> Answer:
+    async def call(self, request: protocol.Command) -> protocol.Answer:
         raise BrowserError("unsupported", "Not while completing.", "Run the cell.")
 
 
@@ -44,19 +44,19 @@ class _Wanting(Sink):
     data_wanted = "whole"
 
 
-async def _describe(session: Session, dotted: str) -> _Description:
+async def _describe(core: SessionCore, dotted: str) -> _Description:
     if (name := dotted.removeprefix("smart.")) != dotted and name in NAMESPACES:
         return _Description(names=[*NAMESPACES[name]])
-    end = await session.worker.run(
+    end = await core.worker.run(
         dotted,
-        _Onlooker(session, _Wanting()),
+        _Onlooker(core, _Wanting()),
         timeout_ms=_TIMEOUT_MS,
         stop=asyncio.Event(),
         describe=True,
     )
     with contextlib.suppress(ValueError, RecursionError):
-        data = session.dispatcher.without_secrets(end.value.data if end.value else "")
-        return _Description.model_validate(json.loads(data))
+        data = json.loads(end.value.data if end.value else "")
+        return _Description.model_validate(core.shared.secrets.redact_stored(data))
     return _Description()
 
 
@@ -79,16 +79,16 @@ def _open_call(before: str) -> tuple[str, Command | None]:
     return name, commands("smart").get(name.removeprefix("smart.")) if is_ours else None
 
 
-async def complete(session: Session, code: str, cursor: int) -> Message:
+async def complete(core: SessionCore, code: str, cursor: int) -> JupyterMessage:
     before = code[:cursor][-_CONTEXT_CHARACTERS:]
     owner, dot, begun = _dotted_before(before).rpartition(".")
     if any(found.end() == len(before) for found in _TYPE_BEGUN.finditer(before)):
         names = [*commands("bridge")]
     elif dot:
-        names = (await _describe(session, owner)).names if owner else []
+        names = (await _describe(core, owner)).names if owner else []
     else:
         command = _open_call(before)[1]
-        names = [*(await _describe(session, "")).names, *keyword.kwlist]
+        names = [*(await _describe(core, "")).names, *keyword.kwlist]
         names += [f"{name}=" for name in command.model.model_fields] if command else []
     shown = {name for name in names if name.startswith(begun) and (begun or name[:1] != "_")}
     matches = sorted(map(printable, shown), key=lambda name: (not name.endswith("="), name))
@@ -96,7 +96,7 @@ async def complete(session: Session, code: str, cursor: int) -> Message:
     return {"status": "ok", "matches": matches[:1000], **span, "metadata": {}}
 
 
-async def _help(session: Session, dotted: str) -> str:
+async def _help(core: SessionCore, dotted: str) -> str:
     ours = [
         *commands("smart"),
         *NAMESPACES,
@@ -106,20 +106,20 @@ async def _help(session: Session, dotted: str) -> str:
         return explain(dotted)
     if dotted.startswith("bridge."):
         return explain("bridge")
-    return (await _describe(session, dotted)).help if dotted else ""
+    return (await _describe(core, dotted)).help if dotted else ""
 
 
-async def inspect(session: Session, code: str, cursor: int) -> Message:
+async def inspect(core: SessionCore, code: str, cursor: int) -> JupyterMessage:
     rest = re.match(r"\w*", code[cursor:])
     before = code[: cursor + (rest.end() if rest else 0)][-_CONTEXT_CHARACTERS:]
     called, command = _open_call(before)
-    text = await _help(session, _dotted_before(before).strip("."))
-    text = text or (explain(command.type) if command else await _help(session, called))
+    text = await _help(core, _dotted_before(before).strip("."))
+    text = text or (explain(command.type) if command else await _help(core, called))
     data = {"text/plain": printable(text)} if text else {}
     return {"status": "ok", "found": bool(text), "data": data, "metadata": {}}
 
 
-def is_complete(code: str) -> Message:
+def is_complete(code: str) -> JupyterMessage:
     """As at Python's prompt, a block goes on until an empty line."""
     last = code.rpartition("\n")[2]
     margin = last[: len(last) - len(last.lstrip())]

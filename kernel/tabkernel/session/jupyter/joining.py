@@ -2,10 +2,12 @@
 
 import asyncio
 import re
-from typing import Any
 
-from tabkernel.connect.client import Message, NamedClient
-from tabkernel.session.jupyter.broadcast import Broadcast
+from tabkernel.connect.local import NamedClient
+from tabkernel.errors import SessionEnded
+from tabkernel.framing import JupyterMessage, Notice
+from tabkernel.protocol import Cell, CellReply
+from tabkernel.session.jupyter.shared_kernel import Incoming
 from tabkernel.state import directory
 
 MAGIC = re.compile(r"\s*%session\b[ \t]*(\S*)\s*")
@@ -18,23 +20,27 @@ class Joined:
         self.client = NamedClient(self.name, self._pass_on)
         self._asking: asyncio.Task[None] | None = None
 
-    async def execute(
-        self, code: str, output: Broadcast, stop: asyncio.Event, allow_stdin: bool, count: int
-    ) -> Message:
-        self._output, self._own_count = output, {"execution_count": count}
+    async def run(self, cell: Cell, incoming: Incoming, stop: asyncio.Event) -> CellReply:
+        def show(notice: Notice) -> None:
+            if notice.topic != "new_session":  # %session has said that.
+                incoming.publish("stream", {"name": "stderr", "text": f"{notice.text}\n"})
+
+        self._incoming = incoming
         try:
-            reply = await self.client.execute(code, stop, allow_stdin=allow_stdin, notebook=True)
+            return await self.client.request(cell, stop=stop, on_notice=show)
+        except SessionEnded as error:
+            error.suggestion = "Run %session again."
+            raise
         finally:
             if self._asking:
                 self._asking.cancel()
-        return reply
 
-    def _pass_on(self, kind: str, content: dict[str, Any]) -> None:
+    def _pass_on(self, kind: str, content: JupyterMessage) -> None:
+        count = {"execution_count": self._incoming.kernel.execution_count}
         if kind == "input_request":
             self._asking = asyncio.create_task(self._ask(content))
         elif kind in _PASSED_ON:
-            self._output.send(kind, content | (self._own_count if kind == "execute_result" else {}))
+            self._incoming.publish(kind, content | (count if kind == "execute_result" else {}))
 
-    async def _ask(self, question: Message) -> None:
-        answer = await self._output.ask_person(question["prompt"], question["password"])
-        self.client.answer_input(answer or "")
+    async def _ask(self, question: JupyterMessage) -> None:
+        self.client.answer_input(await self._incoming.ask(question["prompt"], question["password"]))

@@ -1,42 +1,48 @@
-"""The session as a Jupyter kernel.
-
-Our own front ends put options under "tabkernel" in a request's metadata: `timeout_ms`, `step`,
-`reply` (collect the output into one capped reply), `whole` (uncut, with the value as data),
-`notebook`, `remote` (ship the workspace's files) and, in place of code, `connect_tab`, `tool`,
-`demonstrate` or one of `requests.IN_TURN`.
-"""
+"""The session as a Jupyter kernel: it turns messages into requests, and replies into messages."""
 
 import asyncio
 import contextlib
 import os
 import re
+import time
 from importlib.metadata import version
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
-from ipykernel._version import kernel_protocol_version
+import ipykernel
 
-from tabkernel import settings
-from tabkernel.errors import SessionError
-from tabkernel.session import requests
-from tabkernel.session.core import Session
+from tabkernel import framing, settings
+from tabkernel.errors import SettingsError
+from tabkernel.framing import JupyterMessage
+from tabkernel.protocol import (
+    Cell,
+    CellReply,
+    Fault,
+    FileChange,
+    Model,
+    ReplyMessage,
+    Request,
+    RequestMessage,
+    Transfer,
+)
+from tabkernel.session.core import SessionCore
+from tabkernel.session.handlers import HANDLERS, time_limit
 from tabkernel.session.jupyter import editing
 from tabkernel.session.jupyter.broadcast import Broadcast
 from tabkernel.session.jupyter.joining import MAGIC, Joined
-from tabkernel.session.jupyter.shared_kernel import SharedKernel
-from tabkernel.session.replies.reply import Reply, WholeReply
-from tabkernel.session.replies.report import Report
+from tabkernel.session.jupyter.shared_kernel import Incoming, SharedKernel
+from tabkernel.session.queue import Turn
 from tabkernel.state import directory
-from tabkernel.state.directory import NAME_VARIABLE
+from tabkernel_bridge.core.errors import CodedError, unexpected
 
-Message = dict[str, Any]
-_SUCCESS: Message = {"status": "ok", "payload": [], "user_expressions": {}}
+_SUCCESS: JupyterMessage = {"status": "ok", "payload": [], "user_expressions": {}}
+_BUSY, _IDLE = {"execution_state": "busy"}, {"execution_state": "idle"}
 
 
 class SessionKernel(SharedKernel):
     implementation = "tabkernel"
     implementation_version = version("tabkernel")
     banner = "tabkernel: Python that drives a browser. Start with help()."
-    language_info: ClassVar[Message] = {  # type: ignore[misc]
+    language_info: ClassVar[JupyterMessage] = {  # type: ignore[misc]
         "name": "python",
         "mimetype": "text/x-python",
         "file_extension": ".py",
@@ -46,80 +52,148 @@ class SessionKernel(SharedKernel):
 
     def __init__(self, **kwargs: Any) -> None:
         super().__init__(**kwargs)
-        self.name = os.environ.pop(NAME_VARIABLE, None)
-        self.control_handlers["aside_request"] = self.aside_request
-        self._core: Session | None = None
+        self.name = os.environ.pop(directory.NAME_VARIABLE, None)
+        self.control_handlers["aside_request"] = self._refuse_release_1
+        self._core: SessionCore | None = None
         self._joined: Joined | None = None
-        self._own_ports: frozenset[int] = frozenset()
-        self._asides: set[asyncio.Task[None]] = set()
+        self._failed_at: dict[str, float] = {}  # By notebook.
 
-    def open_session(self, own_ports: frozenset[int], remote: bool = False) -> str | None:
-        """Returns what is wrong with the settings, if anything. Each cell tries them again."""
-        self._own_ports = own_ports
-        if remote and self._core and not self._core.shipping:  # It needs a workspace of its own.
-            self._core.end()
-            self._core = None
-        try:
-            self._core = self._core or Session(settings.load(), own_ports, self.name, remote)
-        except settings.SettingsError as error:
-            return str(error)
-        return None
-
-    def keep_house(self, loop: asyncio.AbstractEventLoop) -> None:
-        self.main_loop = loop
-        if self._core and self._core.keeper:
-            self._keeping = loop.create_task(self._core.keeper.keep())
+    def begin_session(self, own_ports: frozenset[int], loop: asyncio.AbstractEventLoop) -> None:
+        self._own_ports, self.main_loop = own_ports, loop
+        with contextlib.suppress(SettingsError):  # Each request tries them again, and reports it.
+            if keeper := self._opened(remote=False).keeper:
+                self._keeping = loop.create_task(keeper.keep())
+        RequestMessage.model_rebuild()  # Now, and not during the first request.
 
     def end_session(self) -> None:
         if self._core:
             self._core.end()
 
+    def _opened(self, remote: bool) -> SessionCore:
+        if remote and self._core and not self._core.shipping:  # It needs a workspace of its own.
+            self._core.end()
+            self._core = None
+        self._core = self._core or SessionCore(settings.load(), self._own_ports, self.name, remote)
+        return self._core
+
     @property
-    def kernel_info(self) -> Message:
+    def kernel_info(self) -> JupyterMessage:
         """The base class would load a debugger, to see whether it has one."""
         own = ("implementation", "implementation_version", "language_info", "banner", "help_links")
         about = {name: getattr(self, name) for name in own}
-        return about | {"protocol_version": kernel_protocol_version, "supported_features": []}
+        spoken = ipykernel.kernel_protocol_version  # type: ignore[attr-defined]
+        return about | {"protocol_version": spoken, "supported_features": []}
 
-    async def take_turn(
-        self, code: str, silent: bool, request: Message, stop: asyncio.Event
-    ) -> Message:
-        options = request["metadata"].get("tabkernel", {})
-        output = Broadcast(self, silent, rich=not options or "notebook" in options)
-        if not options and (done := await self._for_notebook(code, request, output, stop)):
-            return done
-        if fault := self.open_session(self._own_ports, bool(options.get("remote"))):
-            output.error("SettingsError", fault, fault)
-            answer = requests.failure("invalid_argument", fault, "Correct that, and call again.")
-            told = {"reply": {"text": fault, "images": []}, "answer": answer}
-            return _failure("SettingsError", fault, fault) | told
-        core = self._core
-        assert core
-        async with core.keeper.in_use() if core.keeper else contextlib.nullcontext():
-            content = await _serve(core, code, options, output, stop)
-        if core.shipping and "transfer" not in options:
-            content = content | {"files": await asyncio.to_thread(core.shipping.changes)}
-        return content
-
-    async def _for_notebook(
-        self, code: str, request: Message, output: Broadcast, stop: asyncio.Event
-    ) -> Message | None:
-        if re.fullmatch(r"(exit|quit)(\(\))?", code.strip()):
-            return _SUCCESS | {"payload": [{"source": "ask_exit", "keepkernel": bool(self.name)}]}
+    async def serve(self, incoming: Incoming, turn: Turn) -> None:
+        turn.is_from_notebook = framing.KEY not in incoming.message["metadata"]
+        serve = self._serve_notebook if turn.is_from_notebook else self._serve_front_end
         try:
-            if (magic := MAGIC.fullmatch(code)) and not self.name:
-                output.stream("stdout", await self._join(magic[1]))
-                return _SUCCESS
-            if self._joined:
-                allow_stdin = request["content"].get("allow_stdin", False)
-                return await self._joined.execute(
-                    code, output, stop, allow_stdin, self.execution_count
-                )
-        except SessionError as error:
-            message = f"{error.message} {error.suggestion if magic else 'Run %session again.'}"
-            output.error(error.code, message, message)
-            return _failure(error.code, message, message)
-        return None
+            self._reply(incoming, await serve(incoming, turn))
+        except Exception as error:  # The reply itself could not be made or sent.
+            fault = self._fault(error)
+            failed = framing.failure(fault.code, fault.message, fault.suggestion)
+            self._reply(incoming, failed | framing.pack(ReplyMessage(fault=fault).model_dump()))
+        if incoming.is_watched:
+            incoming.publish("status", _IDLE)
+
+    def _reply(self, incoming: Incoming, content: JupyterMessage) -> None:
+        incoming.answer("execute_reply", content | {"execution_count": self.execution_count})
+
+    async def _serve_front_end(self, incoming: Incoming, turn: Turn) -> JupyterMessage:
+        files: list[FileChange] = []
+        try:
+            if (packed := framing.unpack(incoming.message["metadata"])) is None:
+                return incoming.fail(framing.refusal_for_other_release())
+            message = RequestMessage(**packed)
+            request, remote = message.request, message.pid is None
+            turn.pid = message.pid
+            turn.tell = lambda notice: incoming.answer(framing.NOTICE_TYPE, notice._asdict())
+            turn.description = f"a {request.kind} request of " + (
+                "a remote client" if remote else f"process {message.pid}"
+            )
+            # Three broadcasts cost a cell a millisecond. But a gateway culls a silent kernel.
+            incoming.is_watched = request.streams or (remote and request.queued)
+            if not request.queued:
+                reply = (await self._handle(self._opened(remote), request, turn)).model_dump()
+            else:
+                async with self.queue.serving(turn, time_limit(request)):
+                    core = self._opened(remote)
+                    self._begin(incoming, request, turn)
+                    if message.step:
+                        await core.shared.execution.prefer(True)
+                    try:
+                        reply = (await self._handle(core, request, turn)).model_dump()
+                    finally:
+                        if core.shipping and not isinstance(request, Transfer):
+                            files = await asyncio.to_thread(core.shipping.changes)
+            return _SUCCESS | framing.pack(ReplyMessage(reply=reply, files=files).model_dump())
+        except (Exception, asyncio.CancelledError) as error:
+            failed = ReplyMessage(fault=self._fault(error), files=files)
+            return _SUCCESS | framing.pack(failed.model_dump())
+
+    async def _serve_notebook(self, incoming: Incoming, turn: Turn) -> JupyterMessage:
+        content = incoming.message["content"]
+        incoming.silent = bool(content.get("silent"))
+        try:
+            async with self.queue.serving(turn):
+                if turn.arrived_at < self._failed_at.get(turn.client, 0):
+                    return {"status": "aborted"}
+                code, allow_stdin = content["code"], content.get("allow_stdin", False)
+                cell = Cell(code=code, audience="notebook", allow_stdin=allow_stdin)
+                self._begin(incoming, cell, turn)
+                outcome = await self._run_notebook_cell(cell, incoming, turn)
+        except (Exception, asyncio.CancelledError) as error:
+            fault = self._fault(error)
+            name = "SettingsError" if isinstance(error, SettingsError) else fault.code
+            text = f"{fault.message} {fault.suggestion}"
+            outcome = incoming.fail(framing.failure(name, text, text))
+        if outcome["status"] != "ok" and content.get("stop_on_error", True) and not incoming.silent:
+            self._failed_at[turn.client] = time.monotonic()
+        return outcome
+
+    def _begin(self, incoming: Incoming, request: Request[Any], turn: Turn) -> None:
+        if incoming.is_watched:
+            incoming.publish("status", _BUSY)
+        if request.streams:
+            cell = request if isinstance(request, Cell) else Cell(code="", audience="shell")
+            turn.output = Broadcast(incoming, cell)
+            self.execution_count += not incoming.silent
+            count = self.execution_count
+            incoming.publish("execute_input", {"code": cell.code, "execution_count": count})
+
+    async def _handle(self, core: SessionCore, request: Request[Any], turn: Turn) -> Model:
+        async with contextlib.AsyncExitStack() as stack:
+            if core.keeper and request.queued:
+                await stack.enter_async_context(core.keeper.in_use())
+            if isinstance(turn.output, Broadcast):
+                await stack.enter_async_context(turn.output.showing_progress())
+            return await HANDLERS[type(request)](core, request, turn)
+
+    def _fault(self, error: BaseException) -> Fault:
+        coded = error if isinstance(error, CodedError) else unexpected(error, "The request")
+        if self._core and coded is not error:
+            coded.message = self._core.shared.secrets.redact(coded.message)
+        return Fault.of(coded)
+
+    async def _run_notebook_cell(
+        self, cell: Cell, incoming: Incoming, turn: Turn
+    ) -> JupyterMessage:
+        if re.fullmatch(r"(exit|quit)(\(\))?", cell.code.strip()):
+            return _SUCCESS | {"payload": [{"source": "ask_exit", "keepkernel": bool(self.name)}]}
+        if (magic := MAGIC.fullmatch(cell.code)) and not self.name:
+            incoming.publish("stream", {"name": "stdout", "text": await self._join(magic[1])})
+            return _SUCCESS
+        code = re.sub(r"\A\s*([\w.]+)\?\s*\Z", r"help(\1)", cell.code)
+        cell = cell.model_copy(update={"code": code})
+        if self._joined:
+            reply = await self._joined.run(cell, incoming, turn.stop)
+        else:
+            reply = cast(CellReply, await self._handle(self._opened(remote=False), cell, turn))
+        return (
+            _SUCCESS
+            if reply.ok
+            else framing.failure(reply.error_name, reply.error_message, reply.text)
+        )
 
     async def _join(self, name: str) -> str:
         joined = Joined(name) if name else None
@@ -134,91 +208,31 @@ class SessionKernel(SharedKernel):
         others = ", ".join(directory.running_names()) or "none"
         return f"Cells run in this notebook's own session. Named sessions: {others}.\n"
 
-    async def do_complete(self, code: str, cursor_pos: int) -> Message:
+    async def do_complete(self, code: str, cursor_pos: int) -> JupyterMessage:
         return await self._edit("complete", code, cursor_pos)
 
-    async def do_inspect(self, code: str, cursor_pos: int, *_: Any, **__: Any) -> Message:
+    async def do_inspect(self, code: str, cursor_pos: int, *_: Any, **__: Any) -> JupyterMessage:
         return await self._edit("inspect", code, cursor_pos)
 
-    async def do_is_complete(self, code: str) -> Message:
+    async def do_is_complete(self, code: str) -> JupyterMessage:
         return editing.is_complete(code)
 
-    async def _edit(self, kind: str, code: str, cursor: int) -> Message:
-        with contextlib.suppress(SessionError):
+    async def _edit(self, kind: str, code: str, cursor: int) -> JupyterMessage:
+        try:
             if self._joined:
-                return await self._joined.client.ask(kind, {"code": code, "cursor_pos": cursor})
-            if self._core:
-                ask = editing.complete if kind == "complete" else editing.inspect
-                return await ask(self._core, code, cursor)
-        return _failure("SessionError", "There is no session.", "Run a cell to see why.")
+                content = {"code": code, "cursor_pos": cursor}
+                return await self._joined.client.jupyter_request(kind, content)
+            ask = editing.complete if kind == "complete" else editing.inspect
+            return await ask(self._opened(remote=False), code, cursor)
+        except Exception as error:
+            fault = self._fault(error)
+            return framing.failure(fault.code, fault.message, fault.suggestion)
 
-    async def aside_request(self, stream: Any, ident: Any, parent: Message) -> None:
-        """Arrives on the control thread, which must not be kept from the next interrupt."""
+    async def _refuse_release_1(self, stream: Any, ident: Any, parent: JupyterMessage) -> None:
+        assert self.session
+        refusal = framing.refusal_for_other_release()
+        self.session.send(stream, "aside_reply", refusal, parent, ident=ident)
 
-        async def answer() -> None:
-            found = requests.failure(
-                "invalid_argument", "The session's settings are faulty.", "Run a cell to see why."
-            )
-            if self._core:
-                work = requests.answer_aside(self._core, parent["content"], bool(self._running))
-                found = await asyncio.wrap_future(
-                    asyncio.run_coroutine_threadsafe(work, self.main_loop)
-                )
-            assert self.session
-            self.session.send(
-                stream, "aside_reply", {"status": "ok", "answer": found}, parent, ident=ident
-            )
-
-        self._asides.add(task := asyncio.create_task(answer()))
-        task.add_done_callback(self._asides.discard)
-
-    async def do_shutdown(self, restart: bool) -> Message:
+    async def do_shutdown(self, restart: bool) -> JupyterMessage:
         self.end_session()
         return {"status": "ok", "restart": restart}
-
-
-async def _serve(
-    core: Session, code: str, options: Message, output: Broadcast, stop: asyncio.Event
-) -> Message:
-    if options.get("step"):
-        await core.execution.prefer(True)
-    if requests.IN_TURN & options.keys():
-        return _SUCCESS | {"answer": await requests.answer_in_turn(core, options, stop)}
-    kind = WholeReply if options.get("whole") else Reply
-    reply = kind(core.kept_replies) if options.get("reply") else None
-    is_notebook = not reply and output.data_wanted == "sample"
-    if "connect_tab" in options:
-        report = await core.connect_tab(
-            options["connect_tab"], reply or output, options.get("reader")
-        )
-    elif "tool" in options:
-        report = await core.run_tool(options["tool"], options["params"], reply or output, stop)
-    elif "demonstrate" in options:
-        report = await core.demonstrate(options["demonstrate"], output, stop)
-    elif is_notebook:
-        progress = asyncio.create_task(output.show_progress())
-        code = re.sub(r"\A\s*([\w.]+)\?\s*\Z", r"help(\1)", code)
-        try:
-            report = await core.run_cell(code, output, None, stop)
-        finally:
-            progress.cancel()
-            await asyncio.wait([progress])
-    else:
-        report = await core.run_cell(
-            code, reply or output, options.get("timeout_ms"), stop, options.get("reader")
-        )
-    if not reply:
-        return _content(report, output.finish(report, fence=not is_notebook))
-    if options.get("flush"):  # Its caller may read the history next.
-        await asyncio.to_thread(core.history.writer.flush, 0.5)
-    return _content(report, "") | {"reply": reply.finish(report)}
-
-
-def _content(report: Report, ending: str) -> Message:
-    return (
-        _SUCCESS if report.ok else _failure(report.error_name, report.error_message[:2000], ending)
-    )
-
-
-def _failure(name: str, message: str, ending: str) -> Message:
-    return {"status": "error", "ename": name, "evalue": message, "traceback": ending.splitlines()}

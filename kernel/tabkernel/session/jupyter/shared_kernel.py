@@ -1,90 +1,91 @@
-"""A Jupyter kernel that several clients share: an error or an interrupt touches only its own."""
+"""A Jupyter kernel for several clients, where an error or an interrupt touches only its own.
+
+ipykernel runs execute requests under one lock, and drops every client's queued cells after an
+error. So this takes those requests over, and leaves it all the other kinds.
+"""
 
 import asyncio
-import time
-from collections import deque
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, cast
 
+import zmq
 from ipykernel.kernelbase import Kernel
 
-Message = dict[str, Any]
+from tabkernel.framing import JupyterMessage
+from tabkernel.session.queue import Queue, Turn
+
+_LISTENING_SECONDS = 0.03
+
+
+@dataclass
+class Incoming:
+    """An execute request, and the ways to answer it."""
+
+    kernel: Any
+    idents: list[bytes]
+    message: JupyterMessage
+    silent: bool = False
+    is_watched: bool = True  # Whether anyone listens for the status "busy" and "idle".
+
+    def answer(self, kind: str, content: JupyterMessage) -> None:
+        stream = self.kernel.shell_stream
+        self.kernel.session.send(stream, kind, content, self.message, ident=self.idents)
+        stream.flush(zmq.POLLOUT)
+
+    def publish(self, kind: str, content: JupyterMessage) -> None:
+        if not self.silent or kind == "status":
+            self.kernel.session.send(self.kernel.iopub_socket, kind, content, self.message)
+
+    def fail(self, content: JupyterMessage) -> JupyterMessage:
+        """Publish a failed reply's error, and return the reply."""
+        self.publish("error", {key: content[key] for key in ("ename", "evalue", "traceback")})
+        return content
+
+    async def ask(self, prompt: str, password: bool) -> str:
+        """The kernel's own `raw_input` would block the event loop, and the browser with it."""
+        session, socket = self.kernel.session, self.kernel.stdin_socket
+        while socket.poll(0):  # Answers to questions that were interrupted.
+            socket.recv_multipart()
+        question = {"prompt": prompt, "password": password}
+        session.send(socket, "input_request", question, self.message, ident=self.idents)
+        while not socket.poll(0):
+            await asyncio.sleep(_LISTENING_SECONDS)
+        return str(session.recv(socket)[1]["content"]["value"])
 
 
 class SharedKernel(Kernel):
     def __init__(self, **kwargs: Any) -> None:
         super().__init__(**kwargs)  # type: ignore[no-untyped-call]
-        self._execute_sleep = 0
-        self._running: tuple[Message, asyncio.Event] | None = None
-        self._cancelled: deque[str] = deque(maxlen=1000)
-        self._arrivals: dict[int, float] = {}
-        self._arrived_at = 0.0
-        self._failed_at: dict[str, float] = {}
+        self.queue = Queue()
 
-    async def do_execute(self, code: str, silent: bool, *_: Any, **__: Any) -> Message:
-        request = self.get_parent("shell")  # type: ignore[no-untyped-call]
-        count = {"execution_count": self.execution_count}
-        if self._arrived_at < self._failed_at.get(request["header"]["session"], 0):
-            return {"status": "aborted"} | count
-        self._running = request, asyncio.Event()
-        if request["header"]["msg_id"] in self._cancelled:
-            self._running[1].set()
-        try:
-            return await self.take_turn(code, silent, *self._running) | count
-        finally:
-            self._running = None
-
-    async def take_turn(
-        self, code: str, silent: bool, request: Message, stop: asyncio.Event
-    ) -> Message:
+    async def serve(self, incoming: Incoming, turn: Turn) -> None:
+        """Send exactly one execute_reply."""
         raise NotImplementedError
 
-    async def execute_request(self, stream: Any, ident: Any, parent: Message) -> None:
-        self.asker = ident  # To whom `input` goes.
-        await super().execute_request(stream, ident, parent)  # type: ignore[no-untyped-call]
-
-    def _publish_status(self, status: str, channel: str, parent: Message | None = None) -> None:
-        if not self._wants_one_reply(parent or self.get_parent(channel)):  # type: ignore[no-untyped-call]
-            super()._publish_status(status, channel, parent)  # type: ignore[no-untyped-call]
-
-    def _publish_execute_input(self, code: str, parent: Message, execution_count: int) -> None:
-        if not self._wants_one_reply(parent):
-            super()._publish_execute_input(code, parent, execution_count)  # type: ignore[no-untyped-call]
-
-    def _wants_one_reply(self, request: Message) -> bool:
-        """Such a client listens to no broadcast, and three of them cost a cell a millisecond."""
-        options = request.get("metadata", {}).get("tabkernel", {})
-        is_quiet = options.get("reply") and not options.get("remote")  # A gateway culls the idle.
-        return request.get("msg_type") == "aside_request" or bool(is_quiet)
-
-    # Jupyter's stop_on_error would drop every client's queued cells. Ours drops only the sender's.
-
     async def shell_main(self, subshell_id: str | None, msg: Any) -> None:
-        self._arrivals[id(msg)] = time.monotonic()
-        await super().shell_main(subshell_id, msg)
+        """ipykernel calls this in a new task for each message."""
+        assert self.session
+        idents, frames = self.session.feed_identities(msg, copy=False)
+        header = self.session.unpack(bytes(cast(Any, frames[1])))
+        turn = Turn(self.queue, header.get("session"), header["msg_id"], lambda _: None)
+        if header["msg_type"] == "execute_request":  # Deserializing checks the signature.
+            await self.serve(
+                Incoming(self, idents, self.session.deserialize(frames, copy=False)), turn
+            )
+        else:
+            async with self.queue.serving(turn):
+                await super().shell_main(subshell_id, msg)
 
-    async def dispatch_shell(self, msg: Any, /, *args: Any, **kwargs: Any) -> None:
-        self._arrived_at = self._arrivals.pop(id(msg))
-        await super().dispatch_shell(msg, *args, **kwargs)
-
-    def _abort_queues(self, subshell_id: str | None = None) -> None:
-        request = self.get_parent("shell")  # type: ignore[no-untyped-call]
-        self._failed_at[request["header"]["session"]] = time.monotonic()
-
-    async def interrupt_request(self, stream: Any, ident: Any, parent: Message) -> None:
-        """Arrives on the control thread. Our clients say which cell they mean."""
-        self.io_loop.add_callback(self.interrupt, parent["content"].get("msg_id"))
+    async def interrupt_request(self, stream: Any, ident: Any, parent: JupyterMessage) -> None:
+        """Arrives on the control thread."""
+        self.io_loop.add_callback(self.interrupt)
         assert self.session
         self.session.send(stream, "interrupt_reply", {"status": "ok"}, parent, ident=ident)
 
-    def interrupt(self, msg_id: str | None) -> None:
-        """A notebook's interrupt names no cell, and must not stop an agent's."""
-        if msg_id:
-            self._cancelled.append(msg_id)
-        if self._running:
-            request, stop = self._running
-            from_notebook = "tabkernel" not in request["metadata"]
-            if request["header"]["msg_id"] == msg_id if msg_id else from_notebook:
-                stop.set()
+    def interrupt(self) -> None:
+        """Jupyter's interrupt names no cell, and must not stop an agent's."""
+        if turn := next((each for each in self.queue.turns if each.is_from_notebook), None):
+            turn.stop.set()
 
     def pre_handler_hook(self) -> None:
         """The base class would have SIGINT raise KeyboardInterrupt in the event loop."""

@@ -5,21 +5,22 @@ from collections import deque
 from datetime import datetime
 from pathlib import Path
 
-from tabkernel_bridge.core.secrets import Redactor
+from tabkernel_bridge.core.atomic import write_atomically
+from tabkernel_bridge.core.secrets import Secrets
 from tabkernel_bridge.policy.files import Files
 
 _FILES_KEPT = 100
 
 
 class KeptReplies:
-    def __init__(self, files: Files, typed_secrets: Redactor) -> None:
+    def __init__(self, files: Files, secrets: Secrets) -> None:
         self._files = files
-        self._typed_secrets = typed_secrets
+        self._redact = secrets.redact_stored
         self._written: deque[Path] = deque(maxlen=_FILES_KEPT)
 
     def keep(self, text: str) -> Path:
         path = self._files.unused("replies", f"{datetime.now():%Y%m%d-%H%M%S-%f}.txt")
-        path.write_bytes(self._typed_secrets.redact(text).encode())
+        write_atomically(path, self._redact(text).encode())
         self._written.append(path)
         for old in sorted(path.parent.glob("????????-??????*.txt"))[:-_FILES_KEPT]:
             if old != path:
@@ -31,5 +32,5 @@ class KeptReplies:
         for path in self._written:
             with contextlib.suppress(OSError, UnicodeError):  # A cell has removed or rewritten it.
                 text = path.read_bytes().decode()
-                if (scrubbed := self._typed_secrets.redact(text)) != text:
-                    path.write_bytes(scrubbed.encode())
+                if (scrubbed := self._redact(text)) != text:
+                    write_atomically(path, scrubbed.encode())

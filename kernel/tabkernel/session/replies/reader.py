@@ -1,4 +1,4 @@
-"""What one client has been shown of the browser's pages."""
+"""Tracks which pages a client has seen, so that each gets one overview."""
 
 import re
 from collections import Counter
@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
 from tabkernel_bridge.browser.tab import Tab
-from tabkernel_bridge.dispatcher import Dispatcher
+from tabkernel_bridge.calls.shared import Shared
 from tabkernel_bridge.page.glance import first_look
 from tabkernel_bridge.page.overview import REFS
 
@@ -29,7 +29,7 @@ class Reader:
     def saw(self, page: Page) -> None:
         self.pages[page[0]] = page
 
-    async def catch_up(self, dispatcher: Dispatcher, tab: Tab, printed: str) -> str:
+    async def catch_up(self, shared: Shared, tab: Tab, printed: str) -> str:
         """An overview of the tab's page, unless this client has been shown that page."""
         page = page_in(tab)
         if self.pages.get(tab.id) == page or tab.dialog or not re.match("https?:", tab.url):
@@ -38,7 +38,7 @@ class Reader:
         if len(self.shown) > _MOST_REMEMBERED:
             self.shown.clear()
         self.shown.update(refs := set(REFS.findall(printed)))
-        text = await first_look(dispatcher, tab.id, self.shown)
+        text = await first_look(shared, tab.id, self.shown)
         for ref in refs:
             del self.shown[ref]
         return text and f"Now on this page:\n{text}"

@@ -1,12 +1,15 @@
 """A cell's whole result as one reply that is safe to put into a conversation."""
 
 from collections import deque
-from typing import Any, Literal
+from typing import Literal
 
+from tabkernel.protocol import CellReply, Image
 from tabkernel.session.cell import Shown
 from tabkernel.session.replies import images
 from tabkernel.session.replies.kept_replies import KeptReplies
-from tabkernel.session.replies.report import Report, Sink, fenced, printable
+from tabkernel.session.replies.report import Report, Sink
+from tabkernel.untrusted_text import fenced, printable
+from tabkernel_bridge.core.errors import BrowserError
 
 MAX_CHARACTERS = 20_000
 _ERROR_CHARACTERS = 7000
@@ -31,7 +34,7 @@ class Reply(Sink):
         self._images += new
         self._image_count += len(new)
 
-    def finish(self, report: Report) -> dict[str, Any]:
+    def finish(self, report: Report) -> CellReply:
         if report.value:
             self.display(report.value)
         output = report.redact(printable("".join(self._text))).removesuffix("\n")
@@ -48,11 +51,10 @@ class Reply(Sink):
         text = "\n".join(
             filter(None, [fenced(theirs) if theirs and report.saw_pages else theirs, *ours])
         )
-        return {
-            "text": text
-            or ("" if pictures else "Done. The cell printed nothing and has no value."),
-            "images": [{"data": data, "type": images.media_type(data)} for data, _ in pictures],
-        }
+        return report.reply(
+            text=text or ("" if pictures else "Done. The cell printed nothing and has no value."),
+            images=[Image(data=data, type=images.media_type(data)) for data, _ in pictures],
+        )
 
     def _image_notes(self, scales: list[float]) -> list[str]:
         notes = [
@@ -69,8 +71,8 @@ class Reply(Sink):
     def _keep_whole(self, text: str) -> str:
         try:
             path = self._kept.keep(text)
-        except OSError as error:
-            return f"Note: The text was cut, and the whole could not be saved: {error.strerror}."
+        except (OSError, BrowserError) as error:
+            return f"Note: The text was cut, and the whole could not be saved: {error}."
         return f"Note: The text was cut. All {len(text):,} characters are in {path}, for open()."
 
 
@@ -79,19 +81,17 @@ class WholeReply(Reply):
 
     data_wanted = "whole"
 
-    def finish(self, report: Report) -> dict[str, Any]:
-        output, cause = "".join(self._text), report.end.failure and report.end.failure.cause
+    def finish(self, report: Report) -> CellReply:
+        output = "".join(self._text)
         if report.value:
             self.display(report.value)
         parts = ["".join(self._text).removesuffix("\n"), report.untrusted(), report.trusted()]
-        return {
-            "text": printable("\n".join(filter(None, parts))),
-            "output": output.encode(errors="replace").decode(),
-            "value": report.value.data if report.value else "null",
-            "images": [{"data": data, "type": images.media_type(data)} for data in self._images],
-            "cause": cause.as_dict() if cause else None,
-            "status": report.end.status,
-        }
+        return report.reply(
+            text=printable("\n".join(filter(None, parts))),
+            output=output,
+            value=report.value.data if report.value else "null",
+            images=[Image(data=data, type=images.media_type(data)) for data in self._images],
+        )
 
 
 def _head_and_tail(text: str, length: int) -> str:

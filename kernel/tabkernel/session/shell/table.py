@@ -1,4 +1,4 @@
-"""The actions: every command by its name, and a few with names and options of their own."""
+"""The table of `tabkernel run` actions: every command, and a few with their own options."""
 
 from dataclasses import dataclass, field
 from typing import Any

@@ -4,15 +4,14 @@ import contextlib
 from collections.abc import Awaitable, Callable
 from typing import Any
 
-from tabkernel.state.login import Login
+from tabkernel.framing import Notice, OnNotice
+from tabkernel.session.host import Host
+from tabkernel_bridge.chromium.connection import Params
 from tabkernel_bridge.chromium.discovery import has_display
 from tabkernel_bridge.commands.person import RESTARTED
 from tabkernel_bridge.core.errors import BrowserError
-from tabkernel_bridge.dispatcher import Dispatcher
 from tabkernel_bridge.page.walls import is_login_address, wall_of
 from tabkernel_bridge.person.handover import Success
-
-Result = dict[str, Any]
 
 _PERSON_MS = 120_000
 _ON_THE_COMMAND_LINE = {
@@ -25,21 +24,19 @@ _ON_THE_COMMAND_LINE = {
 }
 
 
-class Tell(Exception):
-    """The person has to be told this before the action can go on. It is then run again."""
-
-
-def _success(params: Result) -> Result:
+def _success(params: Params) -> Params:
     given = {key: params.pop(f"success_{key}", None) for key in ("url", "selector", "cookie")}
     return {key: value for key, value in given.items() if value}
 
 
 class WallActions:
-    def __init__(self, dispatcher: Dispatcher, login: Login | None) -> None:
-        self._dispatcher = dispatcher
-        self._login = login
+    def __init__(self, host: Host, tell: OnNotice) -> None:
+        self._host = host
+        self._tell = tell
+        self._shared = host.core.shared
+        self._login = host.core.keeper and host.core.keeper.login
 
-    def by_name(self, name: str) -> Callable[[Result], Awaitable[Result]] | None:
+    def by_name(self, name: str) -> Callable[[Params], Awaitable[Params]] | None:
         return {
             "goto": self.goto,
             "checkpoint": self.checkpoint,
@@ -47,17 +44,19 @@ class WallActions:
             "verify": self.verify,
         }.get(name)
 
-    async def _send(self, type: str, **params: Any) -> Result:
-        return dict(await self._dispatcher.run("bridge", type, [], params))
+    async def _send(self, type: str, **params: Any) -> Params:
+        return dict(await self._host.send(type, **params))
 
-    async def checkpoint(self, params: Result) -> Result:
-        success, is_new = _success(params), not self._dispatcher.handover
-        result = await self._send("checkpoint", **{"timeout": _PERSON_MS} | params | success)
-        if is_new and "live_view" in result:
-            raise Tell(f"A person is needed. Open {result['live_view']}")
+    async def checkpoint(self, params: Params) -> Params:
+        success, is_new = _success(params), not self._shared.handover
+        given = {"timeout": _PERSON_MS} | params | success
+        result = await self._send("checkpoint", **given)
+        if is_new and "live_view" in result:  # It has returned at once, to give the link.
+            self._tell(Notice("person", f"A person is needed. Open {result['live_view']}"))
+            return await self._send("checkpoint", **given)
         return result
 
-    async def goto(self, params: Result) -> Result:
+    async def goto(self, params: Params) -> Params:
         ensure, recover = params.pop("ensure_auth", False), params.pop("auto_recover", True)
         logins, blocks = (
             params.pop("auth_wall_detect", True),
@@ -66,7 +65,7 @@ class WallActions:
         waiting = {f"success_{k}": v for k, v in _success(params).items()}
         waiting["timeout"] = params.get("timeout", _PERSON_MS)
 
-        async def load() -> Result:
+        async def load() -> Params:
             outcome = await self._send("browser_navigate", **params)
             wall = outcome["wall"]
             wanted = wall and ((logins or ensure) if wall["kind"] == "login" else blocks)
@@ -74,7 +73,7 @@ class WallActions:
                 return outcome | {"wall": None}
             return outcome | {"wall": wall | {"suggestion": _ON_THE_COMMAND_LINE[wall["kind"]]}}
 
-        if not (self._dispatcher.handover and ensure):  # Or else this is the run after a Tell.
+        if not (self._shared.handover and ensure):  # Or else it goes on waiting.
             outcome = await load()
             kind = outcome["wall"] and outcome["wall"]["kind"]
             asked_for = kind == "login" and is_login_address(params["url"])
@@ -91,7 +90,7 @@ class WallActions:
             )
         return outcome | {"checkpoint": checkpoint}
 
-    async def _offer(self, outcome: Result, waiting: Result) -> Result:
+    async def _offer(self, outcome: Params, waiting: Params) -> Params:
         """With a window, wait for the person. With only a link, give it; with neither, say so."""
         try:
             success = _success(waiting)
@@ -108,27 +107,27 @@ class WallActions:
         )
 
     async def _retry_visibly(
-        self, outcome: Result, load: Callable[[], Awaitable[Result]]
-    ) -> Result:
-        dispatcher = self._dispatcher
-        browser = await dispatcher.started_browser()
+        self, outcome: Params, load: Callable[[], Awaitable[Params]]
+    ) -> Params:
+        shared = self._shared
+        browser = await shared.browsers.started_browser()
         if not (browser.chromium and browser.is_hidden and has_display()):
             return outcome | {"headed_fallback": False}
-        await dispatcher.pack()
-        dispatcher.belongings.url = None
-        await dispatcher.restart(headless=False)
-        dispatcher.note(RESTARTED)
+        await shared.browsers.pack()
+        shared.browsers.belongings.url = None
+        await shared.browsers.restart(headless=False)
+        self._host.note(RESTARTED)
         return await load() | {"headed_fallback": True}
 
-    def _remembered(self, params: Result) -> Result:
+    def _remembered(self, params: Params) -> Params:
         """What is given overrules what the last login was given."""
         known = self._login.about.get("auth", {}) if self._login else {}
         given = {k: v for k, v in params.items() if k == "url" or k.startswith("success_")}
         return dict(given if "url" in given else known | given)
 
-    async def auth(self, params: Result) -> Result:
+    async def auth(self, params: Params) -> Params:
         facts = self._remembered(params)
-        if facts.get("url") and not self._dispatcher.handover:
+        if facts.get("url") and not self._shared.handover:
             await self._send("browser_navigate", url=facts["url"])
         waiting = {k: v for k, v in (params | facts).items() if k != "url"}
         result = await self.checkpoint(waiting)
@@ -141,12 +140,12 @@ class WallActions:
             self._login.remember(auth=facts | ({"url": result["url"]} if at_login else {}))
         return result
 
-    async def verify(self, params: Result) -> Result:
+    async def verify(self, params: Params) -> Params:
         facts = self._remembered(params)
         if facts.get("url"):
             await self._send("browser_navigate", url=facts["url"])
         tab, success = (
-            await (await self._dispatcher.started_browser()).tab(None),
+            await (await self._shared.browsers.started_browser()).tab(None),
             Success(**_success(facts)),
         )
         if not tab.url.startswith("http"):

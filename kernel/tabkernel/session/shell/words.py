@@ -1,4 +1,4 @@
-"""From an action's words to its parameters, and its help.
+"""Parses an action's command-line arguments, and writes its help.
 
 A word is a flag only if it begins with two hyphens, and text stays text: 007, true and -5 too.
 """

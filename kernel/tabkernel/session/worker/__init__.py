@@ -1,4 +1,4 @@
-"""The session's hold on its worker, whose every message is treated as hostile."""
+"""Starts and supervises the worker, whose every message is treated as hostile."""
 
 from tabkernel.session.worker.process import Limits
 from tabkernel.session.worker.supervisor import Worker

@@ -3,12 +3,15 @@
 import asyncio
 import contextlib
 from collections import OrderedDict, defaultdict
+from collections.abc import Iterator
 from typing import Any, Literal
 
-from tabkernel.session.cell import CellHost, Failure, Request, Shown
+from tabkernel.protocol import Command
+from tabkernel.session.cell import CellHost, Failure, Shown
 from tabkernel.session.worker import messages
 from tabkernel.session.worker.process import WorkerProcess
-from tabkernel_bridge.core.errors import BrowserError
+from tabkernel_bridge.core.errors import BrowserError, unexpected
+from tabkernel_bridge.policy.addresses import same_site
 
 _ERRORS_REMEMBERED = 100
 _DISPLAY_COST = 1000  # Counted against the output limit, so that empty displays are limited too.
@@ -20,6 +23,7 @@ class Conversation:
     def __init__(self, process: WorkerProcess, host: CellHost, output_mb: int) -> None:
         self.value: Shown | None = None
         self.out_of_memory = False
+        self.fault: Exception | None = None  # Ours, to be raised once the cell has ended.
         self._process = process
         self._host = host
         self._output_mb = output_mb
@@ -41,10 +45,12 @@ class Conversation:
                 case messages.Notice():
                     self.out_of_memory = True
                 case messages.Output():
-                    self._take_output(message)
+                    with self._outliving_faults():
+                        self._take_output(message)
                 case messages.Show():
-                    self._show(message)
-                case messages.Call() | messages.Explain() | messages.Advise() | messages.Input():
+                    with self._outliving_faults():
+                        self._show(message)
+                case messages.Question():
                     self._begin(message)
                 case _:
                     self._process.kill()
@@ -63,8 +69,16 @@ class Conversation:
                 await self._call
 
     def failure(self, report: messages.FailureReport) -> Failure:
-        cause = self._errors.get(report.cause or 0)
-        return Failure(report.name, report.message, report.traceback, cause)
+        causes = (self._errors.get(number or 0) for number in (report.cause, report.step_cause))
+        return Failure(report.name, report.message, report.traceback, *causes)
+
+    @contextlib.contextmanager
+    def _outliving_faults(self) -> Iterator[None]:
+        """Leaving the worker in the middle of a cell would cost the variables."""
+        try:
+            yield
+        except Exception as error:
+            self.fault = self.fault or error
 
     def _spend(self, size: int) -> bool:
         if self._output_left >= 0 > self._output_left - size:
@@ -100,31 +114,39 @@ class Conversation:
             self._call = asyncio.create_task(self._answer(question))
 
     async def _answer(self, question: messages.Question) -> None:
-        value: Any
+        value = None
         await self._process.drain()  # Answers do not pile up for a worker that reads none.
-        if isinstance(question, messages.Explain):
-            value = self._host.explain(question.topic)
-        elif isinstance(question, messages.Advise):
-            value = self._host.advise(question.name)
-        elif isinstance(question, messages.Input):
-            value = await self._host.ask_person(question.prompt, question.password)
-        elif len(question.requests) > messages.MAX_CONCURRENT_CALLS:
-            limit = f"send_all takes at most {messages.MAX_CONCURRENT_CALLS} commands."
-            value = [self._error(BrowserError("invalid_argument", limit, "Send them in batches."))]
-        elif len(question.requests) == 1:
-            value = [await self._run(question.requests[0])]
-        else:
-            value = await asyncio.gather(*map(self._run, question.requests))
+        with self._outliving_faults():
+            value = await self._value_for(question)
         self._process.send({"type": "answer", "id": question.id, "value": value})
+
+    async def _value_for(self, question: messages.Question) -> Any:
+        match question:
+            case messages.Explain():
+                return self._host.explain(question.topic)
+            case messages.Advise():
+                return self._host.advise(question.name)
+            case messages.Input():
+                return await self._host.ask_person(question.prompt, question.password)
+            case messages.SameSite():
+                return same_site(question.url, question.other)
+            case messages.Call(requests=[only]):
+                return [await self._run(only)]
+            case messages.Call() if len(question.requests) <= messages.MAX_CONCURRENT_CALLS:
+                return await asyncio.gather(*map(self._run, question.requests))
+        limit = f"send_all takes at most {messages.MAX_CONCURRENT_CALLS} commands."
+        return [self._error(BrowserError("invalid_argument", limit, "Send them in batches."))]
 
     async def _run(self, call: messages.CallRequest) -> dict[str, Any]:
         try:
             args, kwargs = messages.with_secrets([call.args, call.kwargs], self._process.secret_key)
             tab_id = None if call.tab_id is None else str(call.tab_id)
-            answer = await self._host.call(Request(call.surface, call.name, args, kwargs, tab_id))
-        except BrowserError as error:
-            return self._error(error)
-        return vars(answer)
+            command = Command(
+                surface=call.surface, name=call.name, args=args, kwargs=kwargs, tab_id=tab_id
+            )
+            return vars(await self._host.call(command))
+        except Exception as error:
+            return self._error(unexpected(error, call.name[:100]))
 
     def _error(self, error: BrowserError) -> dict[str, Any]:
         self._error_count += 1

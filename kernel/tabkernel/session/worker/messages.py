@@ -1,4 +1,4 @@
-"""What a worker may say."""
+"""The messages that a worker may send. Each is validated, since a worker may be hostile."""
 
 import json
 from typing import Annotated, Any, Literal
@@ -68,29 +68,37 @@ class CallRequest(_Message):
     tab_id: Any = None
 
 
-class Call(_Message):
-    type: Literal["call"]
+class Question(_Message):
+    """The worker waits for the answer with this id."""
+
     id: int
+
+
+class Call(Question):
+    type: Literal["call"]
     requests: list[CallRequest]
 
 
-class Explain(_Message):
+class Explain(Question):
     type: Literal["explain"]
-    id: int
     topic: _Short | None
 
 
-class Advise(_Message):
+class Advise(Question):
     type: Literal["advise"]
-    id: int
     name: _Short
 
 
-class Input(_Message):
+class Input(Question):
     type: Literal["input"]
-    id: int
     prompt: _Short
     password: bool
+
+
+class SameSite(Question):
+    type: Literal["same_site"]
+    url: str
+    other: str
 
 
 class FailureReport(_Message):
@@ -98,6 +106,7 @@ class FailureReport(_Message):
     message: str
     traceback: Annotated[list[str], Field(max_length=100)]
     cause: int | None
+    step_cause: int | None = None
 
 
 class Done(_Message):
@@ -107,8 +116,9 @@ class Done(_Message):
     rebound: Annotated[list[Preloaded], Field(max_length=10)]
 
 
-Question = Call | Explain | Advise | Input
-Message = Started | Ready | Notice | Output | Show | Question | Done
+Message = (
+    Started | Ready | Notice | Output | Show | Call | Explain | Advise | Input | SameSite | Done
+)
 _MESSAGE: TypeAdapter[Message] = TypeAdapter(Annotated[Message, Field(discriminator="type")])
 
 

@@ -1,4 +1,4 @@
-"""One line of workers: a process, its standby, and the socket that they share."""
+"""The worker process, its standby, and the socket that they share."""
 
 import asyncio
 import base64

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import os
 from pathlib import Path
 from typing import Literal
 
@@ -23,6 +24,10 @@ _GAPS: dict[messages.Gap, str] = {
     "processes": "the number of processes",
     "memory": "memory",
 }
+_WORKSPACE_REPLACED = (
+    "The workspace folder was deleted after this session began, so open() cannot work here. "
+    "Start the session again, or use another one."
+)
 _NEW_WORKER = "The Python worker ended between cells, so the variables were lost."
 
 
@@ -44,6 +49,8 @@ class Worker:
     def start(self) -> None:
         """Start the process without waiting for it, so that the first cell need not."""
         if self._process is None:
+            self._workspace.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self._workspace_status = self._workspace.stat()
             self._process = self.process_type(self._workspace, self._vocabulary, self._limits)
 
     async def run(
@@ -90,6 +97,8 @@ class Worker:
         finally:
             following.cancel()
             await conversation.finish()
+        if conversation.fault:
+            raise conversation.fault
         return self._describe(ending, stopped, conversation, host)
 
     def close(self) -> None:
@@ -186,9 +195,16 @@ class Worker:
         for name in ending.rebound:
             host.note(f"The cell rebound the preloaded name {name}. `del {name}` brings it back.")
         failure = conversation.failure(ending.failure) if ending.failure else None
+        if failure and not self._has_workspace():
+            host.note(_WORKSPACE_REPLACED)
         return CellEnd(
             stopped or ("error" if failure else "ok"), "kept", conversation.value, failure
         )
+
+    def _has_workspace(self) -> bool:
+        """The OS sandbox is tied to the folder itself, not to its path."""
+        path = self._workspace
+        return path.is_dir() and os.path.samestat(path.stat(), self._workspace_status)
 
     def _gaps_in_words(self) -> str:
         open_to = ", ".join(_GAPS[gap] for gap in self.gaps or ())

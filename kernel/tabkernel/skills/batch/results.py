@@ -1,4 +1,4 @@
-"""The results, and beside them which rows have been started, so that none is run twice unasked."""
+"""The results file, and a log of started rows so that none runs twice unasked."""
 
 import json
 import os

@@ -11,13 +11,15 @@ from dataclasses import dataclass
 
 from tqdm import tqdm
 
-from tabkernel.connect.client import Message, SessionClient
+from tabkernel.connect.client import SessionClient
 from tabkernel.errors import SessionError
+from tabkernel.protocol import Cell, CellReply
 from tabkernel.skills.batch.results import Line, Results
 from tabkernel.skills.batch.table import Row, Table
 from tabkernel.skills.calling import check_code, replay_code
-from tabkernel_bridge.core.secrets import Redactor
-from tabkernel_bridge.recording.format import WITHHELD
+from tabkernel_bridge.core.errors import CodedError
+from tabkernel_bridge.core.redaction import Redactor
+from tabkernel_bridge.core.secrets import WITHHELD
 
 # A browser and a session both grow a little with each page, so a worker gets new ones.
 _ROWS_PER_SESSION = 100
@@ -95,14 +97,14 @@ class Batch:
                     for done in range(_ROWS_PER_SESSION):
                         try:
                             await self._prepare(session, job[1])
-                        except SessionError:
+                        except CodedError:
                             if not done:
                                 raise
                             break
                         taken, job = job, None
                         if not await self._replay(session, *taken) or not (job := self._next()):
                             break
-            except SessionError as error:
+            except CodedError as error:
                 self._bar.write(f"A worker stopped. {error.message} {error.suggestion}", sys.stderr)
                 return
             finally:
@@ -110,10 +112,10 @@ class Batch:
 
     async def _prepare(self, session: SessionClient, row: Row) -> None:
         code = check_code(self._task.skill, self._task.params | row.values, self._task.secrets)
-        content = await session.execute(code + _CLEAN_CONTEXT, timeout_ms=180_000, whole=True)
-        if content["status"] != "ok":
-            cause = content["reply"].get("cause") or {}
-            raise SessionError("action_error", content["evalue"], cause.get("suggestion", ""))
+        cell = Cell(code=code + _CLEAN_CONTEXT, timeout_ms=180_000, audience="program")
+        if not (reply := await session.request(cell)).ok:
+            suggestion = reply.cause.suggestion if reply.cause else ""
+            raise SessionError("action_error", reply.error_message, suggestion)
 
     async def _replay(self, session: SessionClient, key: str, row: Row) -> bool:
         """Returns whether the session can go on."""
@@ -121,8 +123,9 @@ class Batch:
         code = replay_code(task.skill, task.params | row.values, task.secrets) + "_result"
         self._results.begin(key)
         try:
-            outcome = _outcome(await session.execute(code, timeout_ms=task.timeout_ms, whole=True))
-        except SessionError as error:
+            cell = Cell(code=code, timeout_ms=task.timeout_ms, audience="program")
+            outcome = _outcome(await session.request(cell))
+        except CodedError as error:
             outcome = {"status": "unknown", "message": error.message}
         self._count(status := self._write(key, row, outcome))
         return status != "unknown"
@@ -148,13 +151,13 @@ class Batch:
         self._bar.update()
 
 
-def _outcome(content: Message) -> Line:
-    reply = content["reply"]
-    if content["status"] == "ok":
+def _outcome(reply: CellReply) -> Line:
+    if reply.ok:
         with contextlib.suppress(ValueError):
-            return {"status": "ok", "result": json.loads(reply["value"])}
+            return {"status": "ok", "result": json.loads(reply.value)}
         return {"status": "ok", "result": None, "message": "Its result was too large to keep."}
     # Nobody saw how a step ended if the cell was stopped, or the browser or its link was lost.
-    is_lost = any(sign in content["evalue"] for sign in ("browser_closed:", "may already have run"))
-    is_known = reply.get("status") == "error" and not is_lost
-    return {"status": "failed" if is_known else "unknown", "message": content["evalue"]}
+    cause = reply.cause
+    is_lost = cause and (cause.code == "browser_closed" or cause.details.get("may_have_run"))
+    is_known = reply.status == "error" and not is_lost
+    return {"status": "failed" if is_known else "unknown", "message": reply.error_message}

@@ -1,23 +1,18 @@
 """`tabkernel run` and `tabkernel session`, for sessions on a gateway."""
 
-import sys
 from typing import Any
 
-from tabkernel.connect.gateway import gateway_client
+from tabkernel.connect.choice import gateway_client
+from tabkernel.framing import OnNotice
+from tabkernel.protocol import Action, Status
 
-Answer = dict[str, Any]
 
-
-async def perform(url: str, name: str, action: str, words: list[str]) -> Answer:
+async def perform(url: str, name: str, action: str, words: list[str], on_notice: OnNotice) -> Any:
     async with gateway_client(url, name) as session:
-        while "tell" in (
-            answer := (await session.execute("", action=action, words=words, cwd=""))["answer"]
-        ):
-            print(answer["tell"], file=sys.stderr, flush=True)
-    return dict(answer)
+        return (await session.request(Action(name=action, words=words), on_notice=on_notice)).value
 
 
-async def manage(url: str, verb: str, name: str | None) -> Answer:
+async def manage(url: str, verb: str, name: str | None) -> dict[str, Any]:
     gateway = gateway_client(url).gateway
     if name is None:
         return {"sessions": [await manage(url, "status", each) for each in gateway.names()]}
@@ -29,5 +24,5 @@ async def manage(url: str, verb: str, name: str | None) -> Answer:
     if not is_running and verb == "status":
         return {"name": name, "state": "stopped"}
     async with gateway_client(url, name) as session:
-        status = await session.ask("aside", {"question": "status"}, "control")
-    return {"name": name, "state": "running", "gateway": gateway.url, **status["answer"]}
+        status = await session.request(Status())
+    return {"name": name, "state": "running", "gateway": gateway.url, **status.model_dump()}

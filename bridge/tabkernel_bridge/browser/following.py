@@ -1,0 +1,215 @@
+"""Subscribes to a tab's CDP events, and keeps its `Tab` up to date from them."""
+
+from functools import partial
+
+from tabkernel_bridge.browser.frames import WORLD, Navigation, exception_text
+from tabkernel_bridge.browser.tab import FileChooser, Tab
+from tabkernel_bridge.chromium.connection import CdpError, CdpSession, Params
+from tabkernel_bridge.core.errors import denied
+from tabkernel_bridge.policy.addresses import UNREACHABLE, is_page_address
+
+BINDING = "reportToSession"
+AUTO_ATTACH = {"autoAttach": True, "waitForDebuggerOnStart": True, "flatten": True}
+
+
+async def _let_go(parent: CdpSession, session_id: str) -> None:
+    """A service worker that is left before it has been told to run never starts."""
+    await CdpSession(parent.connection, session_id).send_raw("Runtime.runIfWaitingForDebugger")
+    parent.post("Target.detachFromTarget", {"sessionId": session_id})
+
+
+class Follower:
+    def __init__(self, tab: Tab) -> None:
+        self._tab = tab
+
+    def start(self) -> None:
+        session = self._tab.session
+        self._follow(session, is_running=not self._tab.browser.chromium)
+        for event, handler in {
+            "Page.frameNavigated": self._navigated,
+            "Page.navigatedWithinDocument": self._moved_within,
+            "Page.javascriptDialogOpening": self._dialog_opened,
+            "Page.javascriptDialogClosed": self._dialog_closed,
+            "Inspector.targetCrashed": self._crashed,
+        }.items():
+            session.on(event, handler)
+
+    def _follow(self, session: CdpSession, is_running: bool) -> None:
+        tab = self._tab
+        tab.sessions.append(session)
+        session.on("Network.loadingFailed", self._name_refusal)  # Before those that read it.
+        tab.frames.follow(session)
+        tab.traffic.follow(session)
+        tab.network.follow(session)
+        tab.console.follow(session)
+        session.on("Target.attachedToTarget", partial(self._attached, session))
+        session.on("Target.detachedFromTarget", self._detached)
+        session.on("Runtime.exceptionThrown", self._exception)
+        session.on("Runtime.bindingCalled", partial(self._agent_reported, session))
+        session.on("Page.fileChooserOpened", partial(self._chooser_opened, session))
+        session.on("Page.windowOpen", self._expect_tab)
+        session.on("Page.frameRequestedNavigation", self._requested_navigation)
+        session.post("Page.enable")
+        tab.interception.follow(session)
+        if is_running:
+            session.connection.in_background(self._catch_up(session))
+        else:
+            self._set_up(session)
+
+    async def _catch_up(self, session: CdpSession) -> None:
+        """No event tells of the frames that a running page has already."""
+        self._tab.frames.seed(
+            session, (await session.send_anyway("Page.getFrameTree"))["frameTree"]
+        )
+        self._set_up(session)
+
+    def _set_up(self, session: CdpSession) -> None:
+        """Sent as one burst, which a new page takes ahead of its first script."""
+        tab = self._tab
+        agent, tracker = tab.browser.scripts
+        script = "Page.addScriptToEvaluateOnNewDocument"
+        session.post("Runtime.enable")
+        session.post("Runtime.addBinding", {"name": BINDING, "executionContextName": WORLD})
+        session.post(script, {"source": agent, "worldName": WORLD, "runImmediately": True})
+        session.post(script, {"source": tracker, "runImmediately": True})
+        session.post("Network.enable", {"maxPostDataSize": 1 << 14})
+        tab.clock.follow(session)
+        for method, (params, in_frames) in tab.overrides.items():
+            if in_frames:
+                session.post(method, params)
+        session.post("Page.setInterceptFileChooserDialog", {"enabled": not tab.browser.for_person})
+        # Without this, a tab in the background ignores input and draws no frames.
+        session.post("Emulation.setFocusEmulationEnabled", {"enabled": True})
+        session.post("Target.setAutoAttach", AUTO_ATTACH)
+        session.post("Runtime.runIfWaitingForDebugger")
+
+    def _attached(self, parent: CdpSession, event: Params) -> None:
+        tab = self._tab
+        target = event["targetInfo"]
+        if target["type"] != "iframe":  # A worker waits for us even if a filter leaves it out.
+            parent.connection.in_background(_let_go(parent, event["sessionId"]))
+            return
+        session = tab.session.connection.session(event["sessionId"])
+        tab.frames.add(target["targetId"], target.get("parentFrameId"), session).session = session
+        self._follow(session, is_running=not event["waitingForDebugger"])
+        if tab.dialog:
+            session.refuse(tab.unusable)
+
+    def _detached(self, event: Params) -> None:
+        tab = self._tab
+        session = tab.session.connection.sessions.pop(event["sessionId"], None)
+        if session in tab.sessions:
+            tab.sessions.remove(session)
+            tab.frames.forget_documents(session)
+            session.refuse(lambda: CdpError("The frame's context is gone"))
+
+    def _navigated(self, event: Params) -> None:
+        tab = self._tab
+        frame = event["frame"]
+        if frame["id"] != tab.main.id:
+            return
+        tab.file_chooser = tab.open_select = tab.chosen_frame = tab.worker = None
+        tab.prompts.clear()
+        tab.clock.begin_page()
+        tab.traffic.forget_page()
+        tab.console.begin_page()
+        tab.network.begin_page(frame["loaderId"])
+        tab.revive()
+        if not frame["url"].startswith("http"):
+            tab.traffic.status = None if "unreachableUrl" not in frame else tab.traffic.status
+        if is_page_address(tab.url):
+            tab.emit("navigation", url=tab.url)
+            return
+        if tab.browser.downloads.take_pdf(tab, frame):
+            return
+        # No request was made that could have been stopped, as for blob: or a browser shortcut.
+        (tab.opener or tab).refused(denied(f"Only web pages may be opened, not {tab.url[:60]}."))
+        tab.browser.left_the_web(tab)
+
+    def _moved_within(self, event: Params) -> None:
+        tab = self._tab
+        if event["frameId"] == tab.main.id:
+            tab.emit("navigation", url=tab.url)
+
+    def _requested_navigation(self, event: Params) -> None:
+        if event["disposition"] in ("newTab", "newWindow"):
+            self._expect_tab(event)
+
+    def _expect_tab(self, event: Params) -> None:
+        tab = self._tab
+        if is_page_address(event["url"]):
+            tab.expected_tabs = [*tab.expected_tabs[-9:], Navigation(event["url"], started=False)]
+            tab.changed()
+
+    def _dialog_opened(self, event: Params) -> None:
+        tab = self._tab
+        tab.dialog = {"type": event["type"], "message": event["message"][:2000]}
+        if event["type"] == "prompt":
+            tab.dialog["default"] = event.get("defaultPrompt", "")
+        tab.emit("dialog", **tab.dialog)
+        tab.refuse_calls(True)
+
+    def _dialog_closed(self, event: Params) -> None:
+        tab = self._tab
+        if tab.dialog and tab.dialog["type"] == "beforeunload":
+            leaving = tab.main.navigation or Navigation("the next page", started=False)
+            tab.main.navigation = (
+                Navigation(leaving.url, leaving.started) if event["result"] else None
+            )
+        tab.dialog = None
+        tab.refuse_calls(False)
+
+    def _crashed(self, _: Params) -> None:
+        tab = self._tab
+        tab.crashed = True
+        tab.dialog = tab.main.navigation = None
+        tab.frames.forget_documents(tab.session)
+        tab.refuse_calls(True)
+
+    def _exception(self, event: Params) -> None:
+        details = event["exceptionDetails"]
+        place = (
+            f"{details['url'][:200]}:{details['lineNumber'] + 1}" if details.get("url") else None
+        )
+        self._tab.emit("page_error", message=exception_text(details), source=place)
+
+    def _agent_reported(self, session: CdpSession, event: Params) -> None:
+        tab = self._tab
+        if tab.on_person and event["payload"].startswith("{"):
+            main = tab.main.document
+            tab.on_person(
+                event["payload"],
+                bool(
+                    main
+                    and (main.session, main.context_id) == (session, event["executionContextId"])
+                ),
+            )
+            return
+        if event["payload"] == "download":
+            tab.expected_download = Navigation("a download", started=False)
+            tab.changed()
+            return
+        for frame in tab.main.walk():
+            document = frame.document
+            if document and (document.session, document.context_id) == (
+                session,
+                event["executionContextId"],
+            ):
+                tab.emit("permission", permission=event["payload"], origin=frame.origin)
+
+    def _chooser_opened(self, session: CdpSession, event: Params) -> None:
+        multiple = event["mode"] == "selectMultiple"
+        if "backendNodeId" in event:
+            self._tab.file_chooser = FileChooser(
+                session, event["backendNodeId"], multiple, event["frameId"]
+            )
+        self._tab.emit("file_chooser", multiple=multiple)
+
+    def _name_refusal(self, event: Params) -> None:
+        """Chromium reports a request that the policy blocked as a proxy fault or an abort."""
+        if exchange := self._tab.network.in_flight.get(event["requestId"]):
+            if refusal := self._tab.browser.rules.refusal_of(exchange.url):
+                event["errorText"] = f"{refusal.code}: {refusal.message}"
+                event["canceled"] = exchange.type == "Document"  # The gate reports those.
+            elif "_SOCKS_" in event["errorText"]:
+                event["errorText"] = UNREACHABLE

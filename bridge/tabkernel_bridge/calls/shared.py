@@ -1,0 +1,49 @@
+"""What all the commands of one session share."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from tabkernel_bridge.browser.base import Setting
+from tabkernel_bridge.browser.lifecycle import Lifecycle
+from tabkernel_bridge.browser.tab import Tab
+from tabkernel_bridge.chromium.launch import LaunchOptions
+from tabkernel_bridge.core.secrets import Secrets
+from tabkernel_bridge.policy.addresses import AddressRules
+from tabkernel_bridge.policy.files import Files
+from tabkernel_bridge.policy.rules import Policy
+from tabkernel_bridge.recording.recorder import Recorder
+from tabkernel_bridge.research.findings import Findings
+
+if TYPE_CHECKING:
+    from tabkernel_bridge.person.handover import Handover
+
+
+class Shared:
+    def __init__(
+        self,
+        launch: LaunchOptions,
+        workspace: Path,
+        policy: Policy,
+        own_ports: frozenset[int] = frozenset(),
+    ) -> None:
+        self.policy = policy
+        self.secrets = Secrets(policy.secrets)
+        self.files = Files(workspace, policy.upload_folders)
+        setting = Setting(launch, AddressRules(policy, own_ports), self.files)
+        self.browsers = Lifecycle(setting)
+        self.journal, self.execution = setting.journal, setting.execution
+        self.recorder = Recorder(self.secrets)
+        self.findings = Findings()
+        self.handover: Handover | None = None
+        # Gives the address at which a person can take over the tab, if there is one.
+        self.live_view: Callable[[], str | None] = lambda: None
+
+    def tab(self, tab_id: object = None) -> Tab | None:
+        """That tab or else the active one, without starting a browser."""
+        browser = self.browsers.running_browser
+        return (browser.tabs.get(str(tab_id)) or browser.active) if browser else None
+
+    @property
+    def waits_for_person(self) -> bool:
+        return bool(self.handover and not self.handover.ended.done())
