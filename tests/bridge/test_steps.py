@@ -51,6 +51,17 @@ async def test_frames_stand_still_too(stepping, site, cross_site):
     assert await stepping.screenshot() == picture
 
 
+async def test_a_picture_waits_for_a_frame_that_paints_slowly_in_another_process(stepping, site):
+    shadows = ",".join(f"{n % 20}px {n % 9}px {20 + n % 40}px #00f1" for n in range(150))
+    slow = f"<style>#out {{ position: absolute; top: 0; font-size: 130px; margin: 0; text-shadow: {shadows} }}</style>"
+    await stepping.show(f"<iframe src={site.add(MOVING + slow, cross_site=True)}></iframe>")
+    for _ in range(3):
+        await stepping.send("browser_wait", ms=120)
+        picture = await stepping.screenshot()
+        await asyncio.sleep(0.3)
+        assert await stepping.screenshot() == picture
+
+
 async def test_time_goes_on_from_where_it_stopped(stepping):
     await stepping.show(
         "<button onclick='late = []; began = performance.now(); for (const ms of [6000, 6400]) setTimeout(() => late.push(performance.now() - began), ms)'>Go</button>"

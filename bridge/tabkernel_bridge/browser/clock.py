@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 _HOOK_CLOCKS = {"source": "agent.call('stepMode', '[]')", "worldName": WORLD}
 _SECONDS_TO_FREEZE = 1
+_SECONDS_TO_PAINT = 5
 
 
 class Clock:
@@ -47,6 +48,22 @@ class Clock:
         if not self._tab.dialog and self._tab.browser.execution.frozen:
             self._set_rate(0)
             await asyncio.gather(*map(self._freeze, self._tab.main.walk()))
+
+    async def painted(self) -> None:
+        """A screenshot waits for the main frame's process to paint, but for no other's."""
+        if self._tab.browser.execution.frozen:
+            frames = self._tab.main.walk()
+            remote = [e for e in frames if e.parent and e.session is not e.parent.session]
+            await asyncio.gather(
+                *(if_possible(self._painted(e), _SECONDS_TO_PAINT) for e in remote)
+            )
+
+    async def _painted(self, frame: Frame) -> None:
+        with contextlib.suppress(BrowserError, CdpError):
+            for each in frame.lineage():
+                if each.parent and not await (await each.owner()).call("isVisible"):
+                    return
+            await frame.current().call("painted")
 
     def thaw(self) -> None:
         self._set_rate(1)

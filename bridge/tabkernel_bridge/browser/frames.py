@@ -159,6 +159,12 @@ class Frame:
         for child in self.children:
             yield from child.walk()
 
+    def lineage(self) -> Iterator["Frame"]:
+        """This frame, and each that holds it."""
+        yield self
+        if self.parent:
+            yield from self.parent.lineage()
+
     def current(self) -> Document:
         if not self.document:
             raise Moved

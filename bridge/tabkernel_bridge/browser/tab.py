@@ -186,6 +186,7 @@ class Tab:
         elif len(self.browser.tabs) > 1:
             await self.session.send_raw("Page.bringToFront")
         try:
+            await self.clock.painted()
             return str((await self.session.send_raw("Page.captureScreenshot", request))["data"])
         finally:
             if not self.browser.chromium:

@@ -5,6 +5,7 @@ import { focusedElement } from "./dom.js";
 
 // The session renews a freeze every second. If it has gone, the page thaws by itself.
 const LEASE_MS = 5000;
+const FRAMES_IN_FLIGHT = 4;
 
 /** @type {Map<Element | Animation, () => void>} */
 const restarts = new Map();
@@ -71,6 +72,23 @@ function freeze(animationsToo) {
   return heardTime || Date.now();
 }
 
+/**
+ * Resolves once the frozen state is on the screen. Chromium begins a frame only when the one
+ * before the last is rastered, and draws none for a document that is out of view.
+ */
+async function painted() {
+  const inView = await new Promise((resolve) => {
+    const observer = new IntersectionObserver(([entry]) => {
+      observer.disconnect();
+      resolve(entry.isIntersecting);
+    });
+    observer.observe(document.documentElement);
+  });
+  for (let left = inView ? FRAMES_IN_FLIGHT : 0; left; left--) {
+    await new Promise(requestAnimationFrame);
+  }
+}
+
 export function prepareFreezing() {
   hear("time", (text) => void (heardTime = Number(text)));
   const hide = (/** @type {Event & {target: EventTarget}} */ event) => {
@@ -85,6 +103,7 @@ export function prepareFreezing() {
 export const FREEZING = {
   freeze,
   thaw,
+  painted,
   stepMode: () => tell("step-mode"),
   leave() {
     thaw();
