@@ -55,8 +55,26 @@ async def _shared_browser(tmp_path_factory, _server):
         started[transport] = started.get(transport) or await start(transport)
         return started[transport]
 
+    shared.started = started
     async with contextlib.AsyncExitStack() as stack:
         yield shared
+
+
+async def _replace_tabs(driver):
+    old = [tab for tab in await driver.send("list_tabs") if "connected" not in tab]
+    await driver.send("create_tab")
+    for tab in old:
+        await driver.send("close_tab", tab_id=tab["id"])
+
+
+@pytest.fixture(scope="module")
+async def _browser_of_module(_shared_browser):
+    """A page that is left open may animate, and take a core from all later tests."""
+    yield _shared_browser
+    for driver, _ in _shared_browser.started.values():
+        if driver.module:
+            await _replace_tabs(driver)
+            driver.module = None
 
 
 async def _blanked(tab):
@@ -75,17 +93,14 @@ def _is_unspoilt(driver):
 
 
 @pytest.fixture
-async def page(_shared_browser, transport, site, request):
+async def page(_browser_of_module, transport, site, request):
     """A new tab in the shared browser, with no other tab, cookie or permission."""
-    driver, send = await _shared_browser(transport)
+    driver, send = await _browser_of_module(transport)
     may_share = transport == "launched" and request.node.get_closest_marker("shared_tab")
     if may_share and driver.module is request.module and _is_unspoilt(driver):
         await _blanked(driver.shared.browsers.browser.active)
     else:
-        old = [tab for tab in await driver.send("list_tabs") if "connected" not in tab]
-        await driver.send("create_tab")
-        for tab in old:
-            await driver.send("close_tab", tab_id=tab["id"])
+        await _replace_tabs(driver)
     driver.module = request.module
     await send("Storage.clearCookies")
     await send("Browser.resetPermissions")

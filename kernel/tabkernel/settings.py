@@ -145,7 +145,6 @@ def gateways() -> list[str]:
 
 
 def load_policy(settings: Settings) -> "Policy":
-    import tabkernel_bridge.commands  # noqa: F401 - a policy names commands
     from tabkernel_bridge.policy.rules import Policy
 
     try:

@@ -78,6 +78,8 @@ class Namespace:
 class Smart:
     """Drives the current tab or, if it came from `new_tab` or `tab`, the tab `tab_id`."""
 
+    __slots__ = ("_caller", "tab_id")  # Declared, so that a cell's subclass does not own them.
+
     def __init__(self, caller: Caller, tab_id: str | None = None) -> None:
         self._caller = caller
         self.tab_id = tab_id
@@ -103,6 +105,8 @@ class Smart:
 
 class Bridge:
     """Sends commands by type: `bridge.send("browser_click", selector="#go")`."""
+
+    __slots__ = ("_caller",)
 
     def __init__(self, caller: Caller) -> None:
         self._caller = caller

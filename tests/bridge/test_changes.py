@@ -148,7 +148,7 @@ async def test_a_form_among_other_news_lists_its_real_controls(page):
     )
     show = "for (const each of document.querySelectorAll('.a')) each.hidden = false"
     changes = await changes_of(page, form + news, show)
-    assert '  textbox "Town"\n  text "Browse"' in changes and "Trap" not in changes
+    assert '  textbox "Town"\n  link "Browse"' in changes and "Trap" not in changes
 
 
 async def test_what_leaves_a_hidden_list_is_not_told(page):

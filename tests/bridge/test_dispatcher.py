@@ -114,7 +114,7 @@ async def test_a_dead_browser_is_reported_once_and_then_replaced(tmp_path, site)
         psutil.Process(chromium._popen.pid).children()[0].kill()
         await waiting
         assert (await page.show("<title>Second</title>"))["title"] == "Second"
-        assert "new browser" in notes[0]
+        assert "new browser" in next(iter(notes))
         assert not chromium.folder.exists()
 
 

@@ -60,7 +60,8 @@ def test_a_run_is_listed_shown_exported_and_compiled_without_its_passwords(shell
     notebook = nbformat.reads(shell("history", "export", "--format", "ipynb").stdout, 4)
     nbformat.validate(notebook)
     assert [cell.source for cell in notebook.cells][1:] == cells[1:]
-    shell("history", "export", "--format", "skill", "--name", "greet", "--last", str(failed["id"]))
+    as_skill = ["--format", "skill", "--name", "greet", "--last", str(failed["id"])]
+    assert (compiled := shell("history", "export", *as_skill)).returncode == 0, compiled.stderr
     replayed = shell("replay", "greet", "--param", "name=Bo", "--secret", "password=KEY")
     assert replayed.returncode == 0, replayed.stderr
 

@@ -88,7 +88,8 @@ def test_links_lead_somewhere():
             assert target.exists(), (page.name, path)
             if anchor:
                 headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.M)
-                assert anchor in [each.replace(" ", "-") for each in headings], (page.name, anchor)
+                anchors = [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings]
+                assert anchor in anchors, (page.name, anchor)
 
 
 @pytest.mark.parametrize("file", sorted(ROOT.glob("notebooks/*.ipynb")), ids=lambda file: file.stem)

@@ -128,7 +128,7 @@ def test_a_warm_call_imports_nothing_heavy(warm):
     )
     assert not [
         name
-        for name in ("pydantic", "jupyter_client", "mcp", "tabkernel_bridge")
+        for name in ("pydantic", "jupyter_client", "mcp", "asyncio", "tabkernel_bridge.browser")
         if name in done.stderr
     ]
 

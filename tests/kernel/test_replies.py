@@ -109,7 +109,7 @@ async def test_an_error_shows_the_part_of_the_page_that_it_is_about(
 async def test_a_new_route_does_not_repeat_the_controls_that_stayed(agent, site):
     go = "<button onclick=\"location.hash='/b';this.after(document.createElement('textarea'))\">Go</button>"
     assert "Town" in await show(agent, site, FORM + go)
-    again = (await agent.ok("smart.click('text=Go')")).partition(OVERVIEW)[2]
+    again = (await agent.ok("done = smart.click('text=Go')")).partition(OVERVIEW)[2]
     assert "textbox" in again and "Town" not in again and "as before" in again
 
 

@@ -2,6 +2,7 @@
 
 import builtins
 import functools
+import importlib
 import inspect
 import re
 import textwrap
@@ -222,7 +223,8 @@ def command(type: str, **traits: Any) -> Callable[[Handler], Handler]:
 
 
 def commands(surface: Surface) -> dict[str, Command]:
-    """Those that are defined so far. Importing `tabkernel_bridge.commands` defines the bridge's."""
+    """By name. The bridge's own are loaded on first use, since they are slow to import."""
+    importlib.import_module("tabkernel_bridge.commands")
     return _BY_NAME[surface]
 
 
