@@ -17,6 +17,7 @@ from tabkernel_bridge.core.errors import BrowserError, unexpected
 from tabkernel_bridge.core.misspellings import lookup
 from tabkernel_bridge.core.registry import Command, Surface
 from tabkernel_bridge.page.diagnosis import diagnose
+from tabkernel_bridge.recording.format import WRITING_A_FILE
 
 _SUSPICIOUSLY_SHORT_MS = 50
 _SECONDS_FOR_A_TAB = 20
@@ -79,6 +80,8 @@ class Dispatcher:
         try:
             command = lookup(surface, name)
             ran.type = command.type
+            if told.origin and told.origin.wrote_file:
+                shared.recorder.leave_out(WRITING_A_FILE)
             ran.values = values = command.bind(surface, args, kwargs)
             shared.secrets.withhold_from_address(values.get("url"))
             shared.policy.check_command(command.names)
@@ -91,10 +94,13 @@ class Dispatcher:
             ):
                 call = self._new_call(values, told)
                 result = await self._run_and_record(command, values, call, command.recorded)
+            if command.shapes_run:
+                shared.recorder.leave_out(command.type)
         except BrowserError as error:
             if shared.browsers.report_loss():
                 raise browser_closed() from None
             error.message, error.details = redact([error.message, error.details])
+            error.details |= {"submitted": True} if told.submitted else {}
             error.args = (error.message,)
             raise
         finally:

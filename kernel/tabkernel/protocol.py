@@ -55,7 +55,7 @@ class CellReply(Model):
     status: Literal["ok", "error", "timeout", "interrupted", "died"]
     error_name: str = ""
     error_message: str = ""
-    cause: Fault | None = None  # The command's error that ended the cell, or a skill in it.
+    cause: Fault | None = None  # The BrowserError that the cell did not catch.
     text: str = ""
     images: list[Image] = []
     # For a program: what was printed, and the value as JSON, which the output limit may have cut.
@@ -74,6 +74,9 @@ class Answer(Model):
     kind: Literal["data", "outcome", "image", "sections", "tab"] = "data"
     healed: str | None = None  # The later alternative of a selector, if that is what matched.
     complaints: list[str] = []  # The warnings which say that a form is not valid.
+    differences: list[str] = []  # Those which say that a value is not as asked.
+    writes: list[dict[str, Any]] = []  # The requests that may have changed data.
+    submitted: bool = False
     bulky: tuple[str, ...] | None = None  # As the command's. None if it prints as it is.
 
 
@@ -148,6 +151,7 @@ class Command(Request[Answer]):
     args: list[Any] = []
     kwargs: dict[str, Any] = {}
     tab_id: str | None = None
+    origin: dict[str, Any] | None = None  # Where in a cell it was called, for the recorder.
 
 
 class Query(Request[Answer]):

@@ -28,6 +28,7 @@ def _setting(default: Any, help: str) -> Any:
 class Settings:
     home: Path = _setting(None, "the folder for all state, config.toml included")
     workspace: Path = _setting(None, "the one folder that cells can use (default: HOME/workspace)")
+    skill_paths: tuple[Path, ...] = _setting((), "more folders of skills, written as PATH is")
     browser: str | None = _setting(None, "the browser's executable (default: the one installed)")
     browser_args: tuple[str, ...] = _setting((), "more flags for the browser, as in a shell")
     headless: bool | None = _setting(None, "hide the browser (default: if there is no display)")
@@ -66,11 +67,17 @@ def variable(name: str) -> str:
 _overrides: ContextVar[dict[str, str] | None] = ContextVar("overrides", default=None)
 
 
+def _as_variable(name: str, value: Any) -> str:
+    if not isinstance(value, list | tuple):
+        return str(value)
+    return os.pathsep.join(map(str, value)) if name == "skill_paths" else shlex.join(value)
+
+
 @contextlib.contextmanager
 def overridden(values: dict[str, Any]) -> Iterator[None]:
     """For the Python API, whose settings must not reach the rest of the process."""
     texts = {
-        variable(name): shlex.join(value) if isinstance(value, list | tuple) else str(value)
+        variable(name): _as_variable(name, value)
         for name, value in values.items()
         if value is not None
     }
@@ -110,6 +117,10 @@ def unvalidated() -> dict[str, Any]:
     )
     for name in {"workspace", "policy", "session_dir", "user_data_dir"} & values.keys():
         values[name] = _absolute(str(values[name]), Path.cwd() if name in given else home)
+    if paths := values.get("skill_paths"):
+        base = Path.cwd() if "skill_paths" in given else home
+        listed = paths if isinstance(paths, list) else str(paths).split(os.pathsep)
+        values["skill_paths"] = [_absolute(str(each), base) for each in listed if each]
     return values
 
 

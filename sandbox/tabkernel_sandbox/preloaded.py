@@ -9,6 +9,7 @@ from tabkernel_sandbox.channel import Channel, SecretHandle, Stop
 from tabkernel_sandbox.output import Image, Output
 from tabkernel_sandbox.printing import printed
 from tabkernel_sandbox.surfaces import Bridge, Call, Namespace, Smart, SmartMethod
+from tabkernel_sandbox.tracing import Tracer
 
 _SUSPICIOUSLY_SHORT_MS = 50
 
@@ -30,7 +31,6 @@ class BrowserError(Exception):
         self.details = details or {}
         # The session keeps its own record of each error, and trusts only that.
         self._number: int | None = None
-        self._step_error: int | None = None  # The number of what made a skill's step fail.
 
     def __str__(self) -> str:
         return f"{self.code}: {self.message}"
@@ -44,9 +44,10 @@ class Line:
         channel: Channel,
         output: Output,
         settings: dict[str, Any],
-        run_skill: Callable[..., Any],
     ) -> None:
-        self._run_skill = run_skill
+        self.tracer = Tracer()
+        # Methods of smart whose work begins here, because it needs the cell's code or variables.
+        self.local_methods: dict[str, Callable[..., Any]] = {}
         self.smart_methods: Collection[str] = frozenset(settings["smart_methods"])
         self.namespaces: Mapping[str, list[str]] = settings["namespaces"]
         self._channel = channel
@@ -54,6 +55,8 @@ class Line:
         self._last_id = 0
         self.preloaded: dict[str, Any] = {}
         self.last_tab_id: str | None = None
+        # While a skill replays, the first makes each call, and the second sees each answer.
+        self.supervisor: Callable[[Call], Any] | None = None
         self.observer: Callable[[dict[str, Any]], None] | None = None
 
     def ask(self, kind: str, **fields: Any) -> Any:
@@ -65,14 +68,19 @@ class Line:
         return self._channel.receive("answer", self._last_id)["value"]
 
     def call(self, call: Call) -> Any:
-        if call[:2] == ("smart", "run_skill"):  # The one method that runs here, as cell code.
-            return self._run_skill(self, call.tab_id, *call.args, **call.kwargs)
+        if call.surface == "smart" and (method := self.local_methods.get(call.name)):
+            return method(call.tab_id, *call.args, **call.kwargs)
+        if self.supervisor:
+            return self.supervisor(call)
         return self.call_all([call])[0]
 
     def call_all(self, calls: list[Call]) -> list[Any]:
         """Run them concurrently. When all have ended, raise the first failure."""
         self.last_tab_id = calls[-1].tab_id if calls else None
-        answers = self.ask("call", requests=[each._asdict() for each in calls])
+        answers = self.ask(
+            "call",
+            requests=[each._asdict() | {"origin": self.tracer.origin_of(each)} for each in calls],
+        )
         return [self._result(answer) for answer in answers]
 
     def frameworks(self, name: str, tab_id: str | None) -> Any:

@@ -15,7 +15,7 @@ from tabkernel_sandbox.language import attributes, audit, compiler, modules, per
 from tabkernel_sandbox.language.builtins import cell_builtins
 from tabkernel_sandbox.output import Output, Stream
 from tabkernel_sandbox.preloaded import BrowserError, Line, preloaded
-from tabkernel_sandbox.replay import run_skill
+from tabkernel_sandbox.skills.methods import Skills
 from tabkernel_sandbox.standby import Standbys
 
 
@@ -28,7 +28,9 @@ class Server:
         self._streams = Stream(self._output, "stdout"), Stream(self._output, "stderr")
         self._reminders: set[str] = set()
         self._in_cell = False
-        line = Line(channel, self._output, settings, run_skill)
+        line = Line(channel, self._output, settings)
+        self._tracer = line.tracer
+        line.local_methods = Skills(line).methods()
         self._preloaded = preloaded(line, self._output, settings["timeouts"], self._reminders.add)
         line.preloaded = self._preloaded
         person.ask = lambda prompt, password: line.ask("input", prompt=prompt, password=password)
@@ -61,6 +63,7 @@ class Server:
         sys.stdout, sys.stderr = self._streams
         self._channel.stopped = False
         self._reminders.clear()
+        self._tracer.cell += 1
         self._output.begin_cell()
         attributes.forget_classes()
         rebound_before = self._rebound()
@@ -102,7 +105,6 @@ class Server:
             "message": f"{tracebacks.message(error)}\n{hint}".strip(),
             "traceback": tracebacks.lines_with_causes(error),
             "cause": error._number if isinstance(error, BrowserError) else None,
-            "step_cause": error._step_error if isinstance(error, BrowserError) else None,
         }
 
     def _give_way_to_standby(self) -> None:
@@ -121,6 +123,7 @@ class Server:
         def open(*args: Any, **kwargs: Any) -> Any:
             file = builtins.open(*args, **kwargs)  # noqa: SIM115
             self._standbys.watch(file)
+            self._tracer.wrote_file |= file.writable()
             return file
 
         open.__doc__ = (

@@ -38,6 +38,16 @@ def remember(filename: str, source: str) -> None:
         linecache.cache.pop(_filenames.popleft(), None)
 
 
+def remembered() -> Iterator[str]:
+    """The cells' file names, the latest first."""
+    return reversed(_filenames)
+
+
+def source_of(filename: str) -> str:
+    entry = linecache.cache.get(filename, ())
+    return "\n".join(entry[2]) if len(entry) > 2 else ""
+
+
 def frames(error: BaseException) -> list[str]:
     own = (
         (frame.f_code.co_filename, number, frame.f_code.co_name)

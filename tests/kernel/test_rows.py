@@ -1,7 +1,10 @@
+import datetime
 import json
 from collections import Counter
+from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
+import openpyxl
 import pytest
 
 from tabkernel.errors import SessionError
@@ -18,10 +21,14 @@ PAGE = """<label>Full name <input id=n></label><label>Password <input id=p type=
     .then(() => { document.cookie = localStorage.a = 'a=1'; s.textContent = n.value == 'bad' ? 'No' : 'Thank you' })">Send</button><p role=status id=s>"""
 
 
-def read(tmp_path, content):
+def read(tmp_path, content, **options):
     file = tmp_path / "rows.csv"
     file.write_bytes(content if isinstance(content, bytes) else content.encode())
-    table = Table(file, ["full_name", "code"])
+    return rows_of(file, **options)
+
+
+def rows_of(file, **options):
+    table = Table(file, {"full_name": "full_name", "code": "code"}, **options)
     table.check_covers(["full_name"], ["code"])
     return [row.values for row in table]
 
@@ -52,6 +59,13 @@ def test_rows_as_people_save_them(tmp_path, content):
         ("full_name,Full Name\na,b", "two columns"),
         ("full_name,cde\na,b", "no column code, but has 'cde'"),
         ("full_name,code,sum\na,1,2.50\nTotal:,,2.50", "a total in line 3"),
+        ("full_name,code\na,2\nb,3\nTotal,5", "a total in line 4: 'Total, 5'.*--skip-line 4"),
+        ("full_name,code\na,2\nb,3\nTotal (2 items),5", "a total in line 4"),
+        ("full_name,code\n,kg\na,2\nb,3", "a row of units in line 2"),
+        ("full_name,code\n(text),(pcs)\na,2", "a row of units in line 2"),
+        ("full_name,code\na,2\nb,3\n\nExported on 1 March 2027", "a footer in line 5"),
+        ("full_name\na\nb\nExported on 2027-03-01", "a footer in line 4"),
+        ("full_name,code\na,2\nb,3\nFor internal use only,", "a note, and not a row in line 4"),
         ("code\n1", "no column full_name"),
         ("full_name,code\na,1\nEk, Jr,2", "3 values in line 3"),
         ('full_name,code\na,1\n"open,2\nb,3', "from line 3"),
@@ -60,6 +74,61 @@ def test_rows_as_people_save_them(tmp_path, content):
 def test_a_file_that_cannot_be_read_names_the_cause(tmp_path, content, cause):
     with pytest.raises(SessionError, match=cause):
         read(tmp_path, content)
+
+
+def test_a_line_that_does_not_fit_can_be_skipped_or_kept(tmp_path):
+    content = "full_name,code\nTotal Energies,2\nb,3\nTotal,5"
+    assert len(read(tmp_path, content, skip=[4])) == 2
+    assert read(tmp_path, content, keep=[4])[-1] == {"full_name": "Total", "code": "5"}
+
+
+def workbook(path, **sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append([each[0] if isinstance(each, tuple) else each for each in row])
+            for place, each in enumerate(row, 1):
+                if isinstance(each, tuple):
+                    sheet.cell(sheet.max_row, place).number_format = each[1]
+    book.save(path)
+    return path
+
+
+def test_excel_cells_read_as_they_show(tmp_path):
+    shown = {
+        (7, "00000"): "00007",
+        (datetime.date(2027, 3, 1), "dd/mm/yyyy"): "2027-03-01",
+        (datetime.datetime(2027, 3, 1, 9, 30), "m/d/yy h:mm"): "2027-03-01T09:30",
+        (0.1 + 0.2, "General"): "0.3",
+        (1250.5, "#,##0.00"): "1250.50",
+        (0.15, "0%"): "15%",
+        (1234, "000\\ 00"): "012 34",
+        (12345678901234, "General"): "12345678901234",
+        ("007", "@"): "007",
+        (True, "General"): "true",
+        (None, "General"): "",
+    }
+    rows = [["Codes, 2027"], [], ["Full name", "Code"], *(["Ann", each] for each in shown)]
+    file = workbook(tmp_path / "rows.xlsx", Notes=[["Hello"]], Data=rows)
+    assert [row["code"] for row in rows_of(file)] == [*shown.values()]
+
+
+def test_an_excel_file_that_is_ambiguous_or_faulty_names_the_cause(tmp_path):
+    header = ["full_name", "code"]
+    file = workbook(tmp_path / "two.xlsx", Old=[header, ["a", 1]], New=[header, ["b", 2]])
+    assert rows_of(file, sheet="new") == [{"full_name": "b", "code": "2"}]
+    formula = workbook(tmp_path / "formula.xlsx", Data=[header, ["a", "=1+1"]])
+    (renamed := tmp_path / "renamed.xlsx").write_text("full_name\\nAnn")
+    for path, options, cause in [
+        (file, {}, "sheet 'Old' and sheet 'New'.*--sheet"),
+        (file, {"sheet": "Neu"}, "Its sheets are: Old, New"),
+        (formula, {}, "a formula with no value in B2"),
+        (renamed, {}, "not an Excel workbook"),
+    ]:
+        with pytest.raises(SessionError, match=cause):
+            rows_of(path, **options)
 
 
 def test_results_of_format_1_open_after_a_crash_and_other_files_are_left_alone(tmp_path):
@@ -74,7 +143,7 @@ def test_results_of_format_1_open_after_a_crash_and_other_files_are_left_alone(t
         {"b-1"},
         whole,
     )
-    with pytest.raises(SessionError, match="Another replay"):
+    with pytest.raises(SessionError, match="another replay"):
         Results(file)
     results.close()
     (tmp_path / "people.csv").write_text("name\nAnn")
@@ -163,4 +232,24 @@ def test_a_missing_secret_runs_no_row(shell, tmp_path):
     (tmp_path / "names.csv").write_text("Full name\nAnn\nBo")
     done = shell("replay", "sign", "--rows", tmp_path / "names.csv", "--secret", "password=NOPE")
     assert (done.stderr.count("no secret named NOPE"), done.stdout[:9]) == (1, "2 not run")
-    assert shell("replay", "sign").stderr.endswith("Add --secret password=SECRET.\n")
+    assert done.returncode == 2
+    assert shell("replay", "sign").stderr.count("Add --secret password=SECRET.") == 1
+
+
+def test_a_dry_run_shows_the_reading_and_results_go_to_excel(shell, site, tmp_path):
+    rows = [["Full name", "Password", "Note"], ["Ann", "pw-of-1"], ["bad", "pw-of-2"]]
+    words = ["replay", "sign", "--rows", workbook(tmp_path / "in.xlsx", People=rows)]
+    shown = shell(*words, "--dry-run")
+    assert "2 rows, by sheet 'People'" in shown.stdout
+    assert 'Line 2: {"full_name": "Ann", "password": "[withheld]"}' in shown.stdout
+    assert (shown.returncode, signed(site)) == (0, {})
+    assert shell(*words, "--out", tmp_path / "out.xlsx").returncode == 1
+    header, *lines = openpyxl.load_workbook(tmp_path / "out.xlsx").active.values
+    good, bad = (dict(zip(header, line, strict=True)) for line in lines)
+    assert (good["status"], good["s"], good["url"].startswith(site.origin)) == (
+        "ok",
+        "Thank you",
+        True,
+    )
+    assert (bad["status"], bad["step"], bad["page_message"]) == ("failed", 4, "No")
+    assert Path(bad["screenshot"]).read_bytes().startswith(b"\x89PNG")

@@ -73,7 +73,9 @@ async def test_an_error_from_the_site_stops_the_replay_which_can_be_resumed(agen
     assert "Step 3 of save" in said and "answered 500" in said and "start_at=3" in said
     assert "Broken" in said
     site.add('"That title is taken"', **answer)
-    assert "does not show 'Saved at'" in await agent.fails("smart.run_skill('save', start_at=3)")
+    said = await agent.fails("smart.run_skill('save', start_at=3)")
+    assert "check_failed: Step 3" in said and "does not show 'Saved at'" in said
+    assert 'The page says: "That title is taken"' in said
     site.add('"Saved at 23:59 today"', **answer)
     assert "23:59" in await agent.ok("smart.run_skill('save', start_at=3)['data']")
     assert await agent.value("smart.read('input')") == "mine"
@@ -115,8 +117,8 @@ smart.fill('label=Card', '4111111111111111'); smart.fill('label=Code', '918273')
         "password",
         "card_number",
         "code",
-        "key",
     ]
+    assert parameters["key"]["secret_name"] == "PASSWORD"
     site.requests.clear()
     assert "needs the parameter password, card_number" in await agent.fails(
         "smart.run_skill('private')"
@@ -145,7 +147,7 @@ async def test_page_text_stays_out_of_the_markdown_and_is_a_literal_in_the_scrip
     ("file", "content", "said"),
     [
         ("skill.json", "{", "is not JSON"),
-        ("skill.json", '{"format": 2}', "Upgrade tabkernel"),
+        ("skill.json", '{"format": 3}', "Upgrade tabkernel"),
         ("run.py", None, "run.py is missing"),
         ("run.py", "smart.navigate('x')\nif step(1:", "failed before any step"),
     ],
@@ -187,7 +189,7 @@ async def test_replay_from_a_shell_in_a_fresh_browser(agent, site, tmp_path):
     assert "Step 4 of 4" in done.stderr
     assert b"e=007&p=from-the-secret" in [body for *_, body in site.requests]
     failed = run()
-    assert failed.returncode == 1 and "needs the parameter password" in failed.stderr
+    assert failed.returncode == 2 and "needs the parameter password" in failed.stderr
 
 
 async def test_a_skill_of_format_1_still_replays(agent, site):

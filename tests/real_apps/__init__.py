@@ -1,6 +1,6 @@
 """Third-party web apps with tasks whose outcome is checked outside the browser.
 
-Each app is a module with `install()`, `start(folder, workspace)`, `tasks` and, if a task uploads
+Each app is a module with `install()`, `start(folder, workspace)`, `tasks`, `batch` and, if a task uploads
 something, `UPLOADS`.
 """
 

@@ -8,7 +8,7 @@ import sqlite3
 
 from tests.real_apps import packages, samples
 from tests.real_apps.instance import PASSWORD, App
-from tests.real_apps.tasks import Tasks, gives_number, same
+from tests.real_apps.tasks import Batch, Tasks, gives_number, same
 
 SUPPLIERS = [("Northwood Mills", "Bergen"), ("Atelier Sud", "Lyon"), ("Ferro & Figli", "Turin")]
 UPLOADS = {
@@ -97,3 +97,18 @@ def export_orders(app, answer):
 def paid_in_porto(app, answer):
     query = "select sum(total) from orders join customers c on c.id = customer_id where city = 'Porto' and status = 'paid'"
     gives_number(answer, *app.column(query))
+
+
+MEMBERS = "create table members (id integer primary key, name text not null unique, note text, age integer check (age < 130))"
+batch = Batch(
+    row=lambda n, name, note: dict(name=f"{name} {n}", note=note, age=str(20 + n % 70)),
+    rejected=[
+        ({"name": "First example 1"}, "UNIQUE constraint"),
+        ({"age": "140"}, "CHECK constraint"),
+    ],
+    saved=lambda app: [
+        dict(name=name, note=note or "", age=str(age))
+        for name, note, age in app.sql("select name, note, age from members")
+    ],
+    prepare=lambda app: app.sql(MEMBERS),
+)

@@ -6,7 +6,7 @@ import re
 
 from tests.real_apps import packages, samples
 from tests.real_apps.instance import PASSWORD, App
-from tests.real_apps.tasks import Tasks, names, same
+from tests.real_apps.tasks import Batch, Tasks, names, same
 
 MODULES = [each.lower().replace(" ", "_") for each in samples.products(25)]
 FILES = {
@@ -86,3 +86,15 @@ def move_file(app, answer):
 def find_fixmes(app, answer):
     files = (app.folder / "shop").rglob("*.py")
     names(answer, [each.stem for each in files if "FIXME" in each.read_text()], MODULES)
+
+
+batch = Batch(
+    row=lambda n, name, note: dict(name=f"{name} {n}.txt", text=note),
+    rejected=[
+        ({"name": "notes.txt"}, "already exists"),
+        ({"name": "/top.txt"}, "cannot start with a slash"),
+    ],
+    saved=lambda app: [
+        dict(name=each.name, text=each.read_text()) for each in (app.folder / "shop").glob("*.txt")
+    ],
+)

@@ -6,7 +6,7 @@ import re
 
 from tests.real_apps import packages, samples
 from tests.real_apps.instance import PASSWORD, App
-from tests.real_apps.tasks import Tasks, names, one, same
+from tests.real_apps.tasks import Batch, Tasks, names, one, same
 
 ROOT = "/usr/share/dokuwiki"
 UPLOADS = {"floorplan.png": samples.picture("teal")}
@@ -114,3 +114,20 @@ def add_user(app, answer):
 def find_certified(app, answer):
     pages = [path.read_text() for path in (app.folder / "data/pages/staff").iterdir()]
     names(answer, [page.split("======")[1].strip() for page in pages if "forklift" in page], STAFF)
+
+
+def users(app):
+    lines = [line.split(":") for line in app.read("conf/users.auth.php").splitlines()]
+    return [
+        dict(login=login, name=name, mail=mail, groups=groups.removesuffix("user"))
+        for login, _, name, mail, groups in lines
+    ]
+
+
+batch = Batch(
+    row=lambda n, name, note: dict(
+        login=f"member{n}", name=name, mail=f"m{n}@example.com", groups="editors" * bool(note)
+    ),
+    rejected=[({"login": "admin"}, "already exists"), ({"name": ""}, "Bad full name")],
+    saved=users,
+)

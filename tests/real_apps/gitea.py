@@ -5,7 +5,7 @@ import contextlib
 
 from tests.real_apps import packages, samples
 from tests.real_apps.instance import PASSWORD, App
-from tests.real_apps.tasks import Tasks, names, one, same
+from tests.real_apps.tasks import Batch, Tasks, names, one, same
 
 UPLOADS = {"price-list.txt": b"Oak desk 420\nBrass lamp 85\n"}
 REPO = "/api/v1/repos/sam/shop"
@@ -129,3 +129,13 @@ def publish_release(app, answer):
 def blocked_issues(app, answer):
     found = app.api("GET", f"{REPO}/issues?state=open&labels=blocked")
     names(answer, [each["title"].removesuffix(" has no picture") for each in found], PRODUCTS)
+
+
+batch = Batch(
+    row=lambda n, name, note: dict(name=f"project-{n}", description=note),
+    rejected=[({"name": "shop"}, "already used"), ({"name": "old.git"}, "not allowed")],
+    saved=lambda app: [
+        dict(name=name, description=description)
+        for name, description in app.sql("select name, description from repository")
+    ],
+)

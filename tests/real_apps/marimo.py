@@ -8,7 +8,7 @@ import re
 
 from tests.real_apps import packages, samples
 from tests.real_apps.instance import App
-from tests.real_apps.tasks import Tasks, gives_number, same
+from tests.real_apps.tasks import Batch, Tasks, gives_number, same
 
 SETTINGS = (
     "[runtime]\nauto_instantiate = true\n[ai]\nenabled = false\n[completion]\ncopilot = false\n"
@@ -62,11 +62,15 @@ def _(mo, sales):
 
 @app.cell
 def _(mo):
-    form = mo.md("{reviewer} {verdict} {day}").batch(
+    form = mo.md("{reviewer} {verdict} {day} {remark}").batch(
         reviewer=mo.ui.text(label="Reviewer"),
         verdict=mo.ui.radio(["Approved", "Needs work"], label="Verdict"),
         day=mo.ui.date(value="2025-01-01", label="Day"),
-    ).form(label="Sign-off")
+        remark=mo.ui.text(label="Remark"),
+    ).form(
+        label="Sign-off",
+        validate=lambda given: None if given["reviewer"] else "Say who has reviewed it.",
+    )
     form
     return (form,)
 
@@ -76,6 +80,8 @@ def _(form, mo):
     mo.stop(form.value is None)
     with open("sign-off.txt", "w") as _file:
         _file.write("{reviewer}|{verdict}|{day}".format(**form.value))
+    with open("all-sign-offs.txt", "a") as _file:
+        print("{reviewer}|{verdict}|{day}|{remark}".format(**form.value), file=_file)
     mo.md("Signed off.")
     return
 
@@ -151,3 +157,18 @@ def download_rows(app, answer):
 def read_revenue(app, answer):
     chosen = [revenue for _, city, units, revenue in app.sales if city == "Porto" and units >= 25]
     gives_number(answer, sum(chosen))
+
+
+batch = Batch(
+    row=lambda n, name, note: dict(
+        reviewer=f"{name} {n}",
+        verdict=["Approved", "Needs work"][n % 2],
+        day=f"2025-03-{10 + n % 19}",
+        remark=note,
+    ),
+    rejected=[({"reviewer": ""}, "Say who")] * 2,
+    saved=lambda app: [
+        dict(zip(["reviewer", "verdict", "day", "remark"], line.split("|"), strict=True))
+        for line in app.read("all-sign-offs.txt").splitlines()
+    ],
+)

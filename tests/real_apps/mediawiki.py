@@ -6,7 +6,7 @@ import re
 
 from tests.real_apps import packages, samples
 from tests.real_apps.instance import PASSWORD, App
-from tests.real_apps.tasks import Tasks, names, same
+from tests.real_apps.tasks import Batch, Tasks, names, same
 
 UPLOADS = {"harbour.png": samples.picture("navy")}
 LIGHTS = [f"{name.split()[1]} {name.split()[0]} Light" for name in samples.people(30)]
@@ -110,3 +110,29 @@ def set_preferences(app, answer):
 def list_category(app, answer):
     query = "select replace(page_title, '_', ' ') from page join categorylinks on cl_from = page_id where cl_to = 'Automated_lighthouses'"
     names(answer, app.column(query), LIGHTS)
+
+
+def articles(app):
+    query = "select replace(page_title, '_', ' ') from page where page_title like '%light_no.%'"
+    revisions = {title: latest(app, title) for title in app.column(query)}
+    # A page that was made without a summary gets one from MediaWiki.
+    return [
+        dict(
+            title=title,
+            text=each["content"],
+            summary=re.sub("^Created page.*", "", each["comment"]),
+        )
+        for title, each in revisions.items()
+    ]
+
+
+batch = Batch(
+    row=lambda n, name, note: dict(
+        title=f"{name} light no. {n}", text=f"It is {n + 7} metres tall.", summary=note
+    ),
+    rejected=[
+        ({"title": "A [bracketed] light"}, "invalid characters"),
+        ({"title": "Talk:"}, "title is empty"),
+    ],
+    saved=articles,
+)

@@ -5,7 +5,7 @@ import random
 
 from tests.real_apps import packages, samples
 from tests.real_apps.instance import App
-from tests.real_apps.tasks import Tasks, names, one, same
+from tests.real_apps.tasks import Batch, Tasks, names, one, same
 
 API = "/api/2.0/mlflow"
 RUNS = [each.lower().replace(" ", "-") for each in samples.products(40)]
@@ -96,3 +96,13 @@ def best_run(app, answer):
     query = """select name from runs join params p using (run_uuid) join metrics m using (run_uuid)
         where p.value = 'sgd' and status = 'FINISHED' order by m.value desc limit 1"""
     names(answer, [one(app.column(query), "Runs")], RUNS)
+
+
+batch = Batch(
+    row=lambda n, name, note: dict(name=f"{name} {n}", location=note and f"s3://models/team{n}"),
+    rejected=[({"name": "churn"}, "already exists"), ({"name": ""}, "Please input")],
+    saved=lambda app: [
+        dict(name=name, location=location * location.startswith("s3"))
+        for name, location in app.sql("select name, artifact_location from experiments")
+    ],
+)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tests.real_apps import packages, samples
 from tests.real_apps.instance import App
-from tests.real_apps.tasks import Tasks, gives_number, one, same
+from tests.real_apps.tasks import Batch, Tasks, gives_number, one, same
 
 UPLOADS = {"opening-hours.txt": b"Monday to Thursday, 9 to 17\n"}
 CUSTOMERS = sorted(samples.people(80))
@@ -94,3 +94,15 @@ def publish_notice(app, answer):
 @tasks.add("How many hours do the waiting tickets from Leeds have in all?")
 def sum_hours(app, answer):
     gives_number(answer, sum(each["hours"] for each in tickets(app, city="Leeds", state="waiting")))
+
+
+batch = Batch(
+    row=lambda n, name, note: dict(
+        subject=f"{name} {n}", customer=CUSTOMERS[n % 80], due=note and f"2031-05-{10 + n % 19}"
+    ),
+    rejected=[({"subject": ""}, "needs a subject")] * 2,
+    saved=lambda app: [
+        dict(subject=each["subject"], customer=each["customer"], due=each.get("due") or "")
+        for each in tickets(app)
+    ],
+)

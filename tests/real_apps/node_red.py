@@ -5,7 +5,7 @@ import json
 
 from tests.real_apps import packages
 from tests.real_apps.instance import App
-from tests.real_apps.tasks import Tasks, gives_number, one, same
+from tests.real_apps.tasks import Batch, Tasks, gives_number, one, same
 
 SETTINGS = {
     "uiHost": "127.0.0.1",
@@ -110,3 +110,17 @@ def import_flow(app, answer):
 @tasks.add("In the flow Meter, trigger Read meter. What value appears among the debug messages?")
 def read_debug(app, answer):
     gives_number(answer, int(deployed(app, name="Read meter")["payload"]) * 29 + 450)
+
+
+batch = Batch(
+    row=lambda n, name, note: dict(name=f"{name} {n}", topic=note, seconds=str(4000 + n)),
+    rejected=[
+        ({"seconds": "soon"}, "not properly configured"),
+        ({"seconds": "-5"}, "not properly configured"),
+    ],
+    saved=lambda app: [
+        dict(name=each["name"], topic=each["topic"], seconds=each["repeat"])
+        for each in app.json("flows.json")
+        if each["type"] == "inject"
+    ],
+)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from tests.real_apps import packages, samples
 from tests.real_apps.instance import App
-from tests.real_apps.tasks import Tasks, gives_number, same
+from tests.real_apps.tasks import Batch, Tasks, gives_number, same
 
 UPLOADS = {"delivery-note.csv": b"product,units\nOak desk,12\nBrass lamp,30\n"}
 PRODUCTS = samples.products(300)
@@ -97,3 +97,10 @@ def download_stock(app, answer):
 def count_lamps(app, answer):
     lamps = [each for each in saved(app, "items") if each["product"].endswith("lamp")]
     gives_number(answer, sum(each["units"] for each in lamps))
+
+
+batch = Batch(
+    row=lambda n, name, note: dict(name=f"{name} {n}", city=samples.CITIES[n % 5], terms=note),
+    rejected=[({"name": "First example 1"}, "name of its own"), ({"name": ""}, "name of its own")],
+    saved=lambda app: saved(app, "suppliers"),
+)

@@ -7,7 +7,7 @@ import json
 
 from tests.real_apps import packages, samples
 from tests.real_apps.instance import PASSWORD, App
-from tests.real_apps.tasks import Tasks, gives_number, one, same
+from tests.real_apps.tasks import Batch, Tasks, gives_number, one, same
 
 ROOT = "/usr/share/redmine"
 UPLOADS = {"crash.log": b"12:01:07 checkout failed: the basket is empty\n"}
@@ -133,3 +133,23 @@ def hours_logged(app, answer):
     hours = one(app.column(query, TEAM[2]), "Sums")
     if f"{int(hours)}:{round(hours % 1 * 60):02}" not in answer:  # As Redmine shows hours.
         gives_number(answer, hours)
+
+
+batch = Batch(
+    row=lambda n, name, note: dict(
+        subject=f"{name} {n}",
+        description=note,
+        priority=["Low", "High"][n % 2],
+        due=f"2040-06-{10 + n % 19}",
+    ),
+    rejected=[
+        ({"due": "2001-01-01"}, "greater than start date"),
+        ({"subject": ""}, "cannot be blank"),
+    ],
+    saved=lambda app: [
+        dict(subject=subject, description=description or "", priority=priority, due=due)
+        for subject, description, priority, due in issues(
+            app, "subject, i.description, priority.name, due_date", "true"
+        )
+    ],
+)

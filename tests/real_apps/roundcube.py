@@ -9,7 +9,7 @@ from email.message import EmailMessage
 
 from tests.real_apps import mail, packages, samples
 from tests.real_apps.instance import PASSWORD, App
-from tests.real_apps.tasks import Tasks, names, one, same
+from tests.real_apps.tasks import Batch, Tasks, names, one, same
 
 UPLOADS = {"agenda.txt": b"1. Budget\n2. Hiring\n3. The summer party\n"}
 INVOICE = b"item,amount\nHosting,240\nSupport,90\n"
@@ -126,3 +126,16 @@ def download_invoice(app, answer):
 def find_code(app, answer):
     booking = one((each for each in messages(app, "INBOX") if "Ghent" in each["Subject"]), "Mails")
     names(answer, re.findall(r"code is (\S+)\.", booking.get_content()))
+
+
+batch = Batch(
+    row=lambda n, name, note: dict(first=name, last=note and "Ruíz", mail=f"c{n}@example.org"),
+    rejected=[
+        ({"mail": "no address"}, "Invalid email"),
+        ({"mail": "two@at@example.org"}, "Invalid email"),
+    ],
+    saved=lambda app: [
+        dict(first=first, last=last, mail=mail)
+        for first, last, mail in app.sql("select firstname, surname, email from contacts")
+    ],
+)

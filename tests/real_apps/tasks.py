@@ -31,6 +31,16 @@ class Tasks(dict):
         return register
 
 
+@dataclass
+class Batch:
+    """A task that changes data, for rows. Its cell is `_batch.py`, which defines `task`."""
+
+    row: Callable  # From a number, a name and a note that may be empty, to the task's arguments.
+    rejected: list[tuple[dict, str]]  # What spoils a row, and words of the app's answer to it.
+    saved: Callable  # The app's records, as rows.
+    prepare: Callable = lambda app: None
+
+
 def same(found, wanted, what):
     assert found == wanted, f"{what}: found {found!r}, wanted {wanted!r}"
 

@@ -26,7 +26,7 @@ def test_solutions_are_plain(name):
     cells = cells_of(name)
     for cell, code in cells.items():
         assert not re.search(r"sleep|evaluate", code), f"{cell}.py uses sleep or evaluate"
-    solved = cells.keys() - {"_start"}
+    solved = cells.keys() - {"_start", "_batch"}
     assert solved <= module_of(name).tasks.keys(), "A cell is named after no task."
     assert len(solved) >= 3, f"{name} has fewer than three solutions."
 

@@ -12,21 +12,27 @@ from tabkernel_bridge.browser.tab import Tab
 from tabkernel_bridge.calls.shared import Shared
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.core.registry import Command
-from tabkernel_bridge.core.secrets import WITHHELD, Secret
+from tabkernel_bridge.recording.evidence import short_texts, writes_since
+from tabkernel_bridge.recording.format import Origin, Write
 
 # A command that notices its own deadline can say more than "timeout", so it gets the chance.
 GRACE_SECONDS = 1
 _BUSY_SECONDS = 0.1
+_PRESSES = ("browser_click", "browser_double_click", "browser_press_key", "handle_dialog")
 _SELECTORS = ("source", "target", "click", "container")
 
 
 @dataclass
 class Remarks:
-    """What commands tell their caller besides a result."""
+    """What passes between a caller and its command besides the arguments and the result."""
 
     notes: dict[str, str] = field(default_factory=dict)  # By topic. They hold no page text.
+    origin: Origin | None = None
     healed: list[str] = field(default_factory=list)  # Later alternatives of selectors that matched.
     complaints: list[str] = field(default_factory=list)  # The warnings that a form is not valid.
+    differences: list[str] = field(default_factory=list)  # Those that a value is not as asked.
+    writes: list[Write] = field(default_factory=list)
+    submitted: bool = False  # It sent the site something that may have changed data.
 
     def note(self, text: str, topic: str | None = None) -> None:
         """A later note on the same topic replaces the earlier one."""
@@ -87,7 +93,7 @@ class Call:
     def record(self, command: Command, values: dict[str, Any], result: Any) -> None:
         """Add this call to the recording. `result` is what the command returned or raised."""
         args = {
-            name: WITHHELD if isinstance(value, Secret) or name == "password" else value
+            name: value
             for name, parameter in command.parameters.items()
             if (value := values[name]) not in (parameter.default, []) and name != "content_files"
         }
@@ -101,14 +107,33 @@ class Call:
             for name in _SELECTORS
             if values.get(name) in self.located and (name in values or name == "target")
         }
-        step = self.shared.recorder.add(command.type, args, targets, self.tab, self.page)
+        recorder = self.shared.recorder
+        step = recorder.add(command.type, args, targets, self.tab, self.page)
+        recorder.entered += [
+            args[name] for name in command.variables if isinstance(args.get(name), str)
+        ]
         step["duration_ms"] = round((time.monotonic() - self.began_at) * 1000, 1)
+        if origin := self.remarks.origin:
+            step["origin"] = origin.model_dump(exclude_defaults=True)
+        if command.acts:
+            self._note_writes(command, values, step)
         if isinstance(result, BrowserError):
             step["error"] = result.code
         elif command.acts:
             step |= {key: result[key] for key in ("url", "changes", "events")}
+            step |= {"differed": True} if self.remarks.differences else {}
         else:
             step["found_any"] = bool(result)
+            step |= {"values": short_texts(result)} if command.reads else {}
+
+    def _note_writes(self, command: Command, values: dict[str, Any], step: dict[str, Any]) -> None:
+        writes = writes_since(self.tab, self.began_at, self.page, self.shared.recorder.entered)
+        if writes:
+            step["writes"] = [each.model_dump() for each in writes]
+        self.remarks.writes += writes
+        presses = command.type in _PRESSES or values.get("submit")
+        by_socket = presses and self.tab.network.message_sent_at >= self.began_at
+        self.remarks.submitted |= bool(by_socket) or any(not each.refused for each in writes)
 
     def restart_clock(self) -> None:
         self.deadline = time.monotonic() + self.timeout / 1000

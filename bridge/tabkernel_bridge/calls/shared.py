@@ -1,6 +1,6 @@
 """What all the commands of one session share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -26,10 +26,11 @@ class Shared:
         workspace: Path,
         policy: Policy,
         own_ports: frozenset[int] = frozenset(),
+        skill_folders: Sequence[Path] = (),
     ) -> None:
         self.policy = policy
         self.secrets = Secrets(policy.secrets)
-        self.files = Files(workspace, policy.upload_folders)
+        self.files = Files(workspace, policy.upload_folders, skill_folders)
         setting = Setting(launch, AddressRules(policy, own_ports), self.files)
         self.browsers = Lifecycle(setting)
         self.journal, self.execution = setting.journal, setting.execution

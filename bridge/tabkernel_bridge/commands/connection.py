@@ -42,6 +42,7 @@ async def ping(call: Call) -> Params:
 
 @command(
     "disconnect_tab",
+    shapes_run=True,
     effect="destroys",
     needs="nothing",
     keywords="quit stop end detach leave fresh",

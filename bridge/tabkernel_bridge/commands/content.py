@@ -125,6 +125,7 @@ async def capture_page(call: Call) -> Params:
 
 @command(
     "print_to_pdf",
+    recorded=True,
     timeout=60_000,
     keywords="save export document paper",
     example='bridge.send("print_to_pdf", path="page.pdf", format="A4")',

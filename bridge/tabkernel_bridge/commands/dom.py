@@ -89,6 +89,7 @@ async def get_computed_style(
 
 @command(
     "force_pseudo_state",
+    shapes_run=True,
     keywords="css hover focus active style hold",
     example='bridge.send("force_pseudo_state", selector="h1", states=["hover"])',
 )

@@ -145,6 +145,7 @@ async def get_download(call: Call, download_id: str) -> Params:
 
 @command(
     "cancel_download",
+    shapes_run=True,
     effect="destroys",
     needs="browser",
     keywords="stop abort",

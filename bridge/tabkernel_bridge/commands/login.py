@@ -8,7 +8,7 @@ from tabkernel_bridge.core.registry import Text, command
 from tabkernel_bridge.macros.forms import send_form
 from tabkernel_bridge.macros.parts import element_in, eventually, in_frames, ref
 from tabkernel_bridge.page.action import Outcome
-from tabkernel_bridge.page.locate import Obstacle, matches_of
+from tabkernel_bridge.page.locate import Obstacle, matches_of, note_target
 
 
 async def _login_fields(call: Call) -> tuple[Element | None, Element | None, Params]:
@@ -56,6 +56,8 @@ async def login(
 
     remedy = "Check the page and the user's name, or have a person log in: smart.checkpoint()."
     name_field, field = await eventually(call, lambda: form(False), remedy, "element_not_found")
+    if first := name_field or field:  # A replay looks for it, to tell whether it is logged in.
+        await note_target(call, None, first)
     if name_field:
         await call.step("browser_fill", ref(name_field), user)
     if name_field and not field:

@@ -15,8 +15,8 @@ from tabkernel_bridge.core.registry import command
 from tabkernel_bridge.page import diagnosis
 from tabkernel_bridge.page.action import NAVIGATION_SECONDS, Action, Outcome
 from tabkernel_bridge.page.locate import Obstacle, keep_trying
-from tabkernel_bridge.page.walls import is_login_address, wall_of
-from tabkernel_bridge.policy.addresses import UNREACHABLE, navigable
+from tabkernel_bridge.page.walls import wall_of
+from tabkernel_bridge.policy.addresses import UNREACHABLE, is_login_address, navigable
 
 NAVIGATION_MS = NAVIGATION_SECONDS * 1000
 # The site answered: with a download, with no content, or with an error status and no body.
@@ -208,6 +208,7 @@ async def reload(call: Call) -> Outcome:
 
 @command(
     "browser_stop",
+    shapes_run=True,
     needs="tab",
     keywords="cancel abort halt",
     example='bridge.send("browser_stop")',

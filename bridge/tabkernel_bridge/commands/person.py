@@ -32,6 +32,7 @@ def _link(call: Call) -> str | None:
 
 @command(
     "checkpoint",
+    shapes_run=True,
     smart="checkpoint",
     needs="nothing",
     timeout=45_000,

@@ -7,12 +7,13 @@ from tabkernel_bridge.browser.frames import Moved
 from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.chromium.connection import Params
 from tabkernel_bridge.commands.reading import page_text
-from tabkernel_bridge.core.errors import BrowserError
+from tabkernel_bridge.core.errors import BrowserError, letters
 from tabkernel_bridge.core.registry import command
 from tabkernel_bridge.page.locate import Obstacle, keep_trying
 from tabkernel_bridge.recording.format import MOST_STEPS
 
 _LONGEST_GAP = 200
+_ENOUGH_LETTERS = 20  # Lists cut long values short.
 
 
 @command(
@@ -23,8 +24,7 @@ _LONGEST_GAP = 200
 )
 async def start_recording(call: Call) -> Params:
     """Mark where a recording begins. Steps are kept in any case, so this can be left out."""
-    recorder = call.shared.recorder
-    recorder.started_after = recorder.count
+    call.shared.recorder.begin()
     return await get_recording_status(call)
 
 
@@ -105,6 +105,10 @@ def _has_words(text: str, pattern: str) -> bool:
     return bool(ends)
 
 
+async def _prose(call: Call) -> str:
+    return str(await call.tab.main.current().call("prose"))
+
+
 def _has_path(url: str, pattern: str) -> bool:
     parts = urlsplit(url)
     route = f"#{parts.fragment.partition('?')[0]}" if "#" in pattern else ""
@@ -124,19 +128,24 @@ def _has_path(url: str, pattern: str) -> bool:
     keywords="assert verify check confirm succeeded url text shows",
     example='smart.expect(text="Account")',
 )
-async def expect(call: Call, url: str | None = None, text: str | None = None) -> Params:
+async def expect(
+    call: Call, url: str | None = None, text: str | None = None, shows: str | None = None
+) -> Params:
     """Wait until the URL's path is `url` and the page shows `text`, or raise `timeout`.
 
-    In `url`, * stands for one part of the path. In `text`, it stands for a few words.
+    In `url`, * stands for one part of the path. In `text`, it stands for a few words. `shows` is
+    a value that must stand outside the fields, in any case and with any punctuation.
     """
 
     async def attempt() -> None:
         if url and not _has_path(call.tab.url, url):
             raise Obstacle(f"The page is {call.tab.url[:200]}, and {url} was expected")
+        if shows and letters(shows)[:_ENOUGH_LETTERS] not in letters(await _prose(call)):
+            raise Obstacle(f"The page does not show {shows[:80]!r}")
         if not text or _has_words(await page_text(call.tab), text):
             return
         # What an action reports as having appeared leaves out the text inside fields.
-        if not _has_words(await call.tab.main.current().call("prose"), text):
+        if not _has_words(await _prose(call), text):
             raise Obstacle(f"The page does not show {text!r}")
 
     try:

@@ -49,6 +49,7 @@ def _as_text(body: Body) -> str | None:
 
 @command(
     "browser_intercept",
+    recorded=True,
     needs="tab",
     keywords="block mock stub fake route modify requests api response ads images",
     example=(
@@ -84,6 +85,7 @@ async def intercept(
 
 @command(
     "replay_request",
+    shapes_run=True,
     effect="destroys",
     timeout=30_000,
     keywords="send http api call fetch post curl resend authenticated logged",
@@ -140,6 +142,7 @@ async def replay_request(
 
 @command(
     "emulate_network",
+    recorded=True,
     keywords="throttle slow connection offline 3g bandwidth latency speed",
     example='bridge.send("emulate_network", preset="4g")',
 )
@@ -166,6 +169,7 @@ async def emulate_network(
 
 @command(
     "set_cache_disabled",
+    recorded=True,
     keywords="bypass fresh http caching off",
     example='bridge.send("set_cache_disabled", disabled=True)',
 )
@@ -177,6 +181,7 @@ async def set_cache_disabled(call: Call, disabled: bool = True) -> Params:
 
 @command(
     "set_extra_headers",
+    shapes_run=True,
     keywords="custom http authorization bearer token every request add",
     example='bridge.send("set_extra_headers", headers={"X-Trace": "1"})',
 )

@@ -205,6 +205,7 @@ async def clear_findings(call: Call) -> Params:
 
 @command(
     "scroll_capture",
+    shapes_run=True,
     smart="scroll_capture",
     returns="sections",
     timeout=15_000,

@@ -108,6 +108,7 @@ async def screenshot(
             tab.pointer if cursor else None,
         )
     if file:
+        call.shared.recorder.leave_out("take_screenshot")
         write_atomically(file, base64.b64decode(data))
     return {
         "data": data,

@@ -171,6 +171,7 @@ async def _value_of(session: CdpSession, result: Params) -> Any:
 
 @command(
     "cdp",
+    shapes_run=True,
     verbatim=True,
     effect="destroys",
     timeout=30_000,

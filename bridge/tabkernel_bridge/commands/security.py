@@ -53,6 +53,7 @@ async def get_security_state(call: Call) -> Params:
 
 @command(
     "ignore_certificate_errors",
+    recorded=True,
     requires="certificates",
     keywords="self signed https tls ssl insecure expired untrusted",
     example='bridge.send("ignore_certificate_errors", ignore=False)',

@@ -53,6 +53,7 @@ async def list_service_workers(call: Call) -> list[Params]:
 
 @command(
     "stop_service_worker",
+    shapes_run=True,
     requires="service_workers",
     keywords="pwa terminate kill",
     example='bridge.send("stop_service_worker")',
@@ -75,6 +76,7 @@ async def stop_service_worker(call: Call, registration_id: str | None = None) ->
 
 @command(
     "bypass_service_worker",
+    recorded=True,
     keywords="pwa skip ignore network",
     example='bridge.send("bypass_service_worker", enabled=True)',
 )

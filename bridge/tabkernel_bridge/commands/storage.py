@@ -51,6 +51,7 @@ async def get_cookies(call: Call, domain: str | None = None, reveal: bool = Fals
 
 @command(
     "set_cookie",
+    shapes_run=True,
     keywords="add write create",
     example='bridge.send("set_cookie", name="theme", value="dark")',
 )
@@ -88,6 +89,7 @@ async def set_cookie(
 
 @command(
     "delete_cookies",
+    recorded=True,
     effect="destroys",
     keywords="remove clear log out",
     example='bridge.send("delete_cookies", name="theme")',
@@ -115,6 +117,7 @@ async def get_storage(call: Call, storage_type: Area = "local", key: str | None 
 
 @command(
     "set_storage",
+    shapes_run=True,
     keywords="localstorage sessionstorage local write item save",
     example='bridge.send("set_storage", key="theme", value="dark")',
 )
@@ -125,6 +128,7 @@ async def set_storage(call: Call, key: str, value: str, storage_type: Area = "lo
 
 @command(
     "clear_storage",
+    recorded=True,
     effect="destroys",
     keywords="localstorage sessionstorage local empty wipe delete",
     example='bridge.send("clear_storage", storage_type="session")',
@@ -168,6 +172,7 @@ async def query_object_store(
 
 @command(
     "clear_database",
+    shapes_run=True,
     effect="destroys",
     keywords="indexeddb empty wipe delete",
     example="""

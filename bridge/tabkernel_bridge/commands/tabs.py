@@ -11,11 +11,11 @@ from tabkernel_bridge.core.registry import command
 from tabkernel_bridge.policy.addresses import navigable
 
 
-async def _open(call: Call, url: str | None) -> Tab:
+async def _open(call: Call, url: str | None, context: Params | None = None) -> Tab:
     if url is not None:
         navigable(url)
         call.shared.policy.check_command(["browser_navigate", "navigate"])
-    call.tab = await call.browser.open_tab()
+    call.tab = await call.browser.open_tab(context)
     if url is not None:
         try:
             await navigate(call, url)
@@ -103,9 +103,13 @@ async def create_tab(call: Call, url: str | None = None, active: bool = True) ->
     keywords="open another second window side by side",
     example='other = smart.new_tab("https://example.com")\nother.read("h1")',
 )
-async def new_tab(call: Call, url: str | None = None) -> Params:
-    """Open a tab and return a `smart` bound to it. The plain `smart` stays where it is."""
-    return await create_tab(call, url, active=False)
+async def new_tab(call: Call, url: str | None = None, *, tab_id: str | None = None) -> Params:
+    """Open a tab and return a `smart` bound to it. The plain `smart` stays where it is.
+
+    It shares the cookies of the tab that it is called on.
+    """
+    context = call.browser.tab_by_id(tab_id).context if tab_id else None
+    return await (await _open(call, url, context)).describe()
 
 
 @command(

@@ -93,6 +93,7 @@ async def get_targets(call: Call, target_type: str | None = None) -> list[Params
 
 @command(
     "attach_to_target",
+    shapes_run=True,
     needs="tab",
     requires="targets",
     keywords="worker debug evaluate inside",

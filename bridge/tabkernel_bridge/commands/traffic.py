@@ -140,6 +140,7 @@ async def get_response_body(
 
 @command(
     "export_har",
+    shapes_run=True,
     timeout=60_000,
     keywords="archive save network traffic requests file",
     example='bridge.send("export_har", path="page.har")',

@@ -24,6 +24,7 @@ ErrorCode = Literal[
     "unknown_command",
     "unsupported",
     "action_error",
+    "check_failed",
 ]
 
 

@@ -63,6 +63,7 @@ class Command:
     acts: bool = False
     reads: bool = False
     recorded: bool = False
+    shapes_run: bool = False  # It is not recorded, but a replay without it would differ.
     variables: tuple[str, ...] = ()
     effect: Literal["none", "changes", "destroys"] = "changes"
     requires: str | None = None

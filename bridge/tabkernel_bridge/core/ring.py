@@ -15,6 +15,9 @@ class Ring(Generic[T]):
     def __iter__(self) -> Iterator[T]:
         return iter(list(self._entries))
 
+    def __reversed__(self) -> Iterator[T]:
+        return reversed(self._entries)
+
     def add(self, entry: T) -> T | None:
         """Returns the entry that had to make room, if any."""
         oldest = self._entries[0] if len(self._entries) == self._entries.maxlen else None

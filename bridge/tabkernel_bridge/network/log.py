@@ -79,6 +79,7 @@ class NetworkLog:
         self.in_flight: dict[str, Exchange] = {}
         self.document: Exchange | None = None
         self.last_activity = 0.0
+        self.message_sent_at = 0.0
         self._main_frame_id = main_frame_id
         self._next_document: Exchange | None = None
         self._raw_headers: dict[tuple[str, str], Params] = {}
@@ -174,6 +175,8 @@ class NetworkLog:
 
     def _message(self, direction: str, event: Params) -> None:
         data = event["response"]["payloadData"]
+        if direction == "sent":
+            self.message_sent_at = time.monotonic()
         self.messages.add(
             {
                 "request_id": event["requestId"],

@@ -103,6 +103,7 @@ class Action:
         """The end state is not what was asked. `refused` says that nothing of it was taken."""
         self._tab.warn(warning)
         self.call.differences[warning] = refused
+        self.call.remarks.differences.append(warning)
 
     def unchecked(self, name: str) -> None:
         self._tab.warn(f"{name} could not be read back, so its value was not checked.")
@@ -294,7 +295,8 @@ class Action:
                 self.call.remarks.complaints.append(complaint)
             if (left := report["left"]) and not comparing.holds(left, left["expected"]):
                 field = f"After losing the focus, {left['description']}"
-                self._tab.warn(comparing.difference(field, left, left["expected"]))
+                self._tab.warn(warning := comparing.difference(field, left, left["expected"]))
+                self.call.remarks.differences.append(warning)
             if document is self._tab.main.document:
                 self.title = report["title"]
 

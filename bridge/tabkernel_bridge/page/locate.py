@@ -138,9 +138,10 @@ async def locate(call: Call, selector: str, prepare: Callable[[Element], Awaitab
             raise Obstacle("not visible")
         match = (visible or matches)[0]
         element = live or match.element()
+        has_healed = used != choices[0]
         record = (
-            await live.call("record", call.records == "reading")
-            if live and call.records
+            await element.call("record", call.records == "reading")
+            if (live or has_healed) and call.records
             else match.record
         )
         if record:
@@ -153,7 +154,7 @@ async def locate(call: Call, selector: str, prepare: Callable[[Element], Awaitab
         except Obstacle:
             about["ref"] = element.ref
             raise
-        if used != choices[0]:
+        if has_healed:
             call.remarks.healed.append(used)
         return prepared
 

@@ -3,7 +3,7 @@
 from tabkernel_bridge.browser.frames import Element
 from tabkernel_bridge.browser.tab import Tab
 from tabkernel_bridge.chromium.connection import Params
-from tabkernel_bridge.core.selectors import parse
+from tabkernel_bridge.core.selectors import alternatives, parse
 from tabkernel_bridge.page.search import search
 
 
@@ -12,7 +12,7 @@ async def located(tab: Tab, element: Element, record: Params, given: str, readin
     locators: list[str] = record["locators"]
     if tab.main.children:
         locators = await _across_frames(tab, element, locators)
-    own = [] if parse(given)[0].engine == "ref" else [given]
+    own = [] if len(alternatives(given)) > 1 or parse(given)[0].engine == "ref" else [given]
     ordered = [*own, *locators] if reading else [*locators, *own]
     if not ordered and record["position"]:  # A guess beside other locators, so only without them.
         ordered = await _across_frames(tab, element, [record["position"]])

@@ -1,17 +1,13 @@
 """Detects login walls, bot checks and blocked or empty pages."""
 
 import re
-from urllib.parse import urlsplit
 
 from tabkernel_bridge.browser.frames import if_possible
 from tabkernel_bridge.browser.tab import Tab
 from tabkernel_bridge.chromium.connection import Params
 from tabkernel_bridge.core.errors import BrowserError
+from tabkernel_bridge.policy.addresses import is_login_address
 
-_LOGIN_URL = re.compile(
-    r"(?<![a-z])(log[-_]?(in|on)|sign[-_]?(in|on)|sso|saml|oauth2?|auth(n|orize|enticate)?|sessions?/new)(?![a-z])",
-    re.IGNORECASE,
-)
 _LOGIN_WORDS = re.compile(
     r"\b(log ?(in|on)|sign ?(in|on)|anmelden|connexion|iniciar sesión|accedi)\b", re.I
 )
@@ -36,15 +32,6 @@ SUGGESTIONS = {
     "blocked": "Wait and try again, or have a person look: smart.checkpoint().",
     "empty": 'Check bridge.send("get_console_logs"), or wait for its content with smart.wait_for.',
 }
-
-
-def is_login_address(url: str) -> bool:
-    parts = urlsplit(url)
-    return bool(
-        _LOGIN_URL.search(
-            f"{(parts.hostname or '').partition('.')[0]}{parts.path}#{parts.fragment}"
-        )
-    )
 
 
 async def _login_reason(tab: Tab, seen: Params) -> str | None:

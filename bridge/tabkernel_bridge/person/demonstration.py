@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import itertools
 import json
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
@@ -67,18 +68,19 @@ class Demonstration:
         if changes is not None:
             step["changes"] = "\n".join(line["text"] for line in changes)
 
-    def _add(self, tab: Tab, command: str, args: Params, target: Params | None = None) -> None:
+    def _add(self, tab: Tab, command: str, args: Params, targets: Params | None = None) -> None:
         self._observe(None)
-        targets = {"target": target} if target else {}
-        self._last = tab, self._recorder.add(command, args, targets, tab, tab.url)
+        self._last = tab, self._recorder.add(command, args, targets or {}, tab, tab.url)
 
     def _person_acted(self, tab: Tab, payload: str, in_main_frame: bool) -> None:
         action = json.loads(payload)
         if in_main_frame and self._last and self._last[0] is tab:
             self._observe(action["changes_before"])
-        if target := action["target"]:
+        for target in action["targets"].values():
             target["locators"] = target["locators"] or [*filter(None, [target["position"]])]
-        self._add(tab, action["command"], action["args"], target)
+        for step in itertools.islice(reversed(self._recorder.steps), action.get("replaces", 0)):
+            step["error"] = "replaced"  # By one step for the whole drag or widget.
+        self._add(tab, action["command"], action["args"], action["targets"])
 
     def _dialog_answered(self, tab: Tab, event: Params) -> None:
         text = {"prompt_text": event["userInput"]} if event["userInput"] else {}

@@ -28,12 +28,25 @@ METADATA_PATTERNS = (
     *map(str, _METADATA),
 )
 UNREACHABLE = "net::ERR_CONNECTION_FAILED"  # In place of what our own proxy makes of it.
+_LOGIN_URL = re.compile(
+    r"(?<![a-z])(log[-_]?(in|on)|sign[-_]?(in|on)|sso|saml|oauth2?|auth(n|orize|enticate)?|sessions?/new)(?![a-z])",
+    re.IGNORECASE,
+)
 _SECONDS_TO_RESOLVE = 2
 _REFUSALS_KEPT = 1000
 
 
 def is_page_address(url: str) -> bool:
     return bool(re.match(r"https?://|about:blank($|[?#])", url, re.IGNORECASE))
+
+
+def is_login_address(url: str) -> bool:
+    parts = urlsplit(url)
+    return bool(
+        _LOGIN_URL.search(
+            f"{(parts.hostname or '').partition('.')[0]}{parts.path}#{parts.fragment}"
+        )
+    )
 
 
 def navigable(url: str) -> str:
@@ -117,7 +130,7 @@ def _host_and_port(url: str) -> tuple[str, int]:
 
 def same_site(url: str, other: str) -> bool:
     """Whether they share a registrable domain, as a.shop.co.uk and b.shop.co.uk do."""
-    return _site(url) == _site(other)
+    return urlsplit(url).hostname == urlsplit(other).hostname or _site(url) == _site(other)
 
 
 def _site(url: str) -> str:

@@ -2,13 +2,17 @@
 
 import itertools
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from tabkernel_bridge.core.errors import BrowserError, denied
 
 
 class Files:
-    def __init__(self, workspace: Path, upload_folders: list[Path]) -> None:
+    def __init__(
+        self, workspace: Path, upload_folders: list[Path], skill_folders: Sequence[Path] = ()
+    ) -> None:
+        self.skill_folders = skill_folders  # Read for skills, after the workspace's own.
         self.workspace = workspace.resolve()
         self._upload_folders = [self.workspace, *(f.expanduser().resolve() for f in upload_folders)]
 

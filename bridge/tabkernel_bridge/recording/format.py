@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 MOST_STEPS = 2000
-# Stands wherever a password, a card number or a one-time code was.
+WRITING_A_FILE = "open"  # In `left_out`.
 
 
 class _Record(BaseModel):
@@ -19,11 +19,32 @@ class Located(_Record):
     role: str = "element"
     label: str = ""
     sensitive: bool = False
+    multiline: bool = False
 
 
 class Event(_Record):
     type: str
     data: dict[str, Any]
+
+
+class Origin(_Record):
+    """The call in a cell that made a step. The worker says this, so nothing safe rests on it."""
+
+    call: Annotated[str, Field(max_length=100)]  # Unique. A macro's steps share it.
+    site: Annotated[str, Field(max_length=300)] = ""  # The same each time round a loop.
+    in_skill: bool = False
+    computed: bool = False  # An argument is not written in the cell.
+    wrote_file: bool = False  # Since the call before.
+
+
+class Write(_Record):
+    """A request to the page's own site that may have changed data."""
+
+    method: str
+    path: str
+    status: int | None
+    submits: bool  # It sends a form, or carries a value that was entered.
+    refused: bool  # The site asked for a login.
 
 
 class Step(_Record):
@@ -40,6 +61,17 @@ class Step(_Record):
     changes: str = ""
     events: list[Event] = []
     found_any: bool = False
+    # The rest is missing from the recordings of earlier releases.
+    origin: Origin | None = None
+    context: str = ""  # Its tab's browser context, unless that is the default one.
+    secrets: dict[
+        str, str
+    ] = {}  # By argument: a secret's name, or "#n" for the nth typed password.
+    values: list[tuple[list[str | int], str]] = []  # Short texts that it read, each by its path.
+    writes: list[Write] = []
+    differed: bool = False  # A field did not end up as it was asked to.
+    left_out: list[str] = []  # Commands before it that shaped the run, and cannot be recorded.
+    left_after: list[str] = []  # Those after the last step.
 
 
 class Recording(_Record):

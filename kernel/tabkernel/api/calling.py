@@ -19,7 +19,7 @@ from tabkernel_sandbox.surfaces import Call, Smart
 _RUN_SKILL = """import json
 _call = json.loads({call!r}, object_hook=lambda d: secret(d["$secret"]) if "$secret" in d else d)
 try:
-    return {{"result": {smart}.run_skill(*_call["args"], **_call["kwargs"])}}
+    return {{"result": getattr({smart}, _call["name"])(*_call["args"], **_call["kwargs"])}}
 except BrowserError as error:
     return {{"error": [error.code, error.message, error.suggestion], "details": error.details}}
 """
@@ -77,7 +77,7 @@ class Caller:
     async def _call(self, call: Call) -> Any:
         tab_id = None if call.tab_id is None else str(call.tab_id)
         text = json.dumps(call._asdict() | {"tab_id": tab_id}, default=_plain, ensure_ascii=False)
-        if call[:2] == ("smart", "run_skill"):
+        if call.surface == "smart" and call.name in ("run_skill", "repair_skill"):
             return await self._run_skill(text, tab_id)
         answer = await self.send(Command(**json.loads(text)))
         if answer.kind == "tab":

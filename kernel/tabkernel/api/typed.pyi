@@ -127,6 +127,7 @@ Command: TypeAlias = Literal[
     "reconnect_tab",
     "remove_attribute",
     "remove_node",
+    "repair_skill",
     "replay_request",
     "respond_to_permission",
     "scroll_capture",
@@ -283,7 +284,7 @@ class Smart:
         "Click an element or a point, and wait for what the click causes."
     def compare_pages(self, url_a: str, url_b: str, *, timeout: float = 30000, tab_id: str | None = None) -> dict[str, Any]:
         "Load two pages in turn, beside the active tab and without the cache."
-    def compile_recording(self, recording: Mapping[str, Any] | None, name: str, description: str | None = None, first: int | None = None, last: int | None = None, *, timeout: float = 5000) -> dict[str, Any]:
+    def compile_recording(self, recording: Mapping[str, Any] | None, name: str, description: str | None = None, first: int | None = None, last: int | None = None, parameters: Mapping[str, Any] | None = None, *, timeout: float = 5000) -> dict[str, Any]:
         "Write skills/NAME in the workspace, for `smart.run_skill` to replay without a model."
     def date_pick(self, target: str | Sequence[float], date: str | float | date | time, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
         "Set a native date field or a calendar widget to YYYY-MM-DD. `value` is what it then shows."
@@ -297,7 +298,7 @@ class Smart:
         "Drag from one element or point to another. HTML5 and pointer dragging both work."
     def evaluate(self, js: str, *args: Any, timeout: float = 10000, tab_id: str | None = None) -> Any:
         "Run JavaScript in the page and return its value as plain data. Promises are awaited."
-    def expect(self, url: str | None = None, text: str | None = None, *, timeout: float = 5000, tab_id: str | None = None) -> dict[str, Any]:
+    def expect(self, url: str | None = None, text: str | None = None, shows: str | None = None, *, timeout: float = 5000, tab_id: str | None = None) -> dict[str, Any]:
         "Wait until the URL's path is `url` and the page shows `text`, or raise `timeout`."
     def extract(self, selector: str | None = None, fields: Sequence[str] | None = None, auto: bool = False, max_items: int = 100, max_field_length: int = 500, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
         "Read each match of `selector` as one of `items`, or with `auto` the page's repeated group."
@@ -333,7 +334,7 @@ class Smart:
         "Close the topmost dialog, product tour or cookie banner. It declines unless told to `accept`."
     def navigate(self, url: str, referrer: str | None = None, wait_loaded: bool = False, *, timeout: float = 30000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
         "Open an address, and wait until the page has loaded and fetched its first data."
-    def new_tab(self, url: str | None = None, *, timeout: float = 30000) -> Smart:
+    def new_tab(self, url: str | None = None, tab_id: str | None = None, *, timeout: float = 30000) -> Smart:
         "Open a tab and return a `smart` bound to it. The plain `smart` stays where it is."
     def next_page(self, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
         "Go to the next page of a list. `next_page_detected` says by what its control was known."
@@ -349,8 +350,10 @@ class Smart:
         "Return the text of every visible match, in page order. It does not wait for any."
     def reload(self, *, timeout: float = 30000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
         "Reload the page. This also brings back a tab that has crashed."
-    def run_skill(self, skill: str, params: Mapping[str, Any] | None = None, start_at: int | None = None, *, timeout: float = 5000) -> dict[str, Any]:
-        "Replay a skill, and return its `data`, its `downloads` and the steps that were `healed`."
+    def repair_skill(self, skill: str, damage: Mapping[str, Any] | None = None, *, timeout: float = 5000) -> dict[str, Any]:
+        "Save into a skill what its last replay in this session has shown."
+    def run_skill(self, skill: str, params: Mapping[str, Any] | None = None, start_at: int | None = None, partial: bool = False, *, timeout: float = 5000) -> dict[str, Any]:
+        "Replay a skill, and return its final `url`, its `data` or `result`, and its `downloads`."
     def screenshot(self, target: str | Sequence[float] | None = None, full_page: bool = False, markup: bool | Literal["clickable", "typeable", "scrollable", "grid", "selected"] | Sequence[Literal["clickable", "typeable", "scrollable", "grid", "selected"]] | None = None, path: str | PathLike[str] | None = None, format: Literal["png", "jpeg", "webp"] | None = None, cursor: bool = False, *, timeout: float = 15000, tab_id: str | None = None) -> Image:
         "Take a picture of the viewport, the full page or one element, and show it in the reply."
     def scroll(self, target: str | Sequence[float] | None = None, dx: float = 0, dy: float = 0, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
@@ -498,7 +501,7 @@ class AsyncSmart:
         "Click an element or a point, and wait for what the click causes."
     async def compare_pages(self, url_a: str, url_b: str, *, timeout: float = 30000, tab_id: str | None = None) -> dict[str, Any]:
         "Load two pages in turn, beside the active tab and without the cache."
-    async def compile_recording(self, recording: Mapping[str, Any] | None, name: str, description: str | None = None, first: int | None = None, last: int | None = None, *, timeout: float = 5000) -> dict[str, Any]:
+    async def compile_recording(self, recording: Mapping[str, Any] | None, name: str, description: str | None = None, first: int | None = None, last: int | None = None, parameters: Mapping[str, Any] | None = None, *, timeout: float = 5000) -> dict[str, Any]:
         "Write skills/NAME in the workspace, for `smart.run_skill` to replay without a model."
     async def date_pick(self, target: str | Sequence[float], date: str | float | date | time, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
         "Set a native date field or a calendar widget to YYYY-MM-DD. `value` is what it then shows."
@@ -512,7 +515,7 @@ class AsyncSmart:
         "Drag from one element or point to another. HTML5 and pointer dragging both work."
     async def evaluate(self, js: str, *args: Any, timeout: float = 10000, tab_id: str | None = None) -> Any:
         "Run JavaScript in the page and return its value as plain data. Promises are awaited."
-    async def expect(self, url: str | None = None, text: str | None = None, *, timeout: float = 5000, tab_id: str | None = None) -> dict[str, Any]:
+    async def expect(self, url: str | None = None, text: str | None = None, shows: str | None = None, *, timeout: float = 5000, tab_id: str | None = None) -> dict[str, Any]:
         "Wait until the URL's path is `url` and the page shows `text`, or raise `timeout`."
     async def extract(self, selector: str | None = None, fields: Sequence[str] | None = None, auto: bool = False, max_items: int = 100, max_field_length: int = 500, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
         "Read each match of `selector` as one of `items`, or with `auto` the page's repeated group."
@@ -548,7 +551,7 @@ class AsyncSmart:
         "Close the topmost dialog, product tour or cookie banner. It declines unless told to `accept`."
     async def navigate(self, url: str, referrer: str | None = None, wait_loaded: bool = False, *, timeout: float = 30000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
         "Open an address, and wait until the page has loaded and fetched its first data."
-    async def new_tab(self, url: str | None = None, *, timeout: float = 30000) -> AsyncSmart:
+    async def new_tab(self, url: str | None = None, tab_id: str | None = None, *, timeout: float = 30000) -> AsyncSmart:
         "Open a tab and return a `smart` bound to it. The plain `smart` stays where it is."
     async def next_page(self, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
         "Go to the next page of a list. `next_page_detected` says by what its control was known."
@@ -564,8 +567,10 @@ class AsyncSmart:
         "Return the text of every visible match, in page order. It does not wait for any."
     async def reload(self, *, timeout: float = 30000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
         "Reload the page. This also brings back a tab that has crashed."
-    async def run_skill(self, skill: str, params: Mapping[str, Any] | None = None, start_at: int | None = None, *, timeout: float = 5000) -> dict[str, Any]:
-        "Replay a skill, and return its `data`, its `downloads` and the steps that were `healed`."
+    async def repair_skill(self, skill: str, damage: Mapping[str, Any] | None = None, *, timeout: float = 5000) -> dict[str, Any]:
+        "Save into a skill what its last replay in this session has shown."
+    async def run_skill(self, skill: str, params: Mapping[str, Any] | None = None, start_at: int | None = None, partial: bool = False, *, timeout: float = 5000) -> dict[str, Any]:
+        "Replay a skill, and return its final `url`, its `data` or `result`, and its `downloads`."
     async def screenshot(self, target: str | Sequence[float] | None = None, full_page: bool = False, markup: bool | Literal["clickable", "typeable", "scrollable", "grid", "selected"] | Sequence[Literal["clickable", "typeable", "scrollable", "grid", "selected"]] | None = None, path: str | PathLike[str] | None = None, format: Literal["png", "jpeg", "webp"] | None = None, cursor: bool = False, *, timeout: float = 15000, tab_id: str | None = None) -> Image:
         "Take a picture of the viewport, the full page or one element, and show it in the reply."
     async def scroll(self, target: str | Sequence[float] | None = None, dx: float = 0, dy: float = 0, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:

@@ -113,6 +113,31 @@ def _add_history_verbs(parser: argparse.ArgumentParser, settings: argparse.Argum
     prune.add_argument("--all", action="store_true", help="remove everything")
 
 
+def _add_skill_verbs(parser: argparse.ArgumentParser, settings: argparse.ArgumentParser) -> None:
+    add = _adder(parser, "verb", settings, required=True)
+    listing = add("list", "List the skills of the workspace, of skill_paths and of this project.")
+    listing.add_argument("--json", action="store_true", help="as JSON")
+    show = add("show", "Print a skill's parameters and steps.")
+    show.add_argument("--script", action="store_true", help="print its run.py instead")
+    install = add("install", "Copy a workspace's skill to .claude/skills, or another one in.")
+    install.add_argument("--to", metavar="FOLDER", help="into this folder of skills instead")
+    export = add("export", "Write a test that replays a skill, with a copy of the skill.")
+    export.add_argument("--pytest", action="store_true", required=True, help="for pytest")
+    export.add_argument("--to", metavar="FOLDER", default="tests", help="(default: tests)")
+    export.add_argument(
+        "--param",
+        type=_pair,
+        action="append",
+        default=[],
+        metavar="NAME=VALUE",
+        help="a value, or a secret's name",
+    )
+    for each in (show, install, export):
+        each.add_argument("skill", help="its name, or the path of its folder")
+    for each in (install, export):
+        each.add_argument("--force", action="store_true", help="replace what is there")
+
+
 def _add_init(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-a",
@@ -129,6 +154,7 @@ def _add_init(parser: argparse.ArgumentParser) -> None:
         "--full": "also offer each command as a tool",
         "--portal": "have the clients share one `tabkernel serve`",
         "--service": "with --portal, run that server as a systemd or launchd user service",
+        "--skill": "also add an Agent Skill that teaches the command line to agents with a shell",
         "--remove": "take tabkernel out again",
         "--dry-run": "only show the changes",
     }.items():
@@ -200,11 +226,23 @@ def main_parser() -> argparse.ArgumentParser:
     replay.add_argument(
         "--timeout", type=_duration, default=600_000, help="ms, or as 120s (default: 10m)"
     )
-    replay.add_argument("--rows", metavar="FILE", help="a CSV file: replay it once for each row")
+    replay.add_argument(
+        "--rows", metavar="FILE", help="a CSV or .xlsx file: replay it for each row"
+    )
+    replay.add_argument("--sheet", help="that file's sheet, if several would fit")
+    for flag, help in (
+        ("--skip-line", "leave this line out"),
+        ("--keep-line", "it is a row, however it looks"),
+    ):
+        replay.add_argument(flag, type=int, action="append", default=[], metavar="N", help=help)
+    replay.add_argument("--dry-run", action="store_true", help="only show how the file is read")
+    replay.add_argument("--login", metavar="SKILL", help="log in with it first, and if that lapses")
     replay.add_argument(
         "--workers", type=int, default=1, help="how many rows at a time (default: 1)"
     )
-    replay.add_argument("--out", metavar="FILE", help="the results (default: beside the rows)")
+    replay.add_argument(
+        "--out", metavar="FILE", help="the results, .jsonl or .xlsx (default: beside the rows)"
+    )
     replay.add_argument(
         "--retry",
         choices=["failed", "unknown"],
@@ -216,6 +254,7 @@ def main_parser() -> argparse.ArgumentParser:
         each.add_argument(
             "-s", "--session", metavar="NAME", help="in this named session, not a new one"
         )
+    _add_skill_verbs(commands.add_parser("skill", help="List, show and copy skills."), settings)
     _add_init(add("init", "Add tabkernel to your MCP clients, with the settings given here."))
     doctor = add("doctor", "Start a browser and a cell, and check the rest of the set-up.")
     doctor.add_argument("--json", action="store_true", help="as JSON")

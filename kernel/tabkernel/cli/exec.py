@@ -52,10 +52,6 @@ async def _execute(code: str, timeout_ms: float, name: str | None) -> int:
         return int(not (await session.request(cell, on_notice=print_notice)).ok)
 
 
-def run_cell(code: str, timeout_ms: float, name: str | None) -> int:
-    return asyncio.run(_execute(code, timeout_ms, name))
-
-
 def run(arguments: argparse.Namespace) -> int | str:
     try:
         code = _source(arguments)
@@ -63,4 +59,4 @@ def run(arguments: argparse.Namespace) -> int | str:
         return f"{arguments.file} cannot be read: {error.strerror}. To run code directly, use -c."
     except (SyntaxError, UnicodeError):
         return f"{arguments.file} is not UTF-8 text. Save it as UTF-8."
-    return run_cell(code, arguments.timeout, arguments.session)
+    return asyncio.run(_execute(code, arguments.timeout, arguments.session))

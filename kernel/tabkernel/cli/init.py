@@ -9,7 +9,9 @@ import sysconfig
 from dataclasses import fields
 from pathlib import Path
 
+import tabkernel
 from tabkernel import settings
+from tabkernel.cli.skill_places import PROJECT_FOLDERS
 from tabkernel.errors import SettingsError
 from tabkernel.installer import service
 from tabkernel.installer.catalogue import Client, Launch, Portal, clients
@@ -38,6 +40,8 @@ def _launch(chosen: settings.Settings, *words: str) -> Launch:
     for each in fields(chosen):
         if given := os.getenv(settings.variable(each.name)):
             value = getattr(chosen, each.name)
+            if each.name == "skill_paths":
+                given = os.pathsep.join(map(str, value))
             environment[settings.variable(each.name)] = (
                 str(value) if isinstance(value, Path) else given
             )
@@ -74,6 +78,14 @@ def _plan(arguments: argparse.Namespace, chosen: list[Client]) -> tuple[dict[str
         serve = _launch(loaded, "serve", "--port", str(arguments.port), *flags)
         if change := whole_file(unit, None if arguments.remove else service.definition(serve)):
             changes[_SERVICE] = change
+    if arguments.skill or (arguments.remove and not arguments.clients):
+        text = (Path(tabkernel.__file__).with_name("agent_skill") / "tabkernel/SKILL.md").read_text(
+            "utf-8"
+        )
+        for folder in PROJECT_FOLDERS:
+            place = Path.home() / folder / "tabkernel/SKILL.md"
+            if change := whole_file(place, None if arguments.remove else text):
+                changes[f"The Agent Skill in {folder}"] = change
     return changes, is_whole
 
 
@@ -105,7 +117,7 @@ def run(arguments: argparse.Namespace) -> int | str:
         return "A service needs systemd or launchd. Leave out --service, and run `tabkernel serve`."
     arguments.port = arguments.port or 3001
     chosen = [*map(_named, arguments.clients)] or [c for c in clients() if c.is_installed()]
-    if not (chosen or arguments.remove or arguments.service):
+    if not (chosen or arguments.remove or arguments.service or arguments.skill):
         return f"No MCP client was found. Name one with -a: {', '.join(c.name for c in clients())}."
     changes, is_whole = _plan(arguments, chosen)
     for label, change in changes.items():
@@ -123,5 +135,7 @@ def run(arguments: argparse.Namespace) -> int | str:
             f"Keep `tabkernel serve --port {arguments.port}{' --full' * arguments.full}` running, "
             "or add --service."
         )
+    if not (arguments.skill or arguments.remove):
+        print("For an agent that has only a shell, `tabkernel init --skill` adds an Agent Skill.")
     print("Restart any of these clients that is open.")
     return int(not (is_whole and all(made)))

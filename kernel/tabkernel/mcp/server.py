@@ -149,7 +149,8 @@ def _search(arguments: _Search) -> str:
     from tabkernel_bridge.policy.files import Files
 
     try:
-        files = Files(settings.load().workspace, [])
+        chosen = settings.load()
+        files = Files(chosen.workspace, [], chosen.skill_paths)
     except SettingsError:  # execute reports it.
         files = None
     return search(arguments.query, arguments.limit or 5, files)

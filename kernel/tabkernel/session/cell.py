@@ -61,7 +61,6 @@ class Failure:
     message: str
     traceback: list[str] = field(default_factory=list)
     cause: BrowserError | None = None
-    step_cause: BrowserError | None = None  # Likewise, of the step at which a skill failed.
 
 
 @dataclass(frozen=True)

@@ -50,7 +50,9 @@ class SessionCore:
             login.profile if login else None,
             connector(settings),
         )
-        self.shared = Shared(launch, settings.workspace, load_policy(settings), own_ports)
+        self.shared = Shared(
+            launch, settings.workspace, load_policy(settings), own_ports, settings.skill_paths
+        )
         self.history = History(settings, name, self.shared)
         self.dispatcher = Dispatcher(self.shared, self.history.add_command)
         self.keeper = Keeper(login, self.shared, settings) if login else None

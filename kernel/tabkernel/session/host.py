@@ -17,6 +17,7 @@ from tabkernel_bridge.calls.call import Remarks
 from tabkernel_bridge.core import misspellings
 from tabkernel_bridge.core.misspellings import lookup
 from tabkernel_bridge.page.glance import surroundings
+from tabkernel_bridge.recording.format import Origin
 
 _PAGE_ERRORS = (
     "element_not_found",
@@ -53,8 +54,13 @@ class Host:
     async def call(self, request: Command) -> Answer:
         """Every front end's commands go through here."""
         command = lookup(request.surface, request.name)
-        kwargs, remarks = request.kwargs, Remarks(self.notes)
-        if request.tab_id is not None and command.needs in ("page", "tab"):
+        kwargs, remarks = (
+            request.kwargs,
+            Remarks(self.notes, Origin(**request.origin) if request.origin else None),
+        )
+        if request.tab_id is not None and (
+            command.needs in ("page", "tab") or command.type == "new_tab"
+        ):
             kwargs = {"tab_id": request.tab_id} | kwargs
         self._last_tab_id = kwargs.get("tab_id") if isinstance(kwargs.get("tab_id"), str) else None
         self._sink.began(command.smart or command.type)
@@ -77,6 +83,9 @@ class Host:
             kind="outcome" if command.acts else command.returns,
             healed=remarks.healed[-1] if remarks.healed else None,
             complaints=self._redact(remarks.complaints),
+            differences=self._redact(remarks.differences),
+            writes=self._redact([each.model_dump() for each in remarks.writes]),
+            submitted=remarks.submitted,
             bulky=None if command.verbatim else command.bulky,
         )
 

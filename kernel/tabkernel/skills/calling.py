@@ -1,23 +1,65 @@
-"""The cells that check and replay a skill, for front ends that have none of their own."""
+"""The cells that check and replay a skill for `tabkernel replay`."""
 
+from dataclasses import dataclass, field
 from typing import Any
 
+from pydantic import BaseModel
 
-def _with_params(params: dict[str, Any], secrets: dict[str, str], call: str) -> str:
-    """In a variable, so that a traceback does not quote the line with a password in it."""
-    items = [f"{name!r}: {value!r}" for name, value in params.items()]
-    items += [f"{name!r}: secret({value!r})" for name, value in secrets.items()]
-    return f"_params = {{{', '.join(items)}}}\n_result = {call}\n"
+_REPLAY = """\
+try:
+    _ended = {{"result": smart.run_skill({skill!r}, _params, progress={progress})}}
+except BrowserError as _error:
+    _ended = {{"code": _error.code, "message": _error.message, "suggestion": _error.suggestion}}
+    _ended |= _error.details
+    if _ended.get("step") and _error.code != "browser_closed":
+        try:
+            _ended["screenshot"] = smart.screenshot(path={screenshot!r}, timeout=5000)["path"]
+        except BrowserError:
+            pass
+"""
 
 
-def replay_code(skill: str, params: dict[str, Any], secrets: dict[str, str], **options: Any) -> str:
-    """It leaves `_result`. `params` hold plain data, whose repr is a literal."""
-    more = "".join(f", {name}={value!r}" for name, value in options.items())
-    return _with_params(params, secrets, f"smart.run_skill({skill!r}, _params{more})")
+@dataclass(frozen=True)
+class Invocation:
+    skill: str
+    params: dict[str, Any] = field(default_factory=dict)  # Plain data, whose repr is a literal.
+    secrets: dict[str, str] = field(default_factory=dict)
+
+    def _with_params(self, code: str) -> str:
+        """In a variable, so that a traceback does not quote the line with a password in it."""
+        items = [f"{name!r}: {value!r}" for name, value in self.params.items()]
+        items += [f"{name!r}: secret({value!r})" for name, value in self.secrets.items()]
+        return f"_params = {{{', '.join(items)}}}\n{code}"
+
+    def replay_code(self, screenshot: str, progress: bool = False) -> str:
+        """It leaves an `Ended` in `_ended`, as a dict. A failure's picture goes to `screenshot`."""
+        code = _REPLAY.format(skill=self.skill, screenshot=screenshot, progress=progress)
+        return self._with_params(code)
+
+    def check_code(self) -> str:
+        """It fails if the skill or a secret is missing, and does nothing to the page."""
+        return self._with_params(
+            f"bridge.send('load_skill', skill={self.skill!r}, params=_params, partial=True)\n"
+        )
 
 
-def check_code(skill: str, params: dict[str, Any], secrets: dict[str, str]) -> str:
-    """It fails if the skill or a secret is missing, and does nothing to the page."""
-    return _with_params(
-        params, secrets, f"bridge.send('load_skill', skill={skill!r}, params=_params)"
-    )
+class Ended(BaseModel):
+    """How a replay ended: with a `result`, or with the `code` and details of its error."""
+
+    result: dict[str, Any] | None = None
+    code: str = ""
+    message: str = ""
+    suggestion: str = ""
+    step: int = 0  # 0 if nothing was done.
+    reason: str = ""
+    page_message: str = ""
+    submitted: bool = False
+    may_have_run: bool = False
+    url: str = ""
+    data: dict[str, Any] = {}
+    screenshot: str | None = None
+
+    @property
+    def cause(self) -> str:
+        """One line, without the snapshot."""
+        return self.message.partition("\n")[0]

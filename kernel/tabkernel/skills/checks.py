@@ -1,17 +1,43 @@
-"""Chooses the stable URL and text that a replay expects after a step."""
+"""Chooses what a replay should see after a step: the part of what was seen that will not vary."""
 
 import calendar
 import json
 import re
+from typing import Any
 from urllib.parse import unquote, urlsplit
 
+from tabkernel.skills.values import Values, literal
 from tabkernel_bridge.core.errors import letters
+from tabkernel_bridge.core.registry import commands
 from tabkernel_bridge.recording.format import Step
 
 _MOST_WORDS = 5
-# Messages and headings, best first. Rows and list items are data.
-_TELLING_ROLES = ("status", "alert", "heading", "dialog", "paragraph", "text")
-_LINE = re.compile(r'^(?:appeared|changed): (\w+) ("(?:\\.|[^"\\])*")', re.MULTILINE)
+_SHORTEST_SHOWN = 4
+# Best first. Rows and list items are data.
+_MESSAGES, _TITLES = ("message", "status", "alert"), ("heading", "dialog")
+_TEXTS = (*_TITLES, "paragraph", "text")
+_ERROR = re.compile(r'^error: ("(?:\\.|[^"\\])*")', re.MULTILINE)
+_LINE = re.compile(r'^(?:(?:appeared|changed): (\w+)|(message):) ("(?:\\.|[^"\\])*")', re.MULTILINE)
+# These change a field, and check it themselves. What else happens meanwhile is chance.
+_QUIET = [
+    "browser_fill",
+    "browser_type",
+    "browser_hover",
+    "browser_scroll",
+    "browser_check",
+    "browser_select_option",
+    "browser_clear_text",
+    "browser_slider",
+    "select_text",
+    "date_pick",
+    "search_select",
+    "modal_dismiss",
+    "scroll_to",
+    "tab_switch",
+    "next_page",
+    "wait_toast",
+]
+_FIELDS = ("textbox", "searchbox", "combobox", "spinbutton", "option", "listbox")
 _DATE_WORDS = {
     word.lower()
     for names in (calendar.month_name, calendar.month_abbr, calendar.day_name, calendar.day_abbr)
@@ -20,29 +46,100 @@ _DATE_WORDS = {
 _UNSTABLE = re.compile(r"\d|\[withheld|\[secret|[*…]|^[a-f]{8,}$|^[a-z]+(?:[A-Z][a-z]*){3,}$")
 
 
-def expected_url(step: Step, values: list[str]) -> str | None:
-    if not step.url.startswith("http") or (
-        step.url == step.page and step.command != "browser_navigate"
-    ):
-        return None
-    parts = urlsplit(step.url)
+def is_quiet(step: Step) -> bool:
+    return step.command in _QUIET and not step.args.get("submit")
+
+
+def checks_for(step: Step, values: Values, varying: list[str], is_last: bool) -> dict[str, str]:
+    """The arguments of `confirm`, as Python. `varying` is every value that may differ next time."""
+    kinds = {event.type for event in step.events}
+    wanted: dict[str, Any] = {"download": "download" in kinds}
+    is_watchable = not (kinds & {"dialog", "tab_closed"} or step.args.get("settle") is False)
+    has_moved, opens = step.changes.startswith("new page:"), step.command == "browser_navigate"
+    if is_watchable and (has_moved or not is_quiet(step)):
+        url, sends = _url(step, varying), _sending(step, varying)
+        # What a page on the way says, such as "No rows", is about the data of that moment.
+        is_passed = opens or (has_moved and not (sends or is_last))
+        message = None if is_passed else _text(step, _MESSAGES, varying)
+        # On a record's own page the heading is its title.
+        is_data = "*" in (url or "") or re.search(r"[?&]\w*id=\d", step.url)
+        heading = None if is_data else _text(step, _TITLES if is_passed else _TEXTS, varying)
+        # An address that changes without a new page may be the doing of an autosave.
+        is_route = has_moved or not (message or sends)
+        wanted |= {"text": message or heading, "url": url if is_route else None, "sends": sends}
+    errors = [_stable(each, varying) for each in errors_of(step)]
+    wanted["errors"] = [*dict.fromkeys(filter(None, errors))]
+    wanted["allow"] = " ".join(["error"] * (None in errors) + ["difference"] * step.differed)
+    written = {key: literal(value) for key, value in wanted.items() if value}
+    return written | (
+        _shown(step, values) if is_watchable and not (is_quiet(step) or opens) else {}
+    )
+
+
+def last_action(steps: list[Step]) -> Step | None:
+    acts = {name for name, each in commands("bridge").items() if each.acts}
+    return next((step for step in reversed(steps) if step.command in acts), None)
+
+
+def errors_of(step: Step) -> list[str]:
+    return [*map(_unquoted, _ERROR.findall(step.changes))]
+
+
+def path_pattern(url: str, varying: list[str]) -> str:
+    parts = urlsplit(url)
     route = f"#{parts.fragment.partition('?')[0]}" if parts.fragment.startswith(("/", "!/")) else ""
-    slugs = {letters(value) for value in values} - {""}
+    slugs = {letters(value) for value in varying} - {""}
 
     def varies(part: str) -> bool:
         return bool(_UNSTABLE.search(part)) or any(_holds(letters(part), slug) for slug in slugs)
 
-    return "/".join(
-        "*" if varies(p) and "#" not in p else p for p in unquote(parts.path + route).split("/")
+    path = (parts.path + route).split("/")
+    return "/".join("*" if varies(unquote(p)) and "#" not in p else unquote(p) for p in path)
+
+
+def _url(step: Step, varying: list[str]) -> str | None:
+    has_stayed = step.url == step.page and step.command != "browser_navigate"
+    return (
+        None if has_stayed or not step.url.startswith("http") else path_pattern(step.url, varying)
     )
 
 
-def expected_text(step: Step, values: list[str]) -> str | None:
-    seen = [(role, _unquoted(text)) for role, text in _LINE.findall(step.changes)]
+def _sending(step: Step, varying: list[str]) -> str | None:
+    for each in step.writes[::-1]:
+        if each.submits and each.status and each.status < 400 and not each.refused:
+            path = "/".join(
+                "*" if new == "*" else old
+                for old, new in zip(
+                    each.path.split("/"), path_pattern(each.path, varying).split("/"), strict=False
+                )
+            )
+            return f"{each.method} {path} {each.status // 100}xx"
+    return None
+
+
+def _lines(step: Step) -> list[tuple[str, str]]:
+    return [(role or mark, _unquoted(text)) for role, mark, text in _LINE.findall(step.changes)]
+
+
+def _text(step: Step, roles: tuple[str, ...], varying: list[str]) -> str | None:
     # A new page without a heading reports its first words, which are menus and labels.
-    roles = _TELLING_ROLES[:-1] if step.changes.startswith("new page:") else _TELLING_ROLES
-    patterns = (_stable(text, values) for wanted in roles for role, text in seen if role == wanted)
-    return next(filter(None, patterns), None)
+    skipped = "text" if step.changes.startswith("new page:") else ""
+    texts = (text for wanted in roles for role, text in _lines(step) if role == wanted != skipped)
+    return next(filter(None, (_stable(text, varying) for text in texts)), None)
+
+
+def _shown(step: Step, values: Values) -> dict[str, str]:
+    """The longest parameter that the page showed in answer, outside its fields."""
+    shown = " ".join(letters(text) for role, text in _lines(step) if role not in _FIELDS)
+    seen = [
+        each
+        for each in values.known
+        if len(letters(each.text)) >= _SHORTEST_SHOWN
+        and letters(each.text) in shown
+        and not each.is_read
+        and not re.search(r"\[\d+\]", each.expression)  # A list may be shorter.
+    ]
+    return {"shows": max(seen, key=lambda each: len(each.text)).expression} if seen else {}
 
 
 def _unquoted(text: str) -> str:
@@ -64,7 +161,9 @@ def _stable(text: str, values: list[str]) -> str | None:
         if _UNSTABLE.search(word) or bare in _DATE_WORDS or any(_holds(bare, g) for g in given):
             words.append("*")
         else:  # After a number, "item" and "items" are the same word.
-            words.append(word.rstrip(".,:;!?").removesuffix("s") + "*" if counted else word)
+            words.append(
+                word.rstrip(".,:;!?").removesuffix("s") + "*" if counted and len(bare) > 3 else word
+            )
         counted = word.isdigit() and len(word) < 4
     pattern = re.sub(r"\*( ?\*)+", "*", " ".join(words)).strip(" *")
     return pattern if len(letters(pattern)) > 1 else None

@@ -2,11 +2,16 @@
 
 from typing import Any
 
-from tabkernel.skills import folder
-from tabkernel.skills.compiling import compile_steps
+from tabkernel.skills import folder, repair
+from tabkernel.skills.compiling import compile_function, compile_steps
+from tabkernel.skills.markdown import skill_markdown
+from tabkernel.skills.parameters import converted, names_for, refusal
+from tabkernel.skills.values import is_withheld
 from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.core.registry import command
+from tabkernel_bridge.core.secrets import Secret
+from tabkernel_bridge.recording.format import Recording
 
 
 @command(
@@ -15,10 +20,15 @@ from tabkernel_bridge.core.registry import command
     smart="compile_recording",
     needs="nothing",
     keywords="skill save flow repeat reuse automate macro",
-    example="""
-        smart.fill("label=Email", "ann@example.com")
-        compile_recording(None, "enter-email", "Enters an email address", first=-1)["parameters"]
-    """,
+    example='''
+        def enter_email(email):
+            """Enters an email address."""
+            smart.navigate("https://example.com")
+            smart.fill("label=Email", email)
+
+        enter_email("ann@example.com")
+        compile_recording(enter_email, "enter-email")["parameters"]
+    ''',
 )
 async def compile_recording(
     call: Call,
@@ -27,18 +37,32 @@ async def compile_recording(
     description: str | None = None,
     first: int | None = None,
     last: int | None = None,
+    *,
+    parameters: dict[str, str | list[str]] | None = None,
 ) -> dict[str, Any]:
     """Write skills/NAME in the workspace, for `smart.run_skill` to replay without a model.
 
-    `recording` comes from `stop_recording`. With None, the session's recent steps are used:
-    `smart.steps()` lists them, `first` and `last` choose a range, and -1 is the latest.
+    Best, pass a function that has been run: its arguments become the parameters, and its loops,
+    branches and files stay. Otherwise pass what `stop_recording` returned, or None for the recent
+    steps: `smart.steps()` lists them, `first` and `last` choose a range, and -1 is the latest.
+    What was entered then becomes parameters, and `parameters={"label": "bug"}` names others by
+    their recorded values. `fixed` lists the values that will not vary.
     """
     shared = call.shared
-    if recording is None:
-        recording = {"steps": shared.recorder.between(None, None)}
-    recording = shared.secrets.redact(recording.get("session", recording))
+    recent = {"steps": shared.recorder.between(None, None)}
     description = shared.secrets.redact_stored(description)
-    skill = compile_steps(shared.files, recording, name, description, first, last)
+    if recording and "function" in recording:
+        if parameters or first or last:
+            message = "A function's own arguments are its parameters, and all of it is compiled."
+            raise BrowserError("invalid_argument", message, "Leave out parameters, first and last.")
+        skill = compile_function(shared.files, recording, recent, shared.secrets, name, description)
+    else:
+        given = recent if recording is None else recording.get("session", recording)
+        given = shared.secrets.redact(given)
+        if is_withheld(shared.secrets.redact_stored(parameters)):
+            message = "A password is a parameter already, and its value is not kept."
+            raise BrowserError("invalid_argument", message, "Leave it out of parameters.")
+        skill = compile_steps(shared.files, given, name, description, first, last, parameters)
     for warning in skill["warnings"]:
         call.remarks.note(warning)
     return skill
@@ -57,33 +81,88 @@ async def compile_recording(
     """,
 )
 async def load_skill(
-    call: Call, skill: str, params: dict[str, Any] | None = None, start_at: int | None = None
+    call: Call,
+    skill: str,
+    params: dict[str, Any] | None = None,
+    start_at: int | None = None,
+    *,
+    partial: bool = False,
 ) -> dict[str, Any]:
-    """Replay a skill, and return its `data`, its `downloads` and the steps that were `healed`.
+    """Replay a skill, and return its final `url`, its `data` or `result`, and its `downloads`.
 
     If a step fails, the browser stays there. Put things right, then go on with `start_at`.
-    (The bridge type only checks and returns the skill, which then runs in the sandbox.)
+    (The bridge type only checks and returns the skill, which then runs in the sandbox. With
+    `partial`, it lets required parameters be missing.)
     """
-    manifest, source = folder.read(call.shared.files, skill)
-    given = params or {}
-    takes = f"It takes: {', '.join(manifest.parameters) or 'none'}."
-    if unknown := given.keys() - manifest.parameters.keys():
-        message = f"The skill has no parameter {min(unknown)[:60]!r}. {takes}"
-        raise BrowserError("invalid_argument", message, "Nothing was done to the page.")
-    if missing := [
-        k for k, each in manifest.parameters.items() if each.required and given.get(k) is None
-    ]:
-        message = f"The skill needs the parameter {', '.join(missing)}."
-        suggestion = (
-            'Pass it in params; a password can be secret("NAME"). Nothing was done to the page.'
-        )
-        raise BrowserError("invalid_argument", message, suggestion)
+    files, secrets = call.shared.files, call.shared.secrets
+    manifest, source = folder.read(files, place := folder.find(files, skill))
+    given = {key: value for key, value in (params or {}).items() if value is not None}
+    keys = names_for(manifest, params or {})
+    keys = {name: key for name, key in keys.items() if key in given}
+    missing = [k for k, each in manifest.parameters.items() if each.required and k not in keys]
+    if missing and not partial:
+        remedy = 'Pass it in params; a password can be secret("NAME").'
+        raise refusal(f"The skill needs the parameter {', '.join(missing)}.", remedy)
     if start_at is not None and start_at < 1:
-        raise BrowserError(
-            "invalid_argument", "Steps are counted from 1.", "Pass the failed step's number."
+        raise refusal("Steps are counted from 1.", "Pass the failed step's number.")
+    if manifest.function and (start_at or 1) > 1:
+        raise refusal("A function cannot be resumed in the middle.", "Run it from its start.")
+    values = {name: each.default for name, each in manifest.parameters.items()}
+    stored = {
+        n: p.secret_name for n, p in manifest.parameters.items() if p.secret_name and n not in keys
+    }
+    for name in stored.values():
+        await secrets.check_exists(Secret(name))
+    for name, key in [*keys.items()]:
+        parameter, value = manifest.parameters[name], given[key]
+        await secrets.check_exists(value)
+        if parameter.secret and isinstance(value, str):
+            secrets.withhold(value)
+        if (new := converted(name, parameter, value)) is not value:
+            values[name] = new
+            del keys[name]
+    return manifest.model_dump() | {
+        "source": source,
+        "params": values,
+        "as_given": keys,
+        "secrets": stored,
+        "carried": folder.carried(files, place, manifest),
+    }
+
+
+@command(
+    "repair_skill",
+    smart="repair_skill",
+    needs="nothing",
+    keywords="fix update save healed changed failed step broken",
+    example="""
+        smart.fill("label=Email", "ann@example.com")
+        compile_recording(None, "enter-email", first=-1)
+        smart.run_skill("enter-email")
+        smart.repair_skill("enter-email")
+    """,
+)
+async def repair_skill(
+    call: Call, skill: str, damage: repair.Damage | None = None
+) -> dict[str, Any]:
+    """Save into a skill what its last replay in this session has shown.
+
+    The actions that you did after a step failed take that step's place, and locators that healed
+    are renewed. (A cell supplies `damage` by itself.)
+    """
+    files = call.shared.files
+    manifest, source = folder.read(files, place := folder.find(files, skill))
+    if not damage or not place.is_relative_to(files.workspace):
+        message = (
+            "Only a skill in the workspace that was replayed by smart.run_skill can be repaired."
         )
-    for name, value in given.items():
-        await call.shared.secrets.check_exists(value)
-        if manifest.parameters[name].secret and isinstance(value, str):
-            call.shared.secrets.withhold(value)
-    return manifest.model_dump() | {"source": source}
+        raise BrowserError(
+            "invalid_argument", message, "`tabkernel skill install PATH` copies one there."
+        )
+    steps = Recording(steps=call.shared.recorder.between(None, None)).steps  # type: ignore[arg-type]
+    repaired, healed = repair.save_healed(source, damage, steps)
+    if damage.failed:
+        repaired = repair.save_step(repaired, manifest, damage, steps)
+    if repaired != source:
+        folder.write(files, manifest, repaired, skill_markdown(manifest), place)
+    return {"path": str(place), "step": damage.failed and damage.failed.step, "healed": healed}

@@ -1,17 +1,40 @@
-"""From a recording to a skill's folder."""
+"""From a recording or a function to a skill's folder."""
 
-from typing import Any
+import re
+from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
-from tabkernel.skills import folder
+from tabkernel.skills import checks, folder, review
+from tabkernel.skills.function import Bundle, FunctionScript
 from tabkernel.skills.markdown import inert, skill_markdown
 from tabkernel.skills.script import Script
 from tabkernel.skills.tidying import tidied
 from tabkernel_bridge.core.errors import BrowserError
+from tabkernel_bridge.core.secrets import Secrets
 from tabkernel_bridge.policy.files import Files
-from tabkernel_bridge.recording.format import Recording
+from tabkernel_bridge.recording.format import Recording, Step
+
+Model = TypeVar("Model", bound=BaseModel)
+_UPLOADS = {"file_upload": "path", "browser_file_upload": "files", "handle_file_chooser": "files"}
+
+
+def _parsed(model: type[Model], value: Any) -> Model:
+    try:
+        return model.model_validate(value)
+    except ValidationError as error:
+        place = ".".join(map(str, error.errors()[0]["loc"]))
+        message = f"This is not a recording: {place} {error.errors()[0]['msg']}."
+        remedy = "Pass a function, what stop_recording returned, or None."
+        raise BrowserError("invalid_argument", message, remedy) from None
+
+
+def _successful(steps: list[Step]) -> list[Step]:
+    if not steps:
+        message = "There is no successful step to compile."
+        raise BrowserError("invalid_argument", message, "smart.steps() lists what was recorded.")
+    return steps
 
 
 def compile_steps(
@@ -21,54 +44,100 @@ def compile_steps(
     description: str | None,
     first: int | None = None,
     last: int | None = None,
+    parameters: dict[str, Any] | None = None,
 ) -> dict[str, Any]:
     folder.check_name(name)
-    try:
-        steps = Recording.model_validate(recording).steps
-    except ValidationError as error:
-        place = ".".join(map(str, error.errors()[0]["loc"]))
-        message = f"This is not a recording: {place} {error.errors()[0]['msg']}."
-        raise BrowserError(
-            "invalid_argument", message, "Pass what stop_recording returned, or None."
-        ) from None
-    end = steps[-1].number if steps else 0
+    recorded = _parsed(Recording, recording).steps
+    end = recorded[-1].number if recorded else 0
     low, high = (n + end + 1 if n < 0 else n for n in (first or 0, last or end))
-    steps = tidied([step for step in steps if low <= step.number <= high])
-    if not steps:
-        message = "There is no successful step to compile."
-        raise BrowserError("invalid_argument", message, "smart.steps() lists what was recorded.")
-    script = Script()
-    for step in steps:
-        script.add(step)
-    hosts = (
-        urlsplit(url).hostname
-        for step in steps
-        for url in (step.url, step.page)
-        if url.startswith("http")
-    )
-    site = next(hosts, None) or "a page"
+    recorded = [step for step in recorded if low <= step.number <= high]
+    steps, script = _successful(tidied(recorded)), Script()
+    for key, value in (parameters or {}).items():
+        if not re.fullmatch(r"\w{1,40}", key):
+            message = f"{key[:60]!r} cannot name a parameter."
+            raise BrowserError("invalid_argument", message, "Use letters, digits and underscores.")
+        script.name(key, value)
+    script.add_all(steps)
+    for key, value in (parameters or {}).items():
+        if not any(
+            f'params["{key}"]' in each for _, _, args in script.written for each in args.values()
+        ):
+            raise BrowserError(
+                "invalid_argument",
+                f"No step entered, chose, clicked or opened {value!r}, the value of {key}.",
+                "Give the value as the page showed it. smart.steps() lists what was recorded.",
+            )
+    warnings = review.lost_logic(recorded, script)
+    skill = _write(files, name, description, steps, script, script.values.texts(), warnings)
+    return skill | {"fixed": review.fixed_values(script)}
+
+
+def compile_function(
+    files: Files, bundled: Any, recording: Any, secrets: Secrets, name: str, description: str | None
+) -> dict[str, Any]:
+    folder.check_name(name)
+    bundle = _parsed(Bundle, bundled)
+    recorded = bundle.steps_among(_parsed(Recording, recording).steps)
+    steps = _successful([step for step in recorded if not step.error])
+    script = FunctionScript(bundle, steps, secrets)
+    warnings = script.warnings
+    if recorded[-1].error:
+        warnings.append("The function's last step failed, so what follows it has no checks.")
+    if steps[0].command != "browser_navigate" and steps[0].page.startswith("http"):
+        warnings.append("The function opens no page first, so it works only where the tab is now.")
+    described = description or secrets.redact_stored(script.description)
+    return _write(files, name, described, steps, script, script.varying, warnings, bundle.function)
+
+
+def _write(
+    files: Files,
+    name: str,
+    description: str | None,
+    steps: list[Step],
+    script: Script | FunctionScript,
+    varying: list[str],
+    warnings: list[str],
+    function: str | None = None,
+) -> dict[str, Any]:
+    source = script.source
+    urls = (url for step in steps for url in (step.url, step.page) if url.startswith("http"))
+    site = next((urlsplit(url).hostname for url in urls), None) or "a page"
     usual = f"Repeats the browser task {name} on {site}. Use it when asked for that task."
+    failures = (e for step in steps for e in step.events if e.type == "http_error")
+    uploads = _uploads(steps)
     manifest = folder.Manifest(
         format=folder.FORMAT,
         name=name,
         description=inert(description or "") or inert(usual),
         parameters=script.parameters,
         steps=script.steps_in_words,
-        tolerated_errors=sorted(set(script.tolerated_errors)),
+        tolerated_errors=sorted(
+            {checks.path_pattern(str(e.data.get("url")), varying) for e in failures}
+        ),
+        function=function,
+        files=folder.carry(files, name, uploads),
     )
     markdown = skill_markdown(manifest)
-    warnings = []
-    if folder.has_other_script(files, name, script.source):
+    if folder.has_other_script(files, name, source):
         warnings.append(f"It replaced the skill {name}, whose script is kept as run.py.previous.")
-    last_changes = next((step.changes for step in reversed(steps) if step.changes), "")
-    if "\nerror: " in last_changes:
-        warnings.append("The recording ends on an error message, so a replay will expect it.")
-    path = folder.write(files, manifest, script.source, markdown)
-    parameters = manifest.model_dump()["parameters"]
+    if review.ends_on_error(steps):
+        warnings.append("The recording ends on an error message, so a replay will accept it there.")
+    if set(uploads) - manifest.files.keys():
+        limit = folder.LARGEST_ASSET >> 20
+        warnings.append(
+            f"A file that it uploads is gone or over {limit} MB, so the skill has no copy."
+        )
     return {
         "name": name,
-        "path": str(path),
+        "path": str(folder.write(files, manifest, source, markdown)),
         "skill_markdown": markdown,
-        "parameters": parameters,
+        "parameters": {key: each.shown() for key, each in manifest.parameters.items()},
         "warnings": warnings,
     }
+
+
+def _uploads(steps: list[Step]) -> list[str]:
+    given = (step.args.get(_UPLOADS[step.command]) for step in steps if step.command in _UPLOADS)
+    return [
+        str(path) for each in given if each for path in (each if isinstance(each, list) else [each])
+    ]

@@ -1,261 +1,354 @@
-"""Writes a skill's run.py. Whatever came from a page or a cell goes in as a literal."""
+"""Writes the run.py of a skill that was recorded step by step."""
 
-import keyword
 import re
-import unicodedata
 from dataclasses import dataclass, field
 from typing import Any
-from urllib.parse import quote, urlsplit
 
 from tabkernel.skills import checks
 from tabkernel.skills.folder import Parameter
-from tabkernel.skills.markdown import in_words
+from tabkernel.skills.logins import login_steps
+from tabkernel.skills.markdown import field_words, in_words
+from tabkernel.skills.parameters import identifier, kind_of, unused
+from tabkernel.skills.values import Known, Values, call, is_withheld, literal
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.core.registry import Command, commands
-from tabkernel_bridge.core.secrets import WITHHELD
 from tabkernel_bridge.recording.format import Located, Step
 
-_HEADER = """\
+HEADER = """\
 # Replayed in the sandbox by smart.run_skill. It is ordinary cell code, so edit it freely.
-#   step(n)      is true unless the replay resumes after step n
-#   one_of(...)  tries its selectors in turn; quoted(text) makes text safe inside one
-#   params       holds the parameters, and whatever is put into data is returned
-#   tab(n)       is the nth tab of the replay; smart is the first
+#   step(n)       is true unless the replay resumes after step n
+#   one_of(...)   tries its selectors in turn; quoted(text) and in_url(text) make text safe
+#   confirm(...)  fails unless the step went as in the recording
+#   params        holds the parameters, and whatever is put into data is returned
+#   tab(n)        is the nth tab of the replay; smart is the first
 """
-_LINE_LENGTH = 100
 # What a parameter is called if its field has no label, where the argument's name would not do.
 _PARAMETER_NAMES = {"value": "text", "files": "file", "path": "file", "prompt_text": "answer"}
 _READS = {"get_text": "text", "get_all_text": "items", "browser_evaluate": "result"}
-_UNCHECKED = (
-    "browser_fill",
-    "browser_type",
-    "browser_hover",
-    "browser_scroll",
-    "browser_check",
+_BY_NAME_ONLY = ("timeout", "checked", "button", "dx", "modifiers", "referrer")
+# An empty value cannot be chosen, so it leaves such a field alone.
+_CHOOSERS = (
     "browser_select_option",
-    # These check their own results.
-    *(
-        "date_pick",
-        "search_select",
-        "modal_dismiss",
-        "scroll_to",
-        "tab_switch",
-        "next_page",
-        "wait_toast",
-    ),
+    "search_select",
+    "date_pick",
+    "file_upload",
+    "browser_file_upload",
 )
-
-
-def _is_withheld(value: object) -> bool:
-    return any(mark in repr(value) for mark in (WITHHELD, quote(WITHHELD), "[secret "))
-
-
-def _literal(value: Any) -> str:
-    text = repr(value)
-    plain = isinstance(value, str) and text[0] == "'" and '"' not in text and "\\'" not in text
-    return f'"{text[1:-1]}"' if plain else text
-
-
-def _call(function: str, args: list[str], indent: int) -> str:
-    line = f"{function}({', '.join(args)})"
-    if "\n" not in line and indent + len(line) <= _LINE_LENGTH:
-        return line
-    return "".join(
-        [f"{function}(\n", *(f"{' ' * indent}    {each},\n" for each in args), " " * indent, ")"]
-    )
-
-
-def _identifier(label: str, fallback: str) -> str:
-    """Three short words at most, which is too little for a page to give an order in."""
-    plain = unicodedata.normalize("NFKD", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", label))
-    plain = plain.encode("ascii", "ignore").decode().lower()
-    plain = plain.replace("e-mail", "email").replace(WITHHELD, "")
-    name = "_".join(re.findall(r"[a-z][a-z0-9]*", plain)[:3])[:24].strip("_")
-    return name if name and not keyword.iskeyword(name) else fallback
+_REPEATS = re.compile(r"confirm|repeat|again|re-?(type|enter)|verif", re.IGNORECASE)
 
 
 @dataclass
 class Script:
     parameters: dict[str, Parameter] = field(default_factory=dict)
+    values: Values = field(default_factory=Values)
     steps_in_words: list[str] = field(default_factory=list)
-    tolerated_errors: list[str] = field(default_factory=list)
+    # For each step of the script, the recorded step and the Python of its arguments.
+    written: list[tuple[int, Step, dict[str, str]]] = field(default_factory=list)
+    tabs: list[str] = field(default_factory=list)
+    known_passwords: list[str] = field(default_factory=list)  # Those of a step that is repaired.
+    _last: Step | None = None
     _blocks: list[str] = field(default_factory=list)
-    _tabs: list[str] = field(default_factory=list)
+    _contexts: list[str] = field(default_factory=list)
     _data_names: dict[object, str] = field(default_factory=dict)
+    _by_secret: dict[str, list[str]] = field(default_factory=dict)
+    _named: dict[str, Any] = field(default_factory=dict)
+    _old_names: dict[str, Any] = field(default_factory=dict)
 
     @property
     def source(self) -> str:
-        return "\n".join([_HEADER, *self._blocks])
+        return "\n".join([HEADER, *self._blocks])
 
-    def add(self, step: Step) -> None:
+    def name(self, name: str, value: Any) -> None:
+        """Make a parameter of a recorded value, wherever that stands."""
+        kind = "text" if isinstance(value, int | float) else kind_of(value)
+        default = value if isinstance(value, list) else str(value)
+        self.parameters[name] = Parameter(required=False, default=default, type=kind)
+        self._named[name] = default
+        self.values.add(default, f"params[{literal(name)}]", is_named=True)
+
+    def add_all(self, steps: list[Step]) -> None:
+        login, guard = login_steps(steps), ""
+        self._last = checks.last_action(steps)
+        for step in steps:
+            self._reach_tab(step)
+            args, lines = self.lines_of(step)
+            if any(step is each for each in login):
+                guard = guard or self.target(step, step.targets["target"], 4)
+                self._add_block(step, args, lines, " and not logged_in(*login)")
+            else:  # The way to a login leads elsewhere for a user who is logged in.
+                self._add_block(step, args, lines[:1] if login and step is steps[0] else lines)
+            opened = (each for each in step.events if each.type == "tab_created")
+            for event in opened:
+                self.tabs.append(str(event.data.get("tab_id")))
+                self._contexts.append(step.context)
+        if guard:
+            entered = (
+                args for _, step, args in self.written if any(step is each for each in login)
+            )
+            names = dict.fromkeys(
+                re.findall(r'params\["(\w+)"\]', str([*map(dict.values, entered)]))
+            )
+            user = [f"params[{literal(n)}]" for n in names if not self.parameters[n].secret]
+            said = "# Where its login begins, and as whom.\n"
+            self._blocks.insert(0, f"{said}login = [{', '.join([guard, *user])}]\n")
+
+    def lines_of(self, step: Step) -> tuple[dict[str, str], list[str]]:
+        """The Python of each of its arguments, and of the whole step."""
         command = commands("bridge").get(step.command)
         known = {*command.parameters, "timeout", "settle"} if command else set()
         if not command or not command.recorded or step.args.keys() - known:
             message = f"Step {step.number} of the recording is not one that can be replayed."
             raise BrowserError("invalid_argument", message, "Record it again.")
-        self._reach_tab(step)
-        args = {name: self._argument(step, name, value) for name, value in step.args.items()}
-        args |= {
-            name: self._target(step, each) for name, each in step.targets.items() if name in known
+        targets = {
+            name: self.target(step, each) for name, each in step.targets.items() if name in known
         }
-        if step.command in ("browser_file_upload", "handle_file_chooser") and not args.keys() & {
-            "files",
-            "cancel",
-        }:
-            args["files"] = self._parameter("file", None)
-        used = [name for name in self.parameters if f"params[{_literal(name)}]" in args.values()]
-        self._add_block(in_words(step, command, used), self._lines(step, command, args))
-        for event in step.events:
-            if event.type == "tab_created":
-                self._tabs.append(str(event.data.get("tab_id")))
-            elif event.type == "http_error":
-                self.tolerated_errors.append(urlsplit(str(event.data.get("url"))).path)
+        args = {
+            name: targets.get(name) or self._argument(step, command, name, value)
+            for name, value in step.args.items()
+        } | targets
+        takes_files = step.command in ("browser_file_upload", "handle_file_chooser")
+        if takes_files and not args.keys() & {"files", "cancel"}:
+            args["files"] = self._parameter("file", Parameter(required=True))
+        return args, self._lines(step, command, args)
 
-    def _add_block(self, words: str, lines: list[str]) -> None:
+    def _add_block(
+        self, step: Step, args: dict[str, str], lines: list[str], guard: str = ""
+    ) -> None:
+        used = dict.fromkeys(re.findall(r'params\["(\w+)"\]', " ".join(args.values())))
+        is_varied = "params[" in args.get("target", "") or "data[" in args.get("target", "")
+        names = [name for name in used if name in self.parameters]
+        self._add_lines(in_words(step, names, is_varied), lines, guard)
+        self.written.append((len(self.steps_in_words), step, args))
+
+    def _add_lines(self, words: str, lines: list[str], guard: str = "") -> None:
         self.steps_in_words.append(words)
         body = "".join(f"    {line}\n" for line in lines)
-        self._blocks.append(f"if step({len(self.steps_in_words)}):  # {words}\n{body}")
+        self._blocks.append(f"if step({len(self.steps_in_words)}){guard}:  # {words}\n{body}")
 
     def _reach_tab(self, step: Step) -> None:
         """A recording may begin on a page, or move to a tab, that none of its steps opened."""
-        if step.tab_id in self._tabs:
+        if step.tab_id in self.tabs:
             return
-        self._tabs.append(step.tab_id)
         on_page = step.page.startswith("http") and step.command != "browser_navigate"
-        url = [self._argument(step, "url", step.page)] if on_page else []
-        if len(self._tabs) > 1:
-            self._add_block("Open a new tab", [_call("smart.new_tab", url, 4)])
+        url = [self._address(step.page)] if on_page else []
+        if self.tabs and step.context not in self._contexts:
+            self._add_lines("Open a tab with cookies of its own", [call("new_context", url, 4)])
+        elif self.tabs:
+            beside = _tab_name(self._contexts.index(step.context) + 1)
+            self._add_lines("Open a new tab", [call(f"{beside}.new_tab", url, 4)])
         elif url:
-            self._add_block("Open the first page", [_call("smart.navigate", url, 4)])
+            self._add_lines("Open the first page", [call("smart.navigate", url, 4)])
+        self.tabs.append(step.tab_id)
+        self._contexts.append(step.context)
 
     def _lines(self, step: Step, command: Command, args: dict[str, str]) -> list[str]:
-        number = self._tabs.index(step.tab_id) + 1
-        page = "smart" if number == 1 else f"tab({number})"
+        number = self.tabs.index(step.tab_id) + 1
         if command.smart:
-            call = _call(f"{page}.{command.smart}", _spelt(command, args), 4)
+            line = call(f"{_tab_name(number)}.{command.smart}", _spelt(command, args), 4)
         else:
-            args = {"selector" if name == "target" else name: value for name, value in args.items()}
-            args |= {"tab_id": f"{page}.tab_id"} if number > 1 else {}
-            call = _call(
-                "bridge.send", [_literal(command.type), *(f"{k}={v}" for k, v in args.items())], 4
-            )
+            named = {
+                "selector" if name == "target" else name: value for name, value in args.items()
+            }
+            named |= {"tab_id": f"{_tab_name(number)}.tab_id"} if number > 1 else {}
+            given = [literal(command.type), *(f"{k}={v}" for k, v in named.items())]
+            line = call("bridge.send", given, 4)
         if command.reads:
-            return self._keeping(step, page, call, args)
-        kinds = {event.type for event in step.events}
-        if not command.acts or kinds & {"dialog", "tab_closed"} or step.args.get("settle") is False:
-            return [call]
-        values = [
-            each.default for each in self.parameters.values() if isinstance(each.default, str)
+            return self._keeping(step, line)
+        if not command.acts:
+            return [line]
+        stated = checks.checks_for(step, self.values, self.values.texts(), step is self._last)
+        is_checked = stated or not checks.is_quiet(step)
+        lines = [
+            line,
+            *[call("confirm", [f"{k}={v}" for k, v in stated.items()], 4)] * bool(is_checked),
         ]
-        quiet = step.command in _UNCHECKED and not step.args.get("submit")
-        expected = {
-            "url": checks.expected_url(step, values),
-            "text": None if quiet else checks.expected_text(step, values),
-        }
-        stated = [f"{key}={_literal(value)}" for key, value in expected.items() if value]
-        lines = [call, *([_call(f"{page}.expect", stated, 4)] if stated else [])]
-        return lines + ["expect_download()"] * ("download" in kinds)
+        choice = args.get(command.variables[0], "") if step.command in _CHOOSERS else ""
+        if re.fullmatch(r'params\["\w+"\]', choice):
+            return [
+                f'if {choice} != "":',
+                *("    " + each.replace("\n", "\n    ") for each in lines),
+            ]
+        return lines
 
-    def _keeping(self, step: Step, page: str, call: str, args: dict[str, str]) -> list[str]:
+    def _keeping(self, step: Step, line: str) -> list[str]:
         """Reads of the same list add up, as they do over pages."""
         label = step.targets["target"].label if "target" in step.targets else ""
         lists = step.command == "get_all_text"
         key = (step.tab_id, str(step.args.get("target"))) if lists else object()
-        if key not in self._data_names:
-            name = _identifier(label, _READS.get(step.command, step.command.removeprefix("get_")))
-            self._data_names[key] = _unused(name, self._data_names.values())
-        place = _literal(self._data_names[key])
+        is_first = key not in self._data_names
+        if is_first:
+            fallback = _READS.get(step.command, step.command.removeprefix("get_"))
+            name = identifier(label, fallback, clean=False)
+            self._data_names[key] = unused(name, self._data_names.values())
+        place = literal(self._data_names[key])
+        only_items = step.command in ("paginate", "extract")
+        for path, text in step.values if is_first else ():
+            if not only_items or path[:1] == ["items"]:
+                keys = "".join(f"[{literal(each)}]" for each in path[only_items:])
+                self.values.add(text, f"str(data[{place}]{keys})", is_read=True)
         if not lists:
-            return [
-                f"data[{place}] = {call}" + '["items"]' * (step.command in ("paginate", "extract"))
-            ]
-        lines = [f"found = {call}", f"data.setdefault({place}, []).extend(found)"]
-        return [
-            lines[0],
-            *(['assert found, "The list that was recorded is not there."'] * step.found_any),
-            lines[1],
-        ]
+            return [f"data[{place}] = {line}" + '["items"]' * only_items]
+        check = ['assert found, "The list that was recorded is not there."'] * step.found_any
+        return [f"found = {line}", *check, f"data.setdefault({place}, []).extend(found)"]
 
-    def _argument(self, step: Step, name: str, value: Any) -> str:
-        variables = commands("bridge")[step.command].variables
-        fallback = _PARAMETER_NAMES.get(name, name)
-        target = step.targets.get("target")
-        if name in variables and value != "":
-            label = target.label if target and fallback != "file" and len(variables) == 1 else ""
-            default = value[0] if isinstance(value, list) and len(value) == 1 else value
-            return self._parameter(
-                _identifier(label, fallback),
-                None if _is_withheld(value) else default,
-                _is_withheld(value),
-            )
-        if _is_withheld(value) and name not in step.targets:
-            return self._parameter(name, None)
+    def _address(self, url: str) -> str:
+        if is_withheld(url):
+            return self._parameter("url", Parameter(required=True, description="The address"))
+        return self.values.in_url(url) or literal(url)
+
+    def _argument(self, step: Step, command: Command, name: str, value: Any) -> str:
+        if name in command.variables and value != "":
+            return self._entered(step, command, name, value)
+        if name == "url" and isinstance(value, str):
+            return self._address(value)
+        if is_withheld(value):
+            return self._parameter(name, Parameter(required=True))
         if name == "args" and isinstance(value, list):
-            return ", ".join(map(_literal, value))
-        return _literal(
-            tuple(value) if name in ("target", "source") and isinstance(value, list) else value
+            return ", ".join(self._fixed(each) for each in value)
+        if name in ("target", "source") and isinstance(value, list):
+            return literal(tuple(value))
+        if name in ("target", "source", "selector", "click", "wait_for") and isinstance(value, str):
+            return self.values.in_locator(value) or literal(value)
+        return self._fixed(value) if name == "name" else literal(value)
+
+    def _fixed(self, value: Any) -> str:
+        linked = isinstance(value, str) and self.values.only(named=True, read=True).in_text(value)
+        return linked or literal(value)
+
+    def _entered(self, step: Step, command: Command, name: str, value: Any) -> str:
+        target = step.targets.get("target")
+        fallback = _PARAMETER_NAMES.get(name, name)
+        label = (
+            target.label if target and fallback != "file" and len(command.variables) == 1 else ""
+        )
+        hidden = is_withheld(value)
+        if isinstance(value, list) and len(value) == 1 and fallback == "file":
+            value = value[0]
+        old_name = self._old_name(
+            identifier(label, fallback, clean=False), None if hidden else value
+        )
+        about = field_words(step) if label else ""
+        wanted = identifier(label, "body" if target and target.multiline else fallback)
+        wanted = "body" if wanted == "text" and target and target.multiline else wanted
+        if hidden:
+            return self._password(wanted, label, step.secrets.get(name, ""), about, old_name)
+        if linked := self._linked(value):
+            if (found := re.fullmatch(r'params\["(\w+)"\]', linked)) and found[
+                1
+            ] in self.parameters:
+                self._also_called(found[1], old_name, about)
+            return linked
+        parameter = Parameter(required=False, default=value, type=kind_of(value), description=about)
+        if parameter.type not in ("list", "date"):
+            parameter.type = "text"
+        expression = self._parameter(wanted, parameter, old_name)
+        self.values.add(value, expression)
+        return expression
+
+    def _linked(self, value: Any) -> str | None:
+        """Python for a value that is made of named parameters, or of what was read."""
+        if isinstance(value, list):
+            items = [self.values.only(named=True).in_text(str(each)) for each in value]
+            if whole := next((n for n, each in self._named.items() if each == value), None):
+                return f"params[{literal(whole)}]"
+            written = (new or literal(old) for new, old in zip(items, value, strict=True))
+            return f"[{', '.join(written)}]" if any(items) else None
+        text = str(value)
+        if whole := next((n for n, each in self._named.items() if each == [text]), None):
+            return f"params[{literal(whole)}]"
+        if whole := next((n for n, each in self._named.items() if each == text), None):
+            return f"params[{literal(whole)}]"
+        # A page that repeats an entered value does not make the next entry a copy of the page.
+        if text in [each.text for each in self.values.known if not each.is_read]:
+            return None
+        # A list or a table holds so many values that only a distinctive one counts.
+        read = [
+            k
+            for k in self.values.only(read=True).known
+            if len(text) > 3 or k.expression.count("[") == 1
+        ]
+        # Before parameters are looked for in it: order 17 may happen to cost 17.50.
+        copied = Values(known=[each for each in read if each.text == text]).in_text(text)
+        scalars = Values(known=[each for each in read if each.expression.count("[") == 1])
+        known = Values(known=self.values.only(named=True).known + read)
+        return copied or scalars.part_of_read(text) or known.in_text(text)
+
+    def _password(self, name: str, label: str, identity: str, about: str, old_name: str) -> str:
+        """Two values are never one parameter. One value is, if it is only repeated."""
+        if self.known_passwords:
+            return f"params[{literal(self.known_passwords.pop(0))}]"
+        earlier = self._by_secret.setdefault(identity, []) if identity else []
+        same = [each for each in earlier if each == name or _REPEATS.search(label)]
+        if same:
+            return f"params[{literal(same[-1])}]"
+        stored = identity if identity and not identity.startswith("#") else None
+        if name in self.parameters and stored:
+            name = "_".join(
+                dict.fromkeys([*identifier(stored, name).split("_"), *name.split("_")])
+            )[:36]
+        name = unused(name, self.parameters)
+        earlier.append(name)
+        parameter = Parameter(
+            required=not stored, secret=True, secret_name=stored, description=about
+        )
+        return self._parameter(name, parameter, old_name)
+
+    def _old_name(self, name: str, default: Any) -> str:
+        if self._old_names.get(name, default) != default:
+            name = unused(name, self._old_names)
+        self._old_names[name] = default
+        return name
+
+    def _also_called(self, name: str, old_name: str, about: str = "") -> None:
+        parameter = self.parameters[name]
+        parameter.description = parameter.description or about
+        is_taken = any(old_name in (n, *each.aliases) for n, each in self.parameters.items())
+        if old_name and not is_taken:
+            parameter.aliases = [*parameter.aliases, old_name]
+
+    def _parameter(self, name: str, parameter: Parameter, old_name: str = "") -> str:
+        # A field that is filled again with the same value, as after a failed login, is the same.
+        earlier = self.parameters.get(name)
+        if not (earlier and earlier.default == parameter.default and parameter.default is not None):
+            self.parameters[name := unused(name, self.parameters)] = parameter
+        self._also_called(name, old_name)
+        return f"params[{literal(name)}]"
+
+    def target(self, step: Step, target: Located, indent: int = 8) -> str:
+        # A field's label is not a value, even if it reads like one that was typed.
+        is_field = bool(commands("bridge")[step.command].variables)
+        in_row = any(":has-text(" in each for each in target.locators)
+        known = [
+            each
+            for each in self.values.known
+            if each.is_named or ((in_row or not is_field) and _can_name_element(each, step))
+        ]
+        if written := Values(known=known).target(target.locators, indent):
+            return written
+        raise BrowserError(
+            "invalid_argument",
+            f"No way was found to locate the element of step {step.number} again.",
+            "Do that step with a selector of your own, or leave it out with first= and last=.",
         )
 
-    def _parameter(self, name: str, default: Any, secret: bool = False) -> str:
-        parameter = Parameter(required=default is None, default=default, secret=secret)
-        # A field that is filled again with the same value, as after a failed login, is the same.
-        name = name if self.parameters.get(name) == parameter else _unused(name, self.parameters)
-        self.parameters[name] = parameter
-        return f"params[{_literal(name)}]"
 
-    def _target(self, step: Step, target: Located) -> str:
-        usable = [each for each in target.locators if not _is_withheld(each)]
-        if not usable:
-            raise BrowserError(
-                "invalid_argument",
-                f"No way was found to locate the element of step {step.number} again.",
-                "Do that step with a selector of your own, or leave it out with first= and last=.",
-            )
-        # If one locator follows a parameter, the others would heal to the recorded value's element.
-        locators = [*filter(None, map(self._following_parameter, usable))] or [
-            *map(_literal, usable)
-        ]
-        return locators[0] if len(locators) == 1 else _call("one_of", locators, 8)
+def _can_name_element(known: Known, step: Step) -> bool:
+    """A button's caption that was also read from the page is no link to that read."""
+    target = step.targets.get("target")
+    is_button = bool(target and target.role == "button")
+    return not known.is_read or (len(known.text) > 3 and not is_button)
 
-    def _following_parameter(self, locator: str) -> str | None:
-        for name, parameter in self.parameters.items():
-            before, found, after = locator.partition(f'"{parameter.default}"')
-            if (
-                found
-                and isinstance(parameter.default, str)
-                and before.endswith(("name=", "text=", "has-text("))
-            ):
-                parts = [
-                    _literal(before),
-                    f"quoted(params[{_literal(name)}])",
-                    *([_literal(after)] * bool(after)),
-                ]
-                return " + ".join(parts)
-        return None
+
+def _tab_name(number: int) -> str:
+    return "smart" if number == 1 else f"tab({number})"
 
 
 def _spelt(command: Command, args: dict[str, str]) -> list[str]:
     """By position for as long as that reads well, and by name after."""
     positional = []
     for name in list(command.parameters)[:2]:
-        if name not in args or name in (
-            "timeout",
-            "checked",
-            "button",
-            "dx",
-            "modifiers",
-            "referrer",
-        ):
+        if name not in args or name in _BY_NAME_ONLY:
             break
         positional.append(name)
-    return [
-        *(args[name] for name in positional),
-        *(f"{k}={v}" for k, v in args.items() if k not in positional),
-    ]
-
-
-def _unused(name: str, taken: Any) -> str:
-    used = set(taken)
-    return next(
-        n for n in (name, *(f"{name}_{i}" for i in range(2, len(used) + 3))) if n not in used
-    )
+    named = (f"{k}={v}" for k, v in args.items() if k not in positional)
+    return [*(args[name] for name in positional), *named]

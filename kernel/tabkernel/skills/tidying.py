@@ -64,6 +64,6 @@ def _merged(first: Step, second: Step) -> Step | None:
     clear = {"clear": True} if name == "value" or first.args.get("clear") else {}
     options = {key: value for key, value in second.args.items() if key in ("submit", "delay")}
     args = {"text": WITHHELD if WITHHELD in text else text, **clear, **options}
-    return second.model_copy(
-        update={"command": "browser_type", "args": args, "targets": first.targets}
-    )
+    merged = {"command": "browser_type", "args": args, "targets": first.targets}
+    # The parts of a password are a new value, and so are never one parameter with another.
+    return second.model_copy(update=merged | {"secrets": {}})

@@ -28,13 +28,13 @@ def run(source: str, filename: str, variables: dict[str, Any]) -> Any:
 
 def restrict(source: str, filename: str) -> ast.Module:
     try:
-        tree: ast.Module = CellPolicy(filename).visit(_parse(source, filename))
+        tree: ast.Module = CellPolicy(filename).visit(parse(source, filename))
     except (RecursionError, MemoryError):  # The parser reports deep nesting as either.
         raise RefusedSyntax("The cell is nested too deeply. Split the expression up.") from None
     return tree
 
 
-def _parse(source: str, filename: str) -> ast.Module:
+def parse(source: str, filename: str) -> ast.Module:
     try:
         return ast.parse(source, filename)
     except IndentationError:  # Perhaps the whole cell is indented.

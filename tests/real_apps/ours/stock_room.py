@@ -84,5 +84,24 @@ def delivery_tab():
     )
 
 
+def supplier_tab():
+    fields = {
+        "name": widgets.TextInput(name="Company"),
+        "city": widgets.Select(name="City", options=data["warehouses"]),
+        "terms": widgets.TextAreaInput(name="Terms"),
+    }
+
+    def add():
+        known = json.loads(FILE.read_text()).get("suppliers", [])
+        new = {name: field.value for name, field in fields.items()}
+        if new["name"] in ["", *(each["name"] for each in known)]:
+            pn.state.notifications.error("A supplier needs a name of its own")
+        else:
+            save("suppliers", [*known, new], "Supplier added")
+
+    return pn.Column(*fields.values(), button("Add supplier", add))
+
+
 tabs = pn.Tabs(("Stock", stock_tab()), ("Order", order_tab()), ("Delivery", delivery_tab()))
+tabs.append(("Suppliers", supplier_tab()))
 pn.Column("# Stock room", tabs).servable(title="Stock room")

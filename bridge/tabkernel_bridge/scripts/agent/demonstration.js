@@ -2,27 +2,104 @@
 
 import { listen } from "../link.js";
 import { CONTROLS } from "./describe.js";
-import { focusedElement, nearest } from "./dom.js";
+import { allIn, focusedElement, holds, isVisible, nearest, parentOf } from "./dom.js";
 import { readField } from "./entries.js";
 import { recordOf } from "./locators.js";
+import { excerptOf } from "./names.js";
 import { begin, report } from "./settle.js";
 
 // Their clicks are recorded as the edits that they lead to.
 const EDITED =
   "input:not([type=submit], [type=button], [type=reset], [type=image], [readonly]), textarea, select, option, [contenteditable]";
+const CLICKED = CONTROLS.replace(
+  "[role]",
+  "[role=button], [role=link], [role=option], [role=tab], [role^=menuitem], [role=combobox]",
+);
+const CHOOSING_FIELDS = "[role=combobox], [aria-haspopup=listbox]";
+const DRAG_PIXELS = 12;
+const WHEEL_PAUSE_MS = 300;
+const MOST_WATCHED = 2000;
 const COMMAND_KEYS = /^(Enter|Escape|ArrowUp|ArrowDown|F\d+)$/;
+
+/** The nearest pane that scrolls, or null for the page. @param {Element} element */
+function paneOf(element) {
+  for (let each = /** @type {Element | null} */ (element); each; each = parentOf(each)) {
+    const scrolls = /auto|scroll/.test(getComputedStyle(each).overflow);
+    const hasMore = each.scrollHeight > each.clientHeight || each.scrollWidth > each.clientWidth;
+    if (scrolls && hasMore && !each.matches("html, body")) return each;
+  }
+  return null;
+}
+
+/**
+ * The outermost first, as in a menu within a menu.
+ * @param {Element} control
+ * @param {WeakMap<Element, Element>} revealers
+ */
+function hoversFor(control, revealers) {
+  /** @type {Element[]} */
+  const chain = [];
+  for (let each = revealers.get(control); each && chain.length < 3; each = revealers.get(each)) {
+    if (isVisible(each) && !each.matches("html, body") && !chain.includes(each))
+      chain.unshift(each);
+    else break;
+  }
+  return chain;
+}
+
+/** The date of a calendar's day, if the page spells it out. @param {Element} element */
+function isoDay(element) {
+  const cell = nearest(element, "[data-date], [data-day], [aria-label], [title]");
+  const texts = ["data-date", "data-day", "aria-label", "title"].map(
+    (name) => cell?.getAttribute(name) ?? "",
+  );
+  const iso = texts.find((each) => /^\d{4}-\d\d-\d\d$/.test(each));
+  const worded = texts
+    .find((each) => /\p{L}{3}.* \d{4}$/u.test(each))
+    ?.replace(/(\d)(st|nd|rd|th)\b/, "$1");
+  const time = worded ? Date.parse(`${worded} UTC`) : NaN;
+  if (!/^\d\d?$/.test(excerptOf(element, 3))) return null;
+  return iso ?? (time ? new Date(time).toISOString().slice(0, 10) : null);
+}
 
 /** @param {(message: string) => void} send */
 export function reportPerson(send) {
+  /** @type {{element: Element, dx: number, dy: number, timer: number} | null} */
+  let wheel = null;
+  /** @type {{element: Element, record: object, x: number, y: number} | null} */
+  let pressed = null;
+  /** The list or date field that was opened last, which the steps since then belong to. */
+  let opened = /** @type {{element: Element, record: object, steps: number} | null} */ (null);
+  /** For a control that came on show, the element whose hover did that. */
+  const revealers = /** @type {WeakMap<Element, Element>} */ (new WeakMap());
+  let onShow = new Set();
+  let [hovered, clicked] = /** @type {(Element | null)[]} */ ([null, null]);
+
   /**
    * @param {string} command
    * @param {Element | null} element
    * @param {object} args
+   * @param {object} more `targets` in place of the element's, and how many steps it `replaces`
    */
-  const step = (command, element, args) => {
-    const target = element && recordOf(element, false);
-    send(JSON.stringify({ command, target, args, changes_before: report().changes }));
+  const step = (command, element, args, more = {}) => {
+    endWheel();
+    const targets = element ? { target: recordOf(element, false) } : {};
+    send(JSON.stringify({ command, targets, args, changes_before: report().changes, ...more }));
+    if (opened) opened.steps++;
     begin();
+  };
+  const endWheel = () => {
+    if (!wheel) return;
+    const { element, dx, dy, timer } = wheel;
+    clearTimeout(timer);
+    wheel = null;
+    step("browser_scroll", paneOf(element), { dx: Math.round(dx), dy: Math.round(dy) });
+  };
+  /** @type {(command: string, args: object) => void} */
+  const wholeWidget = (command, args) => {
+    if (opened)
+      step(command, null, args, { targets: { target: opened.record }, replaces: opened.steps });
+    opened = null;
   };
   /** @type {(type: string, handle: (element: Element, event: any) => void) => void} */
   const on = (type, handle) =>
@@ -36,19 +113,66 @@ export function reportPerson(send) {
       true,
     );
 
+  on("pointerover", (element) => {
+    const now = new Set(allIn(document, CLICKED).slice(0, MOST_WATCHED).filter(isVisible));
+    const current = nearest(element, `${CLICKED}, li, tr`) ?? element;
+    for (const each of onShow.size ? now : []) {
+      // A style shows it at once, and a script by the time that the pointer moves on.
+      const cause =
+        current !== each && holds(parentOf(current) ?? current, each) ? current : hovered;
+      if (!onShow.has(each) && cause && cause !== clicked) revealers.set(each, cause);
+    }
+    [onShow, hovered] = [now, current];
+  });
   // At the press, because by the click a menu may have closed.
   on("pointerdown", (element, event) => {
     const label = /** @type {HTMLLabelElement | null} */ (nearest(element, "label"));
-    const control = nearest(
-      element,
-      CONTROLS.replace(
-        "[role]",
-        "[role=button], [role=link], [role=option], [role=tab], [role^=menuitem]",
-      ),
-    );
+    const control = nearest(element, CLICKED);
+    const target = control ?? element;
+    pressed = null;
     if (event.button || element === document.documentElement) return;
+    if (opened && target.matches("[role=option]")) {
+      return wholeWidget("browser_select_option", { option: excerptOf(target, 200) });
+    }
+    const day = opened && isoDay(element);
+    if (day) return wholeWidget("date_pick", { date: day });
+    const field = nearest(element, `${CHOOSING_FIELDS}, input`);
+    if (field && !field.matches("select"))
+      opened = { element: field, record: recordOf(field, false), steps: 0 };
+    else if (!nearest(element, "[class*=calendar i], [class*=picker i], [role=dialog]"))
+      opened = null;
     if (control ? control.matches(EDITED) : label?.control) return;
-    step("browser_click", control ?? element, {});
+    for (const each of hoversFor(target, revealers)) step("browser_hover", each, {});
+    step("browser_click", target, {});
+    clicked = nearest(element, `${CLICKED}, li, tr`) ?? element;
+    pressed = {
+      element: target,
+      record: recordOf(target, false),
+      x: event.clientX,
+      y: event.clientY,
+    };
+  });
+  for (const type of ["pointerup", "drop"]) {
+    on(type, (_, event) => {
+      const from = pressed;
+      pressed = null;
+      if (!from || Math.hypot(event.clientX - from.x, event.clientY - from.y) < DRAG_PIXELS) return;
+      if (getSelection()?.toString()) return;
+      const below = document
+        .elementsFromPoint(event.clientX, event.clientY)
+        .find((each) => !holds(from.element, each) && getComputedStyle(each).position !== "fixed");
+      const record = below && recordOf(below, false);
+      const isPlace = !record || record.is_surface || !record.locators.length;
+      const targets = { source: from.record, ...(isPlace ? {} : { target: record }) };
+      const args = isPlace ? { target: [event.clientX, event.clientY] } : {};
+      step("browser_drag", null, args, { targets, replaces: 1 });
+    });
+  }
+  on("wheel", (element, event) => {
+    if (wheel) clearTimeout(wheel.timer);
+    const [dx, dy] = [(wheel?.dx ?? 0) + event.deltaX, (wheel?.dy ?? 0) + event.deltaY];
+    const timer = window.setTimeout(endWheel, WHEEL_PAUSE_MS);
+    wheel = { element: wheel?.element ?? element, dx, dy, timer };
   });
   on("input", (element) => {
     if (element instanceof HTMLSelectElement) {

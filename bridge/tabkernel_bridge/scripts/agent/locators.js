@@ -153,6 +153,9 @@ export function recordOf(element, reading) {
       isField &&
       (isSecretField(element) ||
         [name, ...hints].some((each) => SENSITIVE.test((each ?? "").replace(/_/g, " ")))),
+    multiline:
+      !element.matches("input, select") &&
+      (isField || !!element.querySelector("textarea, [contenteditable]")),
     is_surface:
       !INTERACTIVE_ROLES.has(role) &&
       element.matches("html, body, canvas, video") &&

@@ -82,8 +82,7 @@ class Report:
     def reply(self, **content: Any) -> CellReply:
         if self.ok:
             return CellReply(status="ok", **content)
-        failure = self.end.failure
-        cause = failure and (failure.cause or failure.step_cause)
+        cause = self.end.failure and self.end.failure.cause
         return CellReply(
             status=self.end.status,
             error_name=self.error_name,

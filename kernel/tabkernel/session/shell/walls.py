@@ -10,8 +10,9 @@ from tabkernel_bridge.chromium.connection import Params
 from tabkernel_bridge.chromium.discovery import has_display
 from tabkernel_bridge.commands.person import RESTARTED
 from tabkernel_bridge.core.errors import BrowserError
-from tabkernel_bridge.page.walls import is_login_address, wall_of
+from tabkernel_bridge.page.walls import wall_of
 from tabkernel_bridge.person.handover import Success
+from tabkernel_bridge.policy.addresses import is_login_address
 
 _PERSON_MS = 120_000
 _ON_THE_COMMAND_LINE = {

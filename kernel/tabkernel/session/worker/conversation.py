@@ -69,8 +69,8 @@ class Conversation:
                 await self._call
 
     def failure(self, report: messages.FailureReport) -> Failure:
-        causes = (self._errors.get(number or 0) for number in (report.cause, report.step_cause))
-        return Failure(report.name, report.message, report.traceback, *causes)
+        cause = self._errors.get(report.cause or 0)
+        return Failure(report.name, report.message, report.traceback, cause)
 
     @contextlib.contextmanager
     def _outliving_faults(self) -> Iterator[None]:
@@ -142,7 +142,12 @@ class Conversation:
             args, kwargs = messages.with_secrets([call.args, call.kwargs], self._process.secret_key)
             tab_id = None if call.tab_id is None else str(call.tab_id)
             command = Command(
-                surface=call.surface, name=call.name, args=args, kwargs=kwargs, tab_id=tab_id
+                surface=call.surface,
+                name=call.name,
+                args=args,
+                kwargs=kwargs,
+                tab_id=tab_id,
+                origin=call.origin.model_dump() if call.origin else None,
             )
             return vars(await self._host.call(command))
         except Exception as error:

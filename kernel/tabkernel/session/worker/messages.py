@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints, TypeAdapte
 
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.core.secrets import Secret
+from tabkernel_bridge.recording.format import Origin
 
 MAX_MESSAGE_BYTES = 8 << 20
 MAX_NESTING = 100
@@ -66,6 +67,7 @@ class CallRequest(_Message):
     args: list[Any] = []
     kwargs: dict[str, Any] = {}
     tab_id: Any = None
+    origin: Origin | None = None
 
 
 class Question(_Message):
@@ -106,7 +108,6 @@ class FailureReport(_Message):
     message: str
     traceback: Annotated[list[str], Field(max_length=100)]
     cause: int | None
-    step_cause: int | None = None
 
 
 class Done(_Message):

@@ -9,14 +9,10 @@ from typing import Any, TextIO
 
 from filelock import FileLock, Timeout
 
-from tabkernel.errors import SessionError
+from tabkernel.skills.batch.sheets import refusal
 
 FORMAT = 1
 Line = dict[str, Any]
-
-
-def _refusal(message: str, remedy: str) -> SessionError:
-    return SessionError("invalid_argument", message, f"{remedy} No row was run.")
 
 
 def _lines(path: Path) -> Iterator[Line]:
@@ -37,8 +33,9 @@ def _lines(path: Path) -> Iterator[Line]:
             elif not is_ours and not text.endswith(b"\n") and b'{"format"'.startswith(text[:9]):
                 file.truncate(file.tell() - len(text))
             elif not is_ours:
-                raise _refusal(
-                    f"{path} holds something other than results of format {FORMAT}.",
+                raise refusal(
+                    path,
+                    f"holds something other than results of format {FORMAT}",
                     "Choose another --out.",
                 )
 
@@ -47,6 +44,9 @@ class Results:
     def __init__(self, path: Path) -> None:
         started = Path(f"{path}.started")
         self._lock = FileLock(f"{path}.lock", blocking=False)
+        self._path, ends = path, Counter[str]()
+        self.statuses: dict[str, str] = {}
+        self.earlier_params: dict[str, str] | None = None
         try:
             self._lock.acquire()
             if not path.exists():  # Removing the results begins anew.
@@ -54,15 +54,16 @@ class Results:
             self._results, self._started = (
                 file.open("a", encoding="utf-8") for file in (path, started)
             )
-            self.statuses = {line["key"]: line["status"] for line in _lines(path)}
-            self.earlier_params = next(_lines(path), {}).get("params")
-            ends = Counter(line["key"] for line in _lines(path))
+            for line in _lines(path):
+                self.statuses[line["key"]] = line["status"]
+                self.earlier_params = self.earlier_params or line.get("params")
+                ends[line["key"]] += 1
             starts = Counter(line["key"] for line in _lines(started))
         except Timeout:
-            raise _refusal(f"Another replay is writing {path}.", "Wait for it.") from None
+            raise refusal(path, "is being written by another replay", "Wait for it.") from None
         except OSError as error:
-            raise _refusal(
-                f"{path} cannot be written: {error.strerror}.", "Choose another --out."
+            raise refusal(
+                path, f"cannot be written: {error.strerror}", "Choose another --out."
             ) from None
         self.cut_short = set(starts - ends)
 
@@ -71,6 +72,10 @@ class Results:
 
     def end(self, line: Line) -> None:
         _append(self._results, line)
+
+    def latest(self) -> list[Line]:
+        """A row's last line is the one that counts."""
+        return [*{line["key"]: line for line in _lines(self._path)}.values()]
 
     def close(self) -> None:
         self._results.close()

@@ -1,13 +1,13 @@
 """Runs rows on workers, each of which is a session that gives every row a clean context."""
 
 import asyncio
-import contextlib
 import hashlib
 import json
 import sys
+import time
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tqdm import tqdm
 
@@ -16,34 +16,52 @@ from tabkernel.errors import SessionError
 from tabkernel.protocol import Cell, CellReply
 from tabkernel.skills.batch.results import Line, Results
 from tabkernel.skills.batch.table import Row, Table
-from tabkernel.skills.calling import check_code, replay_code
+from tabkernel.skills.calling import Ended, Invocation
 from tabkernel_bridge.core.errors import CodedError
 from tabkernel_bridge.core.redaction import Redactor
 from tabkernel_bridge.core.secrets import WITHHELD
 
 # A browser and a session both grow a little with each page, so a worker gets new ones.
 _ROWS_PER_SESSION = 100
-_CLEAN_CONTEXT = """
+_NEW_TAB = """
 used = [tab["id"] for tab in bridge.send("list_tabs") if "connected" not in tab]
-bridge.send("create_browser_context")
+{opening}
 for tab_id in used:
     bridge.send("close_tab", tab_id=tab_id)
 """
+_CLEAN_CONTEXT = _NEW_TAB.format(opening='bridge.send("create_browser_context")')
+_SAME_LOGIN = _NEW_TAB.format(opening='bridge.send("create_tab")')
+_MS_TO_PREPARE = 180_000
 _CUT_SHORT = "An earlier run ended while this row was under way."
 
 
 @dataclass(frozen=True)
 class Task:
-    skill: str
+    call: Invocation  # With the parameters that hold for every row.
     name: str
-    params: dict[str, str]
-    secrets: dict[str, str]
     withheld: set[str]  # The parameters that are written to no file.
     timeout_ms: float
+    login: Invocation | None = None
+
+    def call_for(self, row: Row) -> Invocation:
+        return replace(self.call, params=self.call.params | row.values)
+
+    def screenshot_for(self, what: str) -> str:
+        return time.strftime(f"failures/{self.name}-%Y%m%d-%H%M%S-{what}.png")
 
 
 class Batch:
-    def __init__(self, task: Task, table: Table, results: Results, retry: list[str]) -> None:
+    def __init__(
+        self,
+        task: Task,
+        table: Table,
+        results: Results,
+        retry: list[str],
+        log: Callable[[str], None],
+    ) -> None:
+        self.started = 0
+        self._columns = set(table.columns)
+        self._log = log
         self.counts = Counter[str]()
         self._task = task
         self._results = results
@@ -61,7 +79,8 @@ class Batch:
         """With another column or flag, every row that was done would look new."""
         now, earlier = self._public(row), self._results.earlier_params
         changed = earlier and (
-            now.keys() ^ earlier.keys() or {n for n in self._task.params if now[n] != earlier[n]}
+            now.keys() ^ earlier.keys()
+            or {n for n in self._task.call.params if now[n] != earlier[n]}
         )
         if changed:
             raise SessionError(
@@ -96,7 +115,7 @@ class Batch:
                 async with new_session() as session:
                     for done in range(_ROWS_PER_SESSION):
                         try:
-                            await self._prepare(session, job[1])
+                            await self._prepare(session, is_first=not done)
                         except CodedError:
                             if not done:
                                 raise
@@ -105,45 +124,82 @@ class Batch:
                         if not await self._replay(session, *taken) or not (job := self._next()):
                             break
             except CodedError as error:
-                self._bar.write(f"A worker stopped. {error.message} {error.suggestion}", sys.stderr)
+                self._tell(f"A worker stopped. {error.message} {error.suggestion}")
                 return
             finally:
                 self._put_back += [job] if job else []
 
-    async def _prepare(self, session: SessionClient, row: Row) -> None:
-        code = check_code(self._task.skill, self._task.params | row.values, self._task.secrets)
-        cell = Cell(code=code + _CLEAN_CONTEXT, timeout_ms=180_000, audience="program")
-        if not (reply := await session.request(cell)).ok:
+    async def _prepare(self, session: SessionClient, is_first: bool) -> None:
+        task = self._task
+        # Only what holds for every row, since a row's own bad value fails just that row.
+        given = task.call.params | dict.fromkeys(task.withheld & self._columns, "")
+        code = replace(task.call, params=given).check_code() if is_first else ""
+        await self._run(
+            session, code + (_SAME_LOGIN if task.login and not is_first else _CLEAN_CONTEXT)
+        )
+        if task.login and is_first:
+            await self._log_in(session, task.login)
+
+    async def _run(self, session: SessionClient, code: str) -> CellReply:
+        reply = await session.request(
+            Cell(code=code, timeout_ms=_MS_TO_PREPARE, audience="program")
+        )
+        if not reply.ok:
             suggestion = reply.cause.suggestion if reply.cause else ""
             raise SessionError("action_error", reply.error_message, suggestion)
+        return reply
+
+    async def _log_in(self, session: SessionClient, login: Invocation) -> None:
+        code = login.replay_code(self._task.screenshot_for("login")) + "_ended"
+        if (ended := Ended.model_validate_json((await self._run(session, code)).value)).code:
+            seen = f"See {ended.screenshot}" if ended.screenshot else ended.suggestion
+            raise SessionError("action_error", f"The login failed. {ended.cause}", seen)
 
     async def _replay(self, session: SessionClient, key: str, row: Row) -> bool:
         """Returns whether the session can go on."""
-        task = self._task
-        code = replay_code(task.skill, task.params | row.values, task.secrets) + "_result"
         self._results.begin(key)
+        self.started += 1
+        outcome, login, can_go_on = await self._attempt(session, row), self._task.login, True
+        # Sites show a lapsed login in many ways. Where nothing was sent, trying again does no harm.
+        if login and outcome["status"] == "failed" and outcome["step"] and not outcome["submitted"]:
+            try:
+                await self._run(session, _CLEAN_CONTEXT)
+                await self._log_in(session, login)
+                outcome = await self._attempt(session, row)
+            except CodedError:
+                can_go_on = False
+        self._count(status := self._write(key, row, outcome))
+        return can_go_on and status != "unknown"
+
+    async def _attempt(self, session: SessionClient, row: Row) -> Line:
+        task = self._task
+        code = task.call_for(row).replay_code(task.screenshot_for(f"line-{row.line}")) + "_ended"
         try:
             cell = Cell(code=code, timeout_ms=task.timeout_ms, audience="program")
-            outcome = _outcome(await session.request(cell))
+            return _outcome(await session.request(cell))
         except CodedError as error:
-            outcome = {"status": "unknown", "message": error.message}
-        self._count(status := self._write(key, row, outcome))
-        return status != "unknown"
+            return {"status": "unknown", "message": error.message}
 
     def _public(self, row: Row) -> dict[str, str]:
-        given = self._task.params | row.values
+        given = self._task.call_for(row).params
         return {name: WITHHELD if name in self._task.withheld else given[name] for name in given}
 
+    def _tell(self, text: str) -> None:
+        with self._bar.external_write_mode(sys.stderr):
+            self._log(text)
+
     def _write(self, key: str, row: Row, outcome: Line) -> str:
-        passwords, given = Redactor(), self._task.params | row.values
+        passwords, given = Redactor(), self._task.call_for(row).params
         for name in self._task.withheld & given.keys():
             passwords.learn(given[name], WITHHELD)
         status, told = str(outcome.pop("status")), passwords.redact(outcome, keys=False)
         about = {"row": row.number, "line": row.line, "status": status, "params": self._public(row)}
         self._results.end(about | told | {"key": key})
         if status != "ok":
-            reason = told["message"].partition("\n")[0][:300]
-            self._bar.write(f"Row {row.number} (line {row.line}) {status}: {reason}", sys.stderr)
+            seen = f" See {told['screenshot']}" if told.get("screenshot") else ""
+            self._tell(
+                f"Row {row.number} (line {row.line}) {status}: {told['message'][:400]}{seen}"
+            )
         return status
 
     def _count(self, status: str) -> None:
@@ -152,12 +208,20 @@ class Batch:
 
 
 def _outcome(reply: CellReply) -> Line:
-    if reply.ok:
-        with contextlib.suppress(ValueError):
-            return {"status": "ok", "result": json.loads(reply.value)}
+    """Nobody saw how a step ended if the cell was stopped, or the browser or its link was lost."""
+    if not reply.ok:
+        return {"status": "unknown", "message": reply.error_message}
+    try:
+        ended = Ended.model_validate_json(reply.value)
+    except ValueError:
         return {"status": "ok", "result": None, "message": "Its result was too large to keep."}
-    # Nobody saw how a step ended if the cell was stopped, or the browser or its link was lost.
-    cause = reply.cause
-    is_lost = cause and (cause.code == "browser_closed" or cause.details.get("may_have_run"))
-    is_known = reply.status == "error" and not is_lost
-    return {"status": "failed" if is_known else "unknown", "message": reply.error_message}
+    if ended.result is not None:
+        return {"status": "ok", "url": ended.result["url"], "result": ended.result}
+    is_lost = ended.code == "browser_closed" or ended.may_have_run
+    told = ended.model_dump(
+        include={"url", "data", "step", "page_message", "submitted", "screenshot"}
+    )
+    return {
+        "status": "unknown" if is_lost else "failed",
+        "message": f"{ended.code}: {ended.cause}",
+    } | told

@@ -1,0 +1,329 @@
+"""Writes the run.py of a skill that was compiled from a function.
+
+The function's code stays as it was written. The steps that it made add to it: other locators
+beside its selectors, and a check around each call that had an effect.
+"""
+
+import ast
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from tabkernel.skills import checks
+from tabkernel.skills.folder import Kind, Name, Parameter
+from tabkernel.skills.logins import login_steps
+from tabkernel.skills.markdown import in_words, inert
+from tabkernel.skills.parameters import kind_of, unused
+from tabkernel.skills.values import Known, Values, call, is_withheld, literal
+from tabkernel_bridge.core.errors import BrowserError
+from tabkernel_bridge.core.registry import commands
+from tabkernel_bridge.core.secrets import WITHHELD, Secret, Secrets
+from tabkernel_bridge.recording.format import MOST_STEPS, Located, Step
+
+_HEADER = """\
+# Replayed in the sandbox by smart.run_skill. It is ordinary cell code, so edit it freely.
+#   replay.one_of(...)   tries its selectors in turn
+#   replay.confirm(...)  fails unless the action went as it did when this was compiled
+#   replay.params        holds the parameters
+"""
+_REF = re.compile(r"(\[?ref=)?e\d+\]?")
+_BRITTLE = re.compile(
+    r"(^|[\s>])(\[?ref=)?e\d+\b|[#.][\w-]*(\d{3}|[\da-f]{6})|#(css|ember|mui|radix)"
+)
+_ANNOTATIONS: dict[str, Kind] = {
+    "int": "integer",
+    "float": "number",
+    "bool": "boolean",
+    "list": "list",
+}
+_DOCUMENTED = re.compile(r"^\s*(?::param )?(\w+)(?: \(.*?\))?:\s+(.+)$", re.MULTILINE)
+
+Place = tuple[int, int]
+
+
+class _Model(BaseModel):
+    model_config = ConfigDict(defer_build=True, arbitrary_types_allowed=True)
+
+
+class _Declared(_Model):
+    name: Name
+    required: bool
+    default: Any
+    annotation: str
+
+
+class _Traced(_Model):
+    call: str
+    place: Place | None  # The piece, and the call's index in a walk of its tree.
+    arguments: dict[str, Any]
+
+
+class Bundle(_Model):
+    """What the worker gathered. It is validated like any input."""
+
+    function: Annotated[str, Field(pattern=r"^\w{1,100}$")]
+    doc: str
+    is_async: bool
+    pieces: Annotated[list[str], Field(max_length=500)]
+    parameters: Annotated[list[_Declared], Field(max_length=100)]
+    calls: Annotated[list[_Traced], Field(max_length=MOST_STEPS)]
+
+    def steps_among(self, steps: list[Step]) -> list[Step]:
+        calls = {each.call for each in self.calls}
+        return [each for each in steps if each.origin and each.origin.call in calls]
+
+
+@dataclass
+class _Piece:
+    """Source code, and insertions and replacements that leave the rest of it as it is."""
+
+    source: str
+    tree: ast.Module
+    edits: list[tuple[int, int, str]] = field(default_factory=list)
+
+    def _offset(self, line: int | None, column: int | None) -> int:
+        assert line and column is not None
+        lines = self.source.encode().split(b"\n")
+        return sum(len(each) + 1 for each in lines[: line - 1]) + column
+
+    def span(self, node: ast.expr) -> tuple[int, int]:
+        return self._offset(node.lineno, node.col_offset), self._offset(
+            node.end_lineno, node.end_col_offset
+        )
+
+    def replace(self, node: ast.expr, text: str) -> None:
+        if not any(self.span(node) == each[:2] for each in self.edits):
+            self.edits.append((*self.span(node), text))
+
+    def wrap(self, node: ast.expr, before: str, after: str) -> None:
+        start, end = self.span(node)
+        self.edits = [(start, start, before), *self.edits, (end, end, after)]
+
+    def edited(self) -> str:
+        text, parts, done = self.source.encode(), [], 0
+        for start, end, new in sorted(self.edits, key=lambda edit: edit[:2]):
+            parts += [text[done:start], new.encode()]
+            done = end
+        return b"".join([*parts, text[done:]]).decode()
+
+    def constants(self) -> list[ast.expr]:
+        """Strings and points, but not the parts of an f-string."""
+        nodes = [*ast.walk(self.tree)]
+        inner = {id(part) for n in nodes if isinstance(n, ast.JoinedStr) for part in ast.walk(n)}
+        return [n for n in nodes if isinstance(n, ast.Constant | ast.Tuple) and id(n) not in inner]
+
+
+def _value_of(node: ast.expr) -> Any:
+    if isinstance(node, ast.Tuple):
+        return [_value_of(each) for each in node.elts]
+    return node.value if isinstance(node, ast.Constant) else None
+
+
+class FunctionScript:
+    def __init__(self, bundle: Bundle, steps: list[Step], secrets: Secrets) -> None:
+        self.steps_in_words: list[str] = []
+        self.warnings: list[str] = []
+        self._bundle, self._secrets = bundle, secrets
+        self._pieces = [_Piece(each, ast.parse(each)) for each in bundle.pieces]
+        names = {
+            getattr(n, "id", getattr(n, "name", getattr(n, "arg", "")))
+            for p in self._pieces
+            for n in ast.walk(p.tree)
+        }
+        if "replay" in names:
+            message = "The function uses the name replay, which a skill needs for itself."
+            raise BrowserError(
+                "invalid_argument", message, "Rename it, and run the function again."
+            )
+        self.values = Values("replay.")
+        self.parameters = self._parameters()
+        typed = [
+            v
+            for s in steps
+            for k, v in s.args.items()
+            if k in commands("bridge")[s.command].variables
+        ]
+        read = [text for step in steps for _, text in step.values]
+        self.varying = [*self.values.texts(), *(v for v in typed if isinstance(v, str)), *read]
+        self._last = checks.last_action(steps)
+        self._hide_passwords()
+        self._add_steps(steps)
+
+    @property
+    def description(self) -> str:
+        return self._bundle.doc.partition("\n\n")[0]
+
+    @property
+    def source(self) -> str:
+        bundle = self._bundle
+        names = ", ".join(literal(each.name) for each in bundle.parameters)
+        last = f"{'await ' * bundle.is_async}{bundle.function}(**replay.arguments({names}))"
+        source = "\n\n".join(
+            [_HEADER, *(each.edited() + "\n" for each in self._pieces), last + "\n"]
+        )
+        if self._secrets.redact_stored(source) != source:
+            raise BrowserError(
+                "invalid_argument",
+                "The function's code has a password inside other text.",
+                'Make the password a parameter, or use secret("NAME").',
+            )
+        return source
+
+    def _parameters(self) -> dict[str, Parameter]:
+        documented, found = dict(_DOCUMENTED.findall(self._bundle.doc)), {}
+        for declared in self._bundle.parameters:
+            name = declared.name
+            given = [each.arguments[name] for each in self._bundle.calls if name in each.arguments]
+            example = given[0] if given else declared.default
+            parameter = Parameter(
+                required=declared.required,
+                default=declared.default,
+                type=_ANNOTATIONS.get(declared.annotation) or kind_of(example),
+                description=inert(documented.get(name, ""))[:300],
+            )
+            is_password = (
+                isinstance(example, str) and self._secrets.redact_stored(example) != example
+            )
+            if isinstance(example, Secret) or isinstance(declared.default, Secret) or is_password:
+                stored = next(
+                    (e.name for e in (example, declared.default) if isinstance(e, Secret)), None
+                )
+                parameter = Parameter(
+                    required=not stored,
+                    secret=True,
+                    secret_name=stored,
+                    description=parameter.description,
+                )
+            else:
+                for value in {repr(each): each for each in given}.values():
+                    self.values.add(value, f"replay.params[{literal(name)}]")
+            found[name] = parameter
+        return found
+
+    def _hide_passwords(self) -> None:
+        """One that is written in the code becomes a parameter."""
+        names: dict[str, str] = {}
+        for piece in self._pieces:
+            defaults = {
+                id(default): argument.arg
+                for node in ast.walk(piece.tree)
+                if isinstance(node, ast.arguments)
+                for argument, default in zip(node.args[::-1], node.defaults[::-1], strict=False)
+            }
+            for node in piece.constants():
+                value = _value_of(node)
+                if not isinstance(value, str) or not is_withheld(
+                    hidden := self._secrets.redact_stored(value)
+                ):
+                    continue
+                if defaults.get(id(node)) in self.parameters:
+                    piece.replace(node, "None")
+                elif hidden == WITHHELD or re.fullmatch(r"\[secret \w+\]", hidden):
+                    name = names.setdefault(value, unused("password", self.parameters))
+                    self.parameters[name] = Parameter(required=True, secret=True)
+                    piece.replace(node, f"replay.params[{literal(name)}]")
+
+    def _add_steps(self, steps: list[Step]) -> None:
+        places = {each.call: each.place for each in self._bundle.calls}
+        by_place: dict[Place, dict[str, list[Step]]] = defaultdict(lambda: defaultdict(list))
+        for step in steps:
+            if step.origin and (place := places[step.origin.call]):
+                by_place[place][step.origin.call].append(step)
+        login, guard = login_steps(steps), ""
+        for place, calls in by_place.items():
+            piece = self._pieces[place[0]]
+            node = [each for each in ast.walk(piece.tree) if isinstance(each, ast.Call)][place[1]]
+            runs = [*calls.values()]
+            for step in runs[0]:
+                used = [
+                    n for n, _ in self.parameters.items() if f'["{n}"]' in self._expressions(step)
+                ]
+                self.steps_in_words.append(
+                    in_words(step, used, False) + ", repeatedly" * (len(runs) > 1)
+                )
+            self._add_locators(piece, node, [step for run in runs for step in run])
+            # The way to a login leads elsewhere for a user who is logged in.
+            if not (login and runs[0][0] is steps[0]):
+                self._add_check(piece, node, [run[-1] for run in runs])
+            if len(runs) == 1 and any(runs[0][0] is each for each in login):
+                guard = guard or self._login_guard(login)
+                piece.wrap(node, f"(replay.logged_in({guard}) or ", ")")
+        self._check_refs()
+
+    def _expressions(self, step: Step) -> str:
+        return " ".join(self.values.in_text(str(each)) or "" for each in step.args.values())
+
+    def _login_guard(self, login: list[Step]) -> str:
+        first = self.values.only().target(login[0].targets["target"].locators, None) or '""'
+        user = re.findall(r'replay.params\["\w+"\]', " ".join(map(self._expressions, login)))
+        return ", ".join([first, *dict.fromkeys(user)])
+
+    def _add_locators(self, piece: _Piece, node: ast.Call, steps: list[Step]) -> None:
+        uses: dict[str, list[Located]] = defaultdict(list)
+        for step in steps:
+            for name, located in step.targets.items():
+                if name in step.args:
+                    uses[repr(step.args[name])].append(located)
+        own = {id(each) for each in [*node.args, *(each.value for each in node.keywords)]}
+        for given, found in uses.items():
+            value = ast.literal_eval(given)
+            value = list(value) if isinstance(value, tuple) else value
+            if not (written := self._target(value, found)):
+                continue
+            # A ref means the same wherever it is written, and may have reached the call by a name.
+            is_ref = isinstance(value, str) and _REF.fullmatch(value)
+            for each in self._pieces if is_ref else [piece]:
+                for constant in each.constants():
+                    if _value_of(constant) == value and (is_ref or id(constant) in own):
+                        each.replace(constant, written)
+
+    def _target(self, given: Any, found: list[Located]) -> str | None:
+        """The author's selector comes first. It may mean "the first row", whatever that is."""
+        common = [
+            each for each in found[0].locators if all(each in other.locators for other in found)
+        ]
+        if isinstance(given, list) or _BRITTLE.search(given):
+            return self.values.target([each for each in common if each != given], None)
+        # One that names a value of this run would lead to the wrong element in another.
+        data = Values(known=[Known(text, "x", is_named=len(text) > 2) for text in self.varying])
+        is_positional = re.search(r"nth|first|last", given)
+        lasting = [
+            each
+            for each in common
+            if each != given and not (is_positional or is_withheld(each) or data.in_locator(each))
+        ]
+        return call("replay.one_of", [*map(literal, [given, *lasting])], None) if lasting else None
+
+    def _add_check(self, piece: _Piece, node: ast.Call, steps: list[Step]) -> None:
+        if not all(commands("bridge")[each.command].acts for each in steps):
+            return
+        each_run = [
+            checks.checks_for(each, self.values, self.varying, each is self._last) for each in steps
+        ]
+        stated = {k: v for k, v in each_run[0].items() if all(run.get(k) == v for run in each_run)}
+        if allowed := {run["allow"][1:-1] for run in each_run if "allow" in run}:
+            stated["allow"] = literal(" ".join(sorted(allowed)))
+        if errors := [e for run in each_run for e in ast.literal_eval(run.get("errors", "[]"))]:
+            stated["errors"] = literal([*dict.fromkeys(errors)])
+        if stated or not checks.is_quiet(steps[0]):
+            piece.wrap(
+                node, "replay.confirm(", "".join(f", {k}={v}" for k, v in stated.items()) + ")"
+            )
+
+    def _check_refs(self) -> None:
+        for piece in self._pieces:
+            edited = {each[:2] for each in piece.edits}
+            for node in piece.constants():
+                value = _value_of(node)
+                if (
+                    isinstance(value, str)
+                    and _REF.fullmatch(value)
+                    and piece.span(node) not in edited
+                ):
+                    self.warnings.append(
+                        f"The ref {value} was not used in the last run, or has no lasting locator, "
+                        "so that line will fail in a replay. Give it a selector."
+                    )

@@ -1,0 +1,71 @@
+"""What an action's answer says about whether the site took it."""
+
+import json
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+_QUOTED = r'("(?:\\.|[^"\\])*")'
+_ERRORS = re.compile(f"^error: {_QUOTED}", re.MULTILINE)
+_MESSAGES = re.compile(f"^(?:message:|(?:appeared|changed): (?:alert|status)) {_QUOTED}", re.M)
+_SHOWN = re.compile(f"^(?:new page:|message:|(?:appeared|changed): \\w+) {_QUOTED}", re.MULTILINE)
+
+
+def _texts(pattern: re.Pattern[str], changes: str) -> list[str]:
+    texts = []
+    for each in pattern.findall(changes):
+        try:
+            texts.append(json.loads(each))
+        except ValueError:
+            texts.append(each[1:-1])
+    return texts
+
+
+def fits_path(path: str, pattern: str) -> bool:
+    """* stands for one part of it."""
+    found, wanted = (each.rstrip("/").split("/") for each in (path, pattern))
+    return len(found) == len(wanted) and all(
+        w in ("*", f) for f, w in zip(found, wanted, strict=True)
+    )
+
+
+def fits_text(text: str, pattern: str) -> bool:
+    """Spaces and case do not count, and * stands for anything."""
+    parts = (re.escape("".join(each.casefold().split())) for each in pattern.split("*"))
+    return bool(re.search(".*?".join(parts), "".join(text.casefold().split())))
+
+
+@dataclass
+class Evidence:
+    """Of the actions of one step."""
+
+    errors: list[str] = field(default_factory=list)
+    complaints: list[str] = field(default_factory=list)
+    messages: list[str] = field(default_factory=list)
+    shown: list[str] = field(default_factory=list)
+    differences: list[str] = field(default_factory=list)
+    writes: list[dict[str, Any]] = field(default_factory=list)
+
+    def add(self, answer: dict[str, Any]) -> None:
+        changes = answer["value"]["changes"]
+        self.errors += _texts(_ERRORS, changes)
+        self.messages += _texts(_MESSAGES, changes)
+        self.shown += _texts(_SHOWN, changes)
+        self.complaints += answer["complaints"]
+        self.differences += answer["differences"]
+        self.writes += answer["writes"]
+
+    def has_shown(self, pattern: str) -> bool:
+        """A toast may have gone by the time that the page is asked."""
+        return any(fits_text(each, pattern) for each in self.shown)
+
+    def fault_in_sending(self, expected: str) -> str | None:
+        """`expected` is as "POST /issues 3xx". A form that is refused comes back with 200."""
+        method, path, kind = expected.split(" ")
+        sent = [w for w in self.writes if w["method"] == method and fits_path(w["path"], path)]
+        if not sent:
+            return f"The page did not send {method} {path}."
+        if any(str(w["status"])[0] == kind[0] and not w["refused"] for w in sent):
+            return None
+        answer = "by asking for a login" if sent[-1]["refused"] else f"with {sent[-1]['status']}"
+        return f"The site answered {method} {path} {answer}, and in the recording with {kind}."

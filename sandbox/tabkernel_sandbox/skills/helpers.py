@@ -1,0 +1,27 @@
+"""Functions with which a skill's script builds selectors, addresses and values."""
+
+import re
+from urllib.parse import quote
+
+from tabkernel_sandbox.preloaded import BrowserError
+
+
+def one_of(*selectors: str) -> str:
+    return " || ".join(selectors)
+
+
+def quoted(text: object) -> str:
+    return '"' + str(text).replace("\\", "\\\\").replace('"', '\\"') + '"'
+
+
+def in_url(text: object, keep: str = "") -> str:
+    return quote(str(text), safe=keep)
+
+
+def between(text: object, before: str, after: str) -> str:
+    """The part of what was read that the recording used. Numbers around it may differ."""
+    start, end = (re.sub(r"\d+", r"\\d+", re.escape(each)) for each in (before, after))
+    if not (found := re.fullmatch(f"{start}(.+?){end}", str(text), re.DOTALL)):
+        message = f"{str(text)[:100]!r} was read, and {before + '…' + after!r} was expected."
+        raise BrowserError(message, "check_failed")
+    return found[1]

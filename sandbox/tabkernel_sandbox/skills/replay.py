@@ -1,0 +1,333 @@
+"""Runs a skill's script in the sandbox, and watches each step."""
+
+import contextlib
+import re
+import sys
+import time
+import types
+from collections.abc import Iterable
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+from tabkernel_sandbox import tracebacks
+from tabkernel_sandbox.channel import SecretHandle
+from tabkernel_sandbox.language import compiler
+from tabkernel_sandbox.language.builtins import cell_builtins
+from tabkernel_sandbox.preloaded import BrowserError, Line
+from tabkernel_sandbox.skills import helpers
+from tabkernel_sandbox.skills.evidence import Evidence, fits_path, fits_text
+from tabkernel_sandbox.surfaces import Call, Smart
+from tabkernel_sandbox.tracing import SKILL_SUFFIX
+
+_MS_FOR_A_LOGIN_FORM = 1500
+_MS_TO_EXPLAIN = 2000
+_DIAGNOSED = re.compile(r"^(?:error|invalid|request): (.*)", re.MULTILINE)
+
+
+def _failed_check(message: str) -> BrowserError:
+    return BrowserError(message, "check_failed")
+
+
+class Replay:
+    def __init__(self, line: Line, tab_id: str | None, users: dict[str, Any]) -> None:
+        self.is_finished = False
+        self._line = line
+        self._users = users
+        self._tabs = [tab_id]
+        self._data: dict[str, Any] = {}
+        self._found: dict[str, list[Any]] = {"healed": [], "downloads": [], "warnings": []}
+        self._healed_selectors: list[str] = []
+        self._failed: dict[str, Any] | None = None
+        self._usual_errors: list[str] = []
+        self._url = ""
+        self._submitted = False
+
+    def play(
+        self, skill: dict[str, Any], given: dict[str, Any], start_at: int, progress: bool
+    ) -> dict[str, Any]:
+        self._skill, self._start_at, self._progress = skill, start_at, progress
+        self._is_strict = skill["format"] > 1
+        stored = {key: SecretHandle(name) for key, name in skill["secrets"].items()}
+        self._params = skill["params"] | stored | given
+        self._number, self._doing = 0, ""
+        self._dialog: dict[str, Any] | None = None
+        self._selectors: list[str] = []
+        self._is_logged_in: bool | None = None
+        self._in_login = False
+        self._begin_step()
+        variables, line = self._variables(), self._line
+        filename = f"<cell {skill['name']}{SKILL_SUFFIX}"
+        tracebacks.remember(filename, skill["source"])
+        outer = line.supervisor, line.observer
+        line.supervisor, line.observer = self._supervise, self._observe
+        try:
+            value = compiler.run(skill["source"], filename, variables)
+            self._check_values()
+            if self._dialog:
+                raise BrowserError(f"A dialog is open: {self._dialog['message']!r}", "dialog_open")
+        except Exception as error:
+            line.supervisor = line.observer = None
+            raise self._failure(error).with_traceback(error.__traceback__) from None
+        finally:
+            line.supervisor, line.observer = outer
+        if not (self._number or skill["function"]):
+            message = f"The script of {skill['name']} has no step {start_at} or later."
+            raise BrowserError(message, "invalid_argument", "Nothing was done to the page.")
+        self.is_finished = True
+        result = {"result": value} if skill["function"] else {}
+        about = {"name": skill["name"], "steps": self._number, "url": self._url}
+        return {**about, **result, "data": self._data, **self._found}
+
+    def damage(self) -> dict[str, Any]:
+        """What `repair_skill` needs to know."""
+        params = {k: v for k, v in self._params.items() if not isinstance(v, SecretHandle)}
+        return {"params": params, "healed": self._healed_selectors, "failed": self._failed}
+
+    def forget_damage(self) -> None:
+        self._failed, self._healed_selectors = None, []
+
+    def _variables(self) -> dict[str, Any]:
+        ours = {
+            "params": self._params,
+            "data": self._data,
+            "step": self._step,
+            "tab": self._tab,
+            "new_context": self._new_context,
+            "confirm": self._confirm,
+            "logged_in": self._logged_in,
+            "expect_download": self._expect_download,
+            "arguments": lambda *names: {n: v for n in names if (v := self._params[n]) is not None},
+        }
+        for each in (helpers.one_of, helpers.quoted, helpers.in_url, helpers.between):
+            ours[each.__name__] = each
+        variables: dict[str, Any] = {"__name__": "__main__", "smart": self._tab(1)}
+        variables["__builtins__"] = cell_builtins(variables) | self._line.preloaded
+        # A function has names of its own, which ours must not hide.
+        variables |= {"replay": types.SimpleNamespace(**ours)} if self._skill["function"] else ours
+        return variables
+
+    def _words(self) -> str:
+        steps = self._skill["steps"]
+        if self._skill["function"]:
+            return self._doing or "its own code"
+        return str(steps[self._number - 1]) if 0 < self._number <= len(steps) else "added by hand"
+
+    def _begin_step(self) -> None:
+        self._evidence, self._downloaded = Evidence(), False
+
+    def _step(self, number: int) -> bool:
+        if number < self._start_at:
+            return False
+        self._check_values()
+        self._number, self._in_login = number, False
+        self._begin_step()
+        if self._progress:
+            total = "" if self._skill["function"] else f" of {len(self._skill['steps'])}"
+            print(f"Step {number}{total}: {self._words()}", file=sys.stderr, flush=True)
+        return True
+
+    def _supervise(self, call: Call) -> Any:
+        self._check_values()
+        if self._skill["function"]:
+            in_login, self._doing = self._in_login, call.name.removeprefix("browser_")
+            self._step(self._number + 1)
+            self._in_login = in_login
+        self._selectors = [
+            each for each in [*call.args, *call.kwargs.values()] if isinstance(each, str)
+        ]
+        if "upload" in call.name or "file_chooser" in call.name:
+            named = {key: self._carried(value) for key, value in call.kwargs.items()}
+            call = call._replace(args=self._carried(call.args), kwargs=named)
+        try:
+            return self._line.call_all([call])[0]
+        except BrowserError as error:
+            self._submitted |= bool(error.details.get("submitted")) and not self._in_login
+            if call.name == "expect" and error.code == "timeout":
+                raise _failed_check(error.message) from None
+            raise
+        finally:
+            self._in_login &= not self._skill["function"]
+
+    def _carried(self, value: Any) -> Any:
+        """The skill's own copy stands in for a file that this workspace lacks."""
+        if isinstance(value, list):
+            return [*map(self._carried, value)]
+        return self._skill["carried"].get(value, value) if isinstance(value, str) else value
+
+    def _ask(self, name: str, *args: Any, **kwargs: Any) -> Any:
+        """A command of our own, which is no step."""
+        tab_id = self._line.last_tab_id or self._tabs[0]
+        return self._line.call_all([Call("smart", name, [*args], kwargs, tab_id)])[0]
+
+    def _tab(self, number: int) -> Smart:
+        if number > len(self._tabs):
+            raise BrowserError("The tab that this step works in did not open.", "action_error")
+        return Smart(self._line, self._tabs[number - 1])
+
+    def _new_context(self, url: str | None = None) -> None:
+        """Open the next tab, with cookies of its own."""
+
+        def send(name: str, **params: Any) -> Any:
+            return self._line.call_all([Call("bridge", name, [], params)])[0]
+
+        active = send("get_active_tab")["id"]
+        self._tabs.append(send("create_browser_context")["id"])
+        send("switch_tab", tab_id=active)
+        if url:
+            send("browser_navigate", url=url, tab_id=self._tabs[-1])
+
+    def _logged_in(self, first_target: str, *user: Any) -> bool:
+        """Whether the login's steps can be skipped, since the page does not offer them."""
+        self._in_login = True
+        if self._is_logged_in is None:
+            self._is_logged_in = False
+            site = urlsplit(self._url).netloc
+            try:
+                offered = helpers.one_of(first_target, "input[type=password]")
+                self._ask("wait_for", offered, timeout=_MS_FOR_A_LOGIN_FORM)
+                self._users[site] = repr(user)
+            except BrowserError as error:
+                if error.code not in ("timeout", "element_not_found"):
+                    raise
+                if self._users.get(site, repr(user)) != repr(user):
+                    raise _failed_check("Another user is logged in. Log out first.") from None
+                self._is_logged_in = True
+                self._found["warnings"].append("It was logged in already, so it did not log in.")
+        self._in_login = not self._is_logged_in
+        return self._is_logged_in
+
+    def _check_values(self) -> None:
+        """Before anything else is done, so that a wrong value is not sent."""
+        if self._is_strict and self._evidence.differences:
+            raise _failed_check(self._evidence.differences.pop())
+
+    def _confirm(
+        self,
+        outcome: Any = None,
+        *,
+        text: str | None = None,
+        url: str | None = None,
+        sends: str | None = None,
+        shows: Any = None,
+        download: bool = False,
+        errors: Iterable[str] = (),
+        allow: str = "",
+    ) -> Any:
+        """Check that the step went as recorded.
+
+        `errors` are those that the page showed then too. `allow` is "error", "difference" or both.
+        """
+        evidence = self._evidence
+        self._usual_errors += errors
+        evidence.errors = self._unusual(evidence.errors)
+        if "difference" in allow:
+            evidence.differences.clear()
+        self._check_values()
+        is_told = bool(text and evidence.has_shown(text))
+        is_praised = is_told and any(evidence.messages)
+        if (evidence.errors or evidence.complaints) and not ("error" in allow or is_praised):
+            raise _failed_check("The page reports an error, which it did not in the recording.")
+        if sends and (fault := evidence.fault_in_sending(sends)):
+            raise _failed_check(fault)
+        if download:
+            self._expect_download()
+        shows = "" if shows is None or isinstance(shows, SecretHandle) else str(shows)
+        wanted = {"url": url, "text": None if is_told else text}
+        wanted["shows"] = None if evidence.has_shown(shows.replace("*", "")) else shows
+        if any(wanted.values()):
+            try:
+                self._ask("expect", **wanted)
+            except BrowserError as error:
+                raise _failed_check(error.message) if error.code == "timeout" else error from None
+        return outcome
+
+    def _unusual(self, errors: list[str]) -> list[str]:
+        return [each for each in errors if not any(fits_text(each, p) for p in self._usual_errors)]
+
+    def _expect_download(self) -> None:
+        if not self._downloaded:
+            raise _failed_check("No file was downloaded.")
+
+    def _observe(self, answer: dict[str, Any]) -> None:
+        value = answer["value"]
+        if answer.get("healed"):
+            self._found["healed"].append({"step": self._number, "locator": answer["healed"]})
+            self._healed_selectors += [each for each in self._selectors if answer["healed"] in each]
+        if answer["kind"] == "tab" and value["id"] not in self._tabs:
+            self._tabs.append(value["id"])
+        if answer["kind"] != "outcome":
+            return
+        self._dialog, self._url = None, value["url"]
+        self._evidence.add(answer)
+        self._submitted |= answer["submitted"] and not self._in_login
+        self._found["warnings"] += [f"Step {self._number}: {each}" for each in value["warnings"]]
+        for event in value["events"]:
+            data = event["data"]
+            if event["type"] == "tab_created":
+                self._tabs.append(data["tab_id"])
+            elif event["type"] == "dialog" and not value["settled"]:
+                self._dialog = data
+            elif event["type"] == "download" and data["path"]:
+                self._found["downloads"].append(data["path"])
+                self._downloaded = True
+            elif event["type"] == "http_error" and self._is_fatal(data["url"], value["url"]):
+                status = data["status"] or data["error"]
+                raise BrowserError(
+                    f"The site answered {status} to {data['method']} {data['url']}.",
+                    "network_error",
+                )
+
+    def _is_fatal(self, url: str, page: str) -> bool:
+        """An error that the recording had too, or one from another site, is the page's habit."""
+        path, tolerated = urlsplit(url).path, self._skill["tolerated_errors"]
+        is_known = path in tolerated or any(fits_path(unquote(path), each) for each in tolerated)
+        return not is_known and self._line.ask("same_site", url=url, other=page)
+
+    def _page_message(self) -> str:
+        evidence = self._evidence
+        said = self._unusual(evidence.errors) + evidence.complaints
+        if self._dialog:
+            return str(self._dialog["message"])
+        with contextlib.suppress(BrowserError):
+            diagnosis = "" if said else self._ask("diagnose", timeout=_MS_TO_EXPLAIN)
+            said = said or [
+                re.sub(r" \[ref=\w+\]", "", each) for each in _DIAGNOSED.findall(diagnosis)
+            ]
+        return " ".join(dict.fromkeys(self._unusual(said) or evidence.messages))[:1000]
+
+    def _failure(self, error: Exception) -> BrowserError:
+        name, number, is_function = self._skill["name"], self._number, self._skill["function"]
+        known = error if isinstance(error, BrowserError) else None
+        reason = known.message if known else f"{type(error).__name__}: {error}"
+        if not number and (isinstance(error, SyntaxError) or not is_function):
+            message = f"The skill is damaged: scripts/run.py failed before any step. {reason}"
+            remedy = "Repair it, or compile the skill again."
+            return BrowserError(message, "invalid_argument", remedy)
+        self._failed = {"step": number, "time": time.time()}
+        snapshot, page_message = "", self._page_message() if number else ""
+        with contextlib.suppress(BrowserError):
+            view = {"compact": True, "collapse": True, "text_only": True, "max_lines": 20}
+            snapshot = self._ask("snapshot", **view, timeout=_MS_TO_EXPLAIN) if number else ""
+        said = f'The page says: "{page_message}" ' * bool(page_message)
+        message = f"Step {number} of {name} ({self._words()}) failed. {said}{reason}"
+        remedy = (
+            "Put the function right, run it, and compile it again."
+            if is_function
+            else f"Put it right, then call run_skill with start_at={number}, or {number + 1} if "
+            f'you did the step yourself. smart.repair_skill("{name}") saves what you did.'
+        )
+        return BrowserError(
+            f"{message}\n{snapshot[:2000]}".strip(),
+            known.code if known else "action_error",
+            f"The browser is still there. {remedy}",
+            {
+                "step": number,
+                "reason": reason,
+                "page_message": page_message,
+                "submitted": self._submitted,
+                "may_have_run": bool(known and known.details.get("may_have_run")),
+                "url": self._url,
+                "snapshot": snapshot,
+                "data": self._data,
+            },
+        )

@@ -1,0 +1,12 @@
+def task(name, topic, seconds):
+    smart.navigate(URL)
+    smart.wait_for("text=Thermometer", timeout=30_000)
+    smart.click("hint=plus >> nth=0")
+    smart.drag('.red-ui-palette-node >> text="inject"', (400, 200))
+    smart.click("svg >> text=timestamp", click_count=2)
+    smart.fill("label=Name", name)
+    smart.fill(".red-ui-typedInput-input >> nth=-1", topic)
+    smart.select_option("label=Repeat", "interval")
+    smart.fill("#inject-time-interval-count", seconds)
+    smart.click("role=button[name='Done']")
+    smart.click("role=link[name='Deploy']")
