@@ -299,6 +299,13 @@ async def test_the_typed_part_of_a_code_editor_reads_as_the_whole(kit):
     assert await kit.read_all(".cm-content") == [CODE]
 
 
+@on("quasar date", "antd.jsx#date")
+async def test_a_calendar_goes_by_years_to_a_distant_date(kit):
+    await kit.evaluate("clicks = 0; addEventListener('click', () => clicks++, true)")
+    await kit.date_pick("label=Field", "2027-01-20")
+    assert (await held(kit), await kit.evaluate("clicks") < 12) == ("2027-01-20", True)
+
+
 @on("quasar date")
 async def test_a_calendar_behind_an_icon_is_opened_and_closed_again(kit):
     await kit.form_fill({"Field": "2031-05-20"})

@@ -116,9 +116,10 @@ function monthIn(text) {
 /**
  * @param {Element} calendar
  * @param {Element[]} days
- * @param {boolean} forward
+ * @param {number} monthsAway
  */
-function arrow(calendar, days, forward) {
+function arrow(calendar, days, monthsAway) {
+  const forward = monthsAway > 0;
   const [word, glyph] = forward
     ? [/next|forward/i, /^[›>→❯▶]$/]
     : [/prev|back(?!drop|ground)/i, /^[‹<←❮◀]$/];
@@ -126,9 +127,12 @@ function arrow(calendar, days, forward) {
   const others = visibleIn(calendar, "*").filter(
     (each) => !/^\d+$/.test(squeeze(each.textContent)) && !days.some((day) => each.contains(day)),
   );
-  const named = others.find(
-    (each) => word.test(markupHints(each)) && !/year|super|decade/i.test(markupHints(each)),
+  const arrows = others.filter((each) => word.test(markupHints(each)));
+  const byYear = arrows.find(
+    (each) => /year|super/i.test(markupHints(each)) && !looksDisabled(each),
   );
+  if (byYear && Math.abs(monthsAway) >= 12) return byYear;
+  const named = arrows.find((each) => !/year|super|decade/i.test(markupHints(each)));
   const row = others.filter(
     (each) =>
       each.matches("button, a, [role=button]") &&
@@ -143,11 +147,10 @@ function arrow(calendar, days, forward) {
 }
 
 /**
- * The month on show near a field, and what to click to come closer to a date.
+ * The month on show near a field, with its days and each ever larger element around them.
  * @param {Element} field
- * @param {{year: number, month: number, day: number}} wanted
  */
-export function calendarNear(field, wanted) {
+function* monthAround(field) {
   const found = nearestMonth(field);
   let shown = null;
   for (let calendar = found?.grid, level = 0; calendar && level < 7; level++) {
@@ -157,17 +160,36 @@ export function calendarNear(field, wanted) {
     shown ??= monthIn(
       `${chosen.join(" ")} ${composedText(calendar, "select, td, [role=gridcell]")}`,
     );
-    if (shown) {
-      const monthsAway = (wanted.year - shown.year) * 12 + wanted.month - shown.month;
-      const next = monthsAway
-        ? arrow(calendar, found.days, monthsAway > 0)
-        : found.days[wanted.day - 1];
-      if (next)
-        return { months_away: monthsAway, handle: handleOf(next), disabled: looksDisabled(next) };
-    }
+    if (shown) yield { ...shown, calendar, days: found.days };
     calendar = /** @type {Element} */ (parentOf(calendar));
   }
+}
+
+/**
+ * What to click in the calendar near a field to come closer to a date.
+ * @param {Element} field
+ * @param {{year: number, month: number, day: number}} wanted
+ */
+export function calendarNear(field, wanted) {
+  for (const { year, month, calendar, days } of monthAround(field)) {
+    const monthsAway = (wanted.year - year) * 12 + wanted.month - month;
+    const next = monthsAway ? arrow(calendar, days, monthsAway) : days[wanted.day - 1];
+    if (next)
+      return { months_away: monthsAway, handle: handleOf(next), disabled: looksDisabled(next) };
+  }
   return null;
+}
+
+/**
+ * The date, as YYYY-MM-DD, if the element is a day of the month on show.
+ * @param {Element} element
+ */
+export function dateOfDay(element) {
+  const number = squeeze(element.textContent);
+  const [shown] = /^\d\d?$/.test(number) ? monthAround(element) : [];
+  const cell = shown?.days[Number(number) - 1];
+  if (!cell || !(holds(element, cell) || holds(cell, element))) return null;
+  return new Date(Date.UTC(shown.year, shown.month - 1, Number(number))).toISOString().slice(0, 10);
 }
 
 /**
