@@ -1,12 +1,14 @@
 // Reports what a person does, so that it can be recorded as steps.
 
 import { listen } from "../link.js";
+import { dateOfDay } from "./calendar.js";
 import { CONTROLS } from "./describe.js";
 import { allIn, focusedElement, holds, isVisible, nearest, parentOf } from "./dom.js";
 import { readField } from "./entries.js";
 import { recordOf } from "./locators.js";
 import { excerptOf } from "./names.js";
 import { begin, report } from "./settle.js";
+import { floatingAround } from "./surfaces.js";
 
 // Their clicks are recorded as the edits that they lead to.
 const EDITED =
@@ -47,19 +49,50 @@ function hoversFor(control, revealers) {
   return chain;
 }
 
-/** The date of a calendar's day, if the page spells it out. @param {Element} element */
-function isoDay(element) {
-  const cell = nearest(element, "[data-date], [data-day], [aria-label], [title]");
-  const texts = ["data-date", "data-day", "aria-label", "title"].map(
-    (name) => cell?.getAttribute(name) ?? "",
-  );
-  const iso = texts.find((each) => /^\d{4}-\d\d-\d\d$/.test(each));
-  const worded = texts
-    .find((each) => /\p{L}{3}.* \d{4}$/u.test(each))
-    ?.replace(/(\d)(st|nd|rd|th)\b/, "$1");
-  const time = worded ? Date.parse(`${worded} UTC`) : NaN;
-  if (!/^\d\d?$/.test(excerptOf(element, 3))) return null;
-  return iso ?? (time ? new Date(time).toISOString().slice(0, 10) : null);
+/**
+ * The one field of a kind in the smallest box around an element.
+ * @param {Element} element
+ * @param {string} css
+ */
+function fieldBeside(element, css) {
+  let box = /** @type {Element | null} */ (element);
+  for (let level = 0; box && level < 5 && !box.matches("body"); box = parentOf(box), level++) {
+    const fields = allIn(box, css);
+    if (fields.length) return fields.length === 1 ? fields[0] : null;
+  }
+  return null;
+}
+
+/**
+ * The field whose list or calendar a press may open.
+ * @param {Element} element
+ * @param {Element | null} control
+ */
+function openedBy(element, control) {
+  const own = nearest(element, `${CHOOSING_FIELDS}, input`);
+  const beside = control?.matches("button") ? "input" : control ? null : CHOOSING_FIELDS;
+  const field = own ?? (beside && fieldBeside(control ?? element, beside));
+  if (!field || field.matches("select")) return null;
+  const isList = field.matches(CHOOSING_FIELDS) && beside !== "input";
+  return { element: field, record: recordOf(field, false), steps: 0, isList };
+}
+
+/** What a list holds once this option is pressed. @param {Element} option */
+function choiceAfter(option) {
+  const list = nearest(option, "[aria-multiselectable=true]");
+  if (!list) return excerptOf(option, 200);
+  return allIn(list, "[role=option]")
+    .filter((each) => (each.ariaSelected === "true") !== (each === option))
+    .map((each) => excerptOf(each, 200));
+}
+
+/** The handles of the drawn slider that was pressed, with their values. @param {Element} element */
+function slidersAt(element) {
+  const widget = nearest(element, "[role=slider], [class*=slider i]");
+  const handles = widget?.matches("[role=slider]")
+    ? [widget]
+    : allIn(widget ?? element, "[role=slider], [type=range]").filter(() => widget);
+  return new Map(handles.map((each) => [each, each.ariaValueNow]));
 }
 
 /** @param {(message: string) => void} send */
@@ -69,7 +102,8 @@ export function reportPerson(send) {
   /** @type {{element: Element, record: object, x: number, y: number} | null} */
   let pressed = null;
   /** The list or date field that was opened last, which the steps since then belong to. */
-  let opened = /** @type {{element: Element, record: object, steps: number} | null} */ (null);
+  let opened = /** @type {ReturnType<typeof openedBy>} */ (null);
+  let sliders = /** @type {Map<Element, string | null>} */ (new Map());
   /** For a control that came on show, the element whose hover did that. */
   const revealers = /** @type {WeakMap<Element, Element>} */ (new WeakMap());
   let onShow = new Set();
@@ -93,13 +127,15 @@ export function reportPerson(send) {
     const { element, dx, dy, timer } = wheel;
     clearTimeout(timer);
     wheel = null;
-    step("browser_scroll", paneOf(element), { dx: Math.round(dx), dy: Math.round(dy) });
+    const pane = paneOf(element);
+    const targets = pane ? { target: recordOf(pane, true) } : {}; // Its text is data.
+    step("browser_scroll", null, { dx: Math.round(dx), dy: Math.round(dy) }, { targets });
   };
-  /** @type {(command: string, args: object) => void} */
-  const wholeWidget = (command, args) => {
+  /** @type {(command: string, args: object, isDone: boolean) => void} */
+  const wholeWidget = (command, args, isDone) => {
     if (opened)
       step(command, null, args, { targets: { target: opened.record }, replaces: opened.steps });
-    opened = null;
+    if (isDone) opened = null;
   };
   /** @type {(type: string, handle: (element: Element, event: any) => void) => void} */
   const on = (type, handle) =>
@@ -131,16 +167,17 @@ export function reportPerson(send) {
     const target = control ?? element;
     pressed = null;
     if (event.button || element === document.documentElement) return;
-    if (opened && target.matches("[role=option]")) {
-      return wholeWidget("browser_select_option", { option: excerptOf(target, 200) });
+    if ((sliders = slidersAt(element)).size) return;
+    const popUp = opened && floatingAround(element, opened.element);
+    const day = opened && dateOfDay(element);
+    if (day) return wholeWidget("date_pick", { date: day }, true);
+    // Some lists give their drawn options no role.
+    const isOption = target.matches("[role=option]") || (opened?.isList && popUp && !control);
+    if (opened && isOption && excerptOf(target, 200)) {
+      const option = choiceAfter(target);
+      return wholeWidget("browser_select_option", { option }, !Array.isArray(option));
     }
-    const day = opened && isoDay(element);
-    if (day) return wholeWidget("date_pick", { date: day });
-    const field = nearest(element, `${CHOOSING_FIELDS}, input`);
-    if (field && !field.matches("select"))
-      opened = { element: field, record: recordOf(field, false), steps: 0 };
-    else if (!nearest(element, "[class*=calendar i], [class*=picker i], [role=dialog]"))
-      opened = null;
+    if (!popUp) opened = openedBy(element, control);
     if (control ? control.matches(EDITED) : label?.control) return;
     for (const each of hoversFor(target, revealers)) step("browser_hover", each, {});
     step("browser_click", target, {});
@@ -152,6 +189,15 @@ export function reportPerson(send) {
       y: event.clientY,
     };
   });
+  on("pointerup", () =>
+    requestAnimationFrame(() => {
+      for (const [handle, before] of sliders) {
+        const value = handle.ariaValueNow;
+        if (value !== before) step("browser_slider", handle, { value: Number(value) });
+      }
+      sliders.clear();
+    }),
+  );
   for (const type of ["pointerup", "drop"]) {
     on(type, (_, event) => {
       const from = pressed;

@@ -8,6 +8,10 @@ import { INTERACTIVE_ROLES, isSecretField, roleOf } from "./roles.js";
 const LONGEST_LOCATOR_TEXT = 60;
 // Long runs of digits or of hex, and the ids that frameworks count up, change with each build.
 export const GENERATED = /\d{3}|[\da-f]{6}|^[:«_]|^(css|sc|jsx|ember|mui|radix|react-select)[-\d]/i;
+const COUNTED_ID = /^[a-z]{1,3}[-_]\d+$/;
+// A class for a passing state or for layout says nothing of which element it is.
+const PASSING_CLASS =
+  /(^|[-_])(open(ed)?|active|focus(ed)?|hover(ed)?|selected|checked|dirty|dragging)$|^(block|inline|flex|grid|row|col|relative|absolute|fixed|clearfix)$/;
 const SENSITIVE =
   /\b(pass(word|code)?|pin|otp|totp|cvv|cvc|csc)\b|card.?(number|no)|cc-|one.?time|(verification|security|2fa).?code/i;
 
@@ -55,14 +59,17 @@ function byMarkup(element) {
     const value = stable(element.getAttribute(name));
     return value && !/[\n>|]/.test(value) ? `${tag}[${name}=${inQuotes(value)}]` : "";
   };
-  const classes = [...element.classList].filter(stable).slice(0, 2);
+  const classes = [...element.classList]
+    .filter((each) => stable(each) && !PASSING_CLASS.test(each))
+    .slice(0, 2);
+  const id = stable(element.getAttribute("id"));
   return [
     ...way(
       "css",
       attribute("name") +
         (element.matches("[name][type=radio]") ? attribute("value").slice(tag.length) : ""),
     ),
-    ...way("css", stable(element.getAttribute("id")) && `#${CSS.escape(element.id)}`),
+    ...way("css", id && !COUNTED_ID.test(id) ? `#${CSS.escape(id)}` : ""),
     ...way(
       "css",
       attribute("href") ||
@@ -127,7 +134,11 @@ export function recordOf(element, reading) {
     "input:not([type=submit], [type=button]), select, textarea, [contenteditable]",
   );
   const byMeaning = [
-    ...way("role", role, name || (reading || role === "iframe" || isField ? null : "")),
+    ...way(
+      "role",
+      role,
+      name || (reading || /^(iframe|slider)$/.test(role) || isField ? null : ""),
+    ),
     ...way("label", isField ? labelOf(element) : ""),
     ...way("placeholder", element.getAttribute("placeholder")),
     ...way("text", reading || isField ? "" : excerptOf(element, LONGEST_LOCATOR_TEXT)),
