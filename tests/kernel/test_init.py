@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
+import skills_ref
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -119,6 +120,15 @@ def test_every_client_can_be_named_and_leaves_no_file_behind(shell):
     named = [word for client in clients() for word in ("-a", client.label)]
     assert shell("init", "--yes", *named).returncode == 0
     assert len(entries()) == 14
+    shell("init", "--yes", "--remove")
+    assert not contents(shell.user)
+
+
+def test_the_agent_skill_is_offered_added_and_removed(shell):
+    assert "init --skill" in shell("init", "--yes", "-a", "cursor").stdout
+    assert shell("init", "--yes", "--skill").returncode == 0
+    for folder in (".claude", ".agents"):
+        assert skills_ref.validate(shell.user / folder / "skills/tabkernel") == []
     shell("init", "--yes", "--remove")
     assert not contents(shell.user)
 

@@ -14,6 +14,7 @@ from tabkernel_sandbox import tracebacks
 from tabkernel_sandbox.channel import SecretHandle
 from tabkernel_sandbox.language import compiler
 from tabkernel_sandbox.preloaded import BrowserError
+from tabkernel_sandbox.printing import Records, Result
 from tabkernel_sandbox.surfaces import Smart
 from tabkernel_sandbox.tracing import SKILL_SUFFIX, Tracer, is_simple
 
@@ -228,5 +229,7 @@ def _is_plain(value: Any, depth: int = 0) -> bool:
 
 
 def _literal(value: Any) -> str | None:
+    if isinstance(value, Result | Records):  # They print as lines, and not as code.
+        value = value.copy()
     text = repr(value) if _is_plain(value) else None
     return text if text and len(text) <= _LONGEST_CONSTANT else None
