@@ -192,9 +192,13 @@ async def test_replay_from_a_shell_in_a_fresh_browser(agent, site, tmp_path):
     assert failed.returncode == 2 and "needs the parameter password" in failed.stderr
 
 
-async def test_a_skill_of_format_1_still_replays(agent, site):
+@pytest.mark.parametrize("format", [1, 2])
+async def test_a_stored_skill_still_replays(agent, site, format):
     FLOWS["login"].serve(site, "login")
-    stored, copy = Path(__file__).with_name("skill-format-1"), agent.workspace / "stored/scripts"
+    stored, copy = (
+        Path(__file__).with_name(f"skill-format-{format}"),
+        agent.workspace / f"stored-{format}/scripts",
+    )
     copy.mkdir(parents=True)
     for file in stored.iterdir():
         (copy / file.name.removesuffix(".txt")).write_text(
