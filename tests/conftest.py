@@ -1,5 +1,6 @@
 import contextlib
 import os
+import signal
 
 import pytest
 
@@ -7,6 +8,9 @@ from tests.support.cells import Cells
 from tests.support.driver import own_browser
 from tests.support.person import attached, persons_browser
 from tests.support.site import Site
+
+# A shell starts a background job with Ctrl-C ignored, which the tested programs would inherit.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")

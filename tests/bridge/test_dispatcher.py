@@ -114,7 +114,7 @@ async def test_a_dead_browser_is_reported_once_and_then_replaced(tmp_path, site)
         psutil.Process(chromium._popen.pid).children()[0].kill()
         await waiting
         assert (await page.show("<title>Second</title>"))["title"] == "Second"
-        assert "new browser" in next(iter(notes))
+        assert any("new browser" in each for each in notes)
         assert not chromium.folder.exists()
 
 

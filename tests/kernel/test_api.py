@@ -64,10 +64,11 @@ def test_a_secret_is_typed_and_a_skill_takes_one(session, site):
     session.smart.navigate(site.add(FORM))
     session.smart.fill("#word", secret("WORD"))
     session.smart.compile_recording(session.bridge.send("stop_recording"), "word")
-    session.smart.run_skill("word", {"word": secret("WORD")})
-    assert session.smart.evaluate("word.value.length") == len("hush-hush")
-    with pytest.raises(BrowserError, match="word"):
-        session.smart.run_skill("word")
+    for params in ({"word": secret("WORD")}, None):
+        session.smart.run_skill("word", params)
+        assert session.smart.evaluate("word.value.length") == len("hush-hush")
+    with pytest.raises(BrowserError, match="MISSING"):
+        session.smart.run_skill("word", {"word": secret("MISSING")})
 
 
 def test_bad_settings_are_named(tmp_path):

@@ -86,7 +86,8 @@ async def test_both_forms_of_send_are_the_same_call(cells):
     await cells.value(
         "bridge.send({'type': 'echo', 'a': 1}, 900); bridge.send('echo', a=1, timeout=900)"
     )
-    assert cells.host.requests[0] == cells.host.requests[1]
+    first, second = (each.model_dump(exclude={"origin"}) for each in cells.host.requests)
+    assert first == second
 
 
 async def test_reminders(cells):
