@@ -82,6 +82,14 @@ async def test_frames_and_shadow_roots(page, site):
     assert logged.startswith("console: In frame (page")
 
 
+async def test_an_error_that_is_marked_by_its_id_and_not_a_marked_label(page, site):
+    refused = site.add("""<h1>New</h1><div id=errorExplanation><ul><li>Due date is past</ul></div>
+        <label class=error for=due>Due date</label><input id=due><div id=error-handling>Help</div>""")
+    await page.show(f"<a href={refused}>Save</a>")
+    assert 'error: "Due date is past"' in (await page.click("a"))["changes"]
+    assert await lines(page) == ["error: Due date is past"]
+
+
 async def test_an_error_toast_that_has_gone(page):
     toast = "<div id=t class=toast-error>Quota reached</div>"
     await page.show(button(f"document.body.insertAdjacentHTML('beforeend', '{toast}')"))

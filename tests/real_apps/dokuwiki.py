@@ -128,6 +128,6 @@ batch = Batch(
     row=lambda n, name, note: dict(
         login=f"member{n}", name=name, mail=f"m{n}@example.com", groups="editors" * bool(note)
     ),
-    rejected=[({"login": "admin"}, "already exists"), ({"name": ""}, "Bad full name")],
+    rejected=[({"login": "admin"}, "already exists"), ({"name": ""}, "Please fill out this field")],
     saved=users,
 )

@@ -6,8 +6,11 @@ import { handleOf } from "./handles.js";
 import { excerptOf } from "./names.js";
 
 const MESSAGE_LENGTH = 120;
-export const ERROR_MARKS =
-  "[class*=error i], [class*=danger i], [class*=negative i], .invalid-feedback";
+// Not every id with that word, since manuals have one for each section about errors.
+export const ERROR_IDS = `:is(div, p, span, ul)[id^=error i]:is(#error, [id$=explanation i],
+  [id$=message i], [id$=msg i], [id$=summary i], [id$=box i])`;
+export const ERROR_MARKS = `[class*=error i], [class*=danger i], [class*=negative i],
+  .invalid-feedback, ${ERROR_IDS}`;
 export const MESSAGE_MARKS = `${ERROR_MARKS}, [role=alert], [role=status], [class*=success i],
   [class*=flash i], [class*=toast i], [class*=snackbar i], [class*=notification i], .alert,
   .notice, .warning, .message, .confirmation, :is(.messages, .messagelist) > li`;

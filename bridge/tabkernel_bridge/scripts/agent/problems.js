@@ -4,6 +4,7 @@ import { referredBy } from "./accname.js";
 import { allIn, holds, isRendered, isVisible, nearest, parentOf, tagOf } from "./dom.js";
 import { handleOf } from "./handles.js";
 import { hintOf } from "./hints.js";
+import { ERROR_IDS } from "./messages.js";
 import { excerptOf, writtenName } from "./names.js";
 import { isUsable } from "./query.js";
 import { isSecretField, roleOf } from "./roles.js";
@@ -24,6 +25,7 @@ const MAYBE_ERRORS = [
   ...ERROR_WORDS.map((word) => `[class*=${word} i]`),
   ...["data-type", "type", "variant", "color"].map((name) => `[${name}=error], [${name}=danger]`),
   "[role=alert], [slot=errorMessage], .alert-warning, .validation-message",
+  ERROR_IDS,
 ].join();
 // Not a utility class that waits for a state, such as Tailwind's `invalid:border-red`.
 const ERROR_CLASS = new RegExp(
@@ -36,9 +38,17 @@ const MARKED_INVALID = `[aria-invalid]:not([aria-invalid=false], [aria-invalid="
 const NATIVE_FIELDS = ":is(input, select, textarea)";
 const BLOCKED_FORM = "form:has(:is([type=submit], button:not([type])):disabled)";
 
+/** A label before its field names it. One after it may be a message. @param {Element} element */
+function isCaption(element) {
+  const field = element instanceof HTMLLabelElement && element.control;
+  return field && element.compareDocumentPosition(field) & Node.DOCUMENT_POSITION_FOLLOWING;
+}
+
 /** @param {Element} element */
 function looksLikeError(element) {
+  if (isCaption(element)) return false;
   if ([...element.classList].some((name) => ERROR_CLASS.test(name))) return true;
+  if (element.matches(ERROR_IDS)) return true;
   if (element.matches("[role=alert]")) return !element.matches(GOOD_NEWS);
   return ["data-type", "type", "variant", "color", "slot"].some((name) =>
     /^(error|danger)/.test(element.getAttribute(name) ?? ""),
