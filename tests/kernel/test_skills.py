@@ -253,6 +253,15 @@ async def test_a_person_demonstrates(site, tmp_path):
     assert heard("/thanks") == ["/thanks?city=Oslo&pw=other&size=Large"]
 
 
+async def test_a_point_in_a_drawing_stays_a_point(agent, site):
+    url = site.add("""<svg width=400 height=400 onclick="fetch(`/at?${event.x},${event.y}`)">
+        <rect width=400 height=400 fill=tan /></svg>""")
+    await record(agent, "dot", f"smart.navigate({url!r}); smart.click((50, 60))")
+    site.requests.clear()
+    await replay(agent, "dot")
+    assert "/at?50,60" in site.visits
+
+
 async def test_a_check_on_words_around_a_drop_down_holds(agent, site):
     html = "<div>Deliver to <select><option>Home<option>Work</select> this week</div>"
     url = site.add(f"<button onclick=\"insertAdjacentHTML('afterend', '{html}')\">Show</button>")

@@ -100,7 +100,7 @@ def best_run(app, answer):
 
 batch = Batch(
     row=lambda n, name, note: dict(name=f"{name} {n}", location=note and f"s3://models/team{n}"),
-    rejected=[({"name": "churn"}, "already exists"), ({"name": ""}, "Please input")],
+    rejected=[({"name": "churn"}, "already exists"), ({"name": "long" * 130}, "exceeds")],
     saved=lambda app: [
         dict(name=name, location=location * location.startswith("s3"))
         for name, location in app.sql("select name, artifact_location from experiments")

@@ -6,6 +6,7 @@ import { TEST_IDS, isUsable, runSearch } from "./query.js";
 import { INTERACTIVE_ROLES, isSecretField, roleOf } from "./roles.js";
 
 const LONGEST_LOCATOR_TEXT = 60;
+const ICON_PIXELS = 100;
 // Long runs of digits or of hex, and the ids that frameworks count up, change with each build.
 export const GENERATED = /\d{3}|[\da-f]{6}|^[:«_]|^(css|sc|jsx|ember|mui|radix|react-select)[-\d]/i;
 const COUNTED_ID = /^[a-z]{1,3}[-_]\d+$/;
@@ -153,7 +154,13 @@ export function recordOf(element, reading) {
   };
   const found = [...way("testid", testId), ...byMeaning].filter(isIt);
   if (!found.length && !reading) found.push(...byRow(element, byMeaning).filter(isIt));
+  const drawing = element.closest("svg")?.getBoundingClientRect();
+  const isInDrawing =
+    !found.length && !!drawing && Math.min(drawing.width, drawing.height) > ICON_PIXELS;
   found.push(...byMarkup(element).filter(isIt));
+  // A role with no name is the likeliest to match another element after a change.
+  const isBare = (/** @type {Locator} */ { text }) => Number(isField && text === `role=${role}`);
+  found.sort((a, b) => isBare(a) - isBare(b));
   const hints = ["autocomplete", "name", "id"].map((each) => element.getAttribute(each));
   return {
     locators: found.map(({ text }) => text),
@@ -169,8 +176,7 @@ export function recordOf(element, reading) {
       (isField || !!element.querySelector("textarea, [contenteditable]")),
     is_surface:
       !INTERACTIVE_ROLES.has(role) &&
-      element.matches("html, body, canvas, video") &&
-      isVisible(element),
+      (isInDrawing || (element.matches("html, body, canvas, video") && isVisible(element))),
   };
 }
 
