@@ -68,6 +68,7 @@ class Tracer:
         self.runs: dict[CodeType, Run] = {}
         self.cell = 0
         self.wrote_file = False
+        self.whole_choices = False  # Set during a replay.
         self._count = 0
 
     def origin_of(self, call: Call) -> dict[str, Any]:
@@ -90,6 +91,7 @@ class Tracer:
         return origin | {
             "site": site,
             "in_skill": in_skill,
+            "whole_choices": in_skill and self.whole_choices,
             "computed": _is_computed(call, filename),
         }
 

@@ -131,6 +131,20 @@ def test_an_excel_file_that_is_ambiguous_or_faulty_names_the_cause(tmp_path):
             rows_of(path, **options)
 
 
+def test_hidden_rows_and_merged_cells_are_named(tmp_path):
+    file = workbook(tmp_path / "rows.xlsx", Data=[["full_name", "code"], ["a", "x"], ["b", "y"]])
+    book = openpyxl.load_workbook(file)
+    book.active.merge_cells("B2:B3")
+    book.save(file)
+    with pytest.raises(SessionError, match="merged cells B2:B3"):
+        rows_of(file)
+    book.active.row_dimensions[3].hidden = True
+    book.save(file)
+    with pytest.raises(SessionError, match="1 hidden rows, from line 3"):
+        rows_of(file)
+    assert rows_of(file, skip=[3]) == [{"full_name": "a", "code": "x"}]
+
+
 def test_results_of_format_1_open_after_a_crash_and_other_files_are_left_alone(tmp_path):
     file = tmp_path / "out.jsonl"
     whole = '{"format": 1, "row": 1, "status": "ok", "key": "a-1"}\n'

@@ -133,7 +133,7 @@ def blocked_issues(app, answer):
 
 batch = Batch(
     row=lambda n, name, note: dict(name=f"project-{n}", description=note),
-    rejected=[({"name": "shop"}, "already used"), ({"name": "old.rss"}, "not allowed")],
+    rejected=[({"name": "shop"}, "already used"), ({"name": ""}, "Please fill out this field")],
     saved=lambda app: [
         dict(name=name, description=description)
         for name, description in app.sql("select name, description from repository")

@@ -31,6 +31,7 @@ class Remarks:
     healed: list[str] = field(default_factory=list)  # Later alternatives of selectors that matched.
     complaints: list[str] = field(default_factory=list)  # The warnings that a form is not valid.
     differences: list[str] = field(default_factory=list)  # Those that a value is not as asked.
+    chose_part: bool = False  # An option was chosen by a part of its text.
     writes: list[Write] = field(default_factory=list)
     submitted: bool = False  # It sent the site something that may have changed data.
 
@@ -122,6 +123,7 @@ class Call:
         elif command.acts:
             step |= {key: result[key] for key in ("url", "changes", "events")}
             step |= {"differed": True} if self.remarks.differences else {}
+            step |= {"chose_part": True} if self.remarks.chose_part else {}
         else:
             step["found_any"] = bool(result)
             step |= {"values": short_texts(result)} if command.reads else {}

@@ -63,6 +63,18 @@ async def check(call: Call, target: Target, checked: bool = True) -> Outcome:
     return action.outcome
 
 
+def _wants_whole(call: Call) -> bool:
+    """In a replay nobody would notice that "Anna" had chosen "Joanna Smith"."""
+    return bool(call.remarks.origin and call.remarks.origin.whole_choices)
+
+
+def _note_parts(call: Call, wanted: list[str], names: list[str]) -> None:
+    given, known = (
+        {" ".join(each.casefold().split()) for each in side} for side in (wanted, names)
+    )
+    call.remarks.chose_part |= any(each in name for each in given - known for name in known)
+
+
 def _index_of(options: list[Params], wanted: str, exact: bool) -> int:
     """By label or value, then by label in any case, then by a part that only one label has."""
     folded = " ".join(wanted.casefold().split())
@@ -84,11 +96,16 @@ def _index_of(options: list[Params], wanted: str, exact: bool) -> int:
     return found[0]
 
 
-async def _indices(select: Element, wanted: list[str], exact: bool = False) -> list[int]:
+async def _indices(
+    call: Call, select: Element, wanted: list[str], exact: bool = False
+) -> list[int]:
     state = await select.call("options")
     if len(wanted) != 1 and not state["multiple"]:
         raise BrowserError("invalid_argument", "This list takes one option.", "Pass a single text.")
-    return [_index_of(state["options"], each, exact) for each in wanted]
+    options = state["options"]
+    indices = [_index_of(options, each, exact or _wants_whole(call)) for each in wanted]
+    _note_parts(call, wanted, [options[at][key] for at in indices for key in ("label", "value")])
+    return indices
 
 
 async def choose_indices(
@@ -128,14 +145,13 @@ async def choose_in_group(
     call: Call, group: Element, wanted: str | list[str], record: bool
 ) -> list[str]:
     """Radio buttons or checkboxes. A list also unchecks the checkboxes that it does not name."""
-    choices = [
-        await group.call("choiceIn", each)
-        for each in ([wanted] if isinstance(wanted, str) else wanted)
-    ]
-    for each, choice in zip([wanted] if isinstance(wanted, str) else wanted, choices, strict=True):
+    names = [wanted] if isinstance(wanted, str) else wanted
+    choices = [await group.call("choiceIn", each, _wants_whole(call)) for each in names]
+    for each, choice in zip(names, choices, strict=True):
         if not choice["handle"]:
             message = f"No one choice is {each!r}; there are {listing(choice['labels'])}."
             raise BrowserError("element_not_found", message, "Give one of those.")
+    _note_parts(call, names, [choice["label"] for choice in choices])
     handles = [choice["handle"] for choice in choices]
     others = [] if isinstance(wanted, str) else (await group.call("choiceIn", ""))["checkboxes"]
     for handle in dict.fromkeys([*others, *handles]):
@@ -147,7 +163,7 @@ async def choose_in_group(
 
 async def choose_option(call: Call, action: Action, select: Element, wanted: list[str]) -> None:
     async def indices(element: Element) -> list[int]:
-        return await _indices(element, wanted)
+        return await _indices(call, element, wanted)
 
     await choose_indices(call, action, select, await locate(call, f"ref={select.ref}", indices))
 
@@ -182,7 +198,7 @@ async def select_option(
             )
         if info["obstacle"]:
             raise Obstacle(info["obstacle"])
-        indices = await _indices(field, wanted, exact)
+        indices = await _indices(call, field, wanted, exact)
         await mouse.aim_at(field)
         return field, "select", indices
 
@@ -201,7 +217,9 @@ async def select_option(
         labels = await choose_in_group(call, field, option, False)
     else:
         chooser = await Chooser.at(call, field)
+        exact = exact or _wants_whole(call)
         labels = await chooser.choose(wanted, exact, only=not isinstance(option, str))
+        _note_parts(call, wanted, labels)
         for outcome in call.outcomes:  # The list has closed, so its comings and goings are no news.
             outcome["changes"] = _LIST_LINES.sub("", outcome["changes"]).strip()
     return call.joined(selected=next(iter(labels), "") if isinstance(option, str) else labels)
@@ -259,6 +277,8 @@ async def search_select(call: Call, target: Target, query: str, pick: str) -> Ou
     if listed := await field.call("listedSuggestion", pick):  # The browser draws a datalist itself.
         await call.step("browser_fill", ref(field), listed)
         return call.joined(picked=listed)
-    option = await chooser.option(pick, exact=False, may_search=False)
+    option = await chooser.option(pick, exact=_wants_whole(call), may_search=False)
     await click(call, field.sibling(option["handle"]))
-    return call.joined(picked=(await chooser.finish([option]))[0])
+    picked = (await chooser.finish([option]))[0]
+    _note_parts(call, [pick], [option["label"], picked])
+    return call.joined(picked=picked)

@@ -13,10 +13,17 @@ async def located(tab: Tab, element: Element, record: Params, given: str, readin
     if tab.main.children:
         locators = await _across_frames(tab, element, locators)
     own = [] if len(alternatives(given)) > 1 or parse(given)[0].engine == "ref" else [given]
+    # Where the caller named a row, another way might lead to the same place in another row.
+    if own and (rows := _row_texts(given)):
+        locators = [each for each in locators if rows <= _row_texts(each)]
     ordered = [*own, *locators] if reading else [*locators, *own]
     if not ordered and record["position"]:  # A guess beside other locators, so only without them.
         ordered = await _across_frames(tab, element, [record["position"]])
     return record | {"locators": list(dict.fromkeys(ordered))}
+
+
+def _row_texts(selector: str) -> set[str]:
+    return {step.value for step in parse(selector) if step.engine == "has-text"}
 
 
 async def _across_frames(tab: Tab, element: Element, locators: list[str]) -> list[str]:

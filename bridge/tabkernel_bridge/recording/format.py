@@ -33,6 +33,7 @@ class Origin(_Record):
     call: Annotated[str, Field(max_length=100)]  # Unique. A macro's steps share it.
     site: Annotated[str, Field(max_length=300)] = ""  # The same each time round a loop.
     in_skill: bool = False
+    whole_choices: bool = False  # A part of an option's text does not choose it.
     computed: bool = False  # An argument is not written in the cell.
     wrote_file: bool = False  # Since the call before.
 
@@ -70,6 +71,7 @@ class Step(_Record):
     values: list[tuple[list[str | int], str]] = []  # Short texts that it read, each by its path.
     writes: list[Write] = []
     differed: bool = False  # A field did not end up as it was asked to.
+    chose_part: bool = False  # It chose an option by a part of its text.
     left_out: list[str] = []  # Commands before it that shaped the run, and cannot be recorded.
     left_after: list[str] = []  # Those after the last step.
 

@@ -43,6 +43,8 @@ _DATE_WORDS = {
     for names in (calendar.month_name, calendar.month_abbr, calendar.day_name, calendar.day_abbr)
     for word in names
 } | {"am", "pm", "today", "tomorrow", "yesterday", "morning", "afternoon", "evening"}
+# What a message puts in quotes is a record's name.
+_NAMED = re.compile(r"""\[secret \w+\]|["“„«].*?(["”“»]|$)|(?<!\w)['\u2018].*?['\u2019](?!\w)""")
 _UNSTABLE = re.compile(r"\d|\[withheld|\[secret|[*…]|^[a-f]{8,}$|^[a-z]+(?:[A-Z][a-z]*){3,}$")
 
 
@@ -156,7 +158,7 @@ def _holds(text: str, value: str) -> bool:
 def _stable(text: str, values: list[str]) -> str | None:
     given = {letters(word) for value in values for word in re.split(r"[\s@]", value)} - {""}
     words, counted = [], False
-    for word in re.sub(r"\[secret \w+\]", "*", text).split()[:_MOST_WORDS]:
+    for word in _NAMED.sub("*", text).split()[:_MOST_WORDS]:
         bare = letters(word)
         if _UNSTABLE.search(word) or bare in _DATE_WORDS or any(_holds(bare, g) for g in given):
             words.append("*")

@@ -56,6 +56,9 @@ def compile_steps(
         if not re.fullmatch(r"\w{1,40}", key):
             message = f"{key[:60]!r} cannot name a parameter."
             raise BrowserError("invalid_argument", message, "Use letters, digits and underscores.")
+        if twin := next((k for k in script.parameters if (parameters or {})[k] == value), None):
+            message = f"{twin} and {key} have one value, so their steps cannot be told apart."
+            raise BrowserError("invalid_argument", message, "Record it with different values.")
         script.name(key, value)
     script.add_all(steps)
     for key, value in (parameters or {}).items():
@@ -67,7 +70,7 @@ def compile_steps(
                 f"No step entered, chose, clicked or opened {value!r}, the value of {key}.",
                 "Give the value as the page showed it. smart.steps() lists what was recorded.",
             )
-    warnings = review.lost_logic(recorded, script)
+    warnings = review.lost_logic(recorded, script) + review.coincidences(script, parameters or {})
     skill = _write(files, name, description, steps, script, script.values.texts(), warnings)
     return skill | {"fixed": review.fixed_values(script)}
 
@@ -114,6 +117,7 @@ def _write(
         tolerated_errors=sorted(
             {checks.path_pattern(str(e.data.get("url")), varying) for e in failures}
         ),
+        whole_choices=not any(step.chose_part for step in steps),
         function=function,
         files=folder.carry(files, name, uploads),
     )
@@ -122,6 +126,11 @@ def _write(
         warnings.append(f"It replaced the skill {name}, whose script is kept as run.py.previous.")
     if review.ends_on_error(steps):
         warnings.append("The recording ends on an error message, so a replay will accept it there.")
+    if not manifest.whole_choices:
+        warnings.append(
+            "An option was chosen by a part of its text, so a replay will accept parts too, and "
+            "may choose a similar option. Give each option's whole text, and compile again."
+        )
     if set(uploads) - manifest.files.keys():
         limit = folder.LARGEST_ASSET >> 20
         warnings.append(

@@ -46,6 +46,7 @@ class Manifest(BaseModel):
     parameters: dict[Name, Parameter]
     steps: list[str]
     tolerated_errors: list[str] = []
+    whole_choices: bool = False  # An option has to be named by its whole text.
     function: str | None = None  # Its name, if the skill was compiled from one.
     files: dict[str, str] = {}  # For each path that it uploads, its copy's name in assets/.
 

@@ -17,7 +17,7 @@ from tabkernel.skills.folder import Kind, Name, Parameter
 from tabkernel.skills.logins import login_steps
 from tabkernel.skills.markdown import in_words, inert
 from tabkernel.skills.parameters import kind_of, unused
-from tabkernel.skills.values import Known, Values, call, is_withheld, literal
+from tabkernel.skills.values import Known, Values, call, in_quotes, is_withheld, literal
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.core.registry import commands
 from tabkernel_bridge.core.secrets import WITHHELD, Secret, Secrets
@@ -26,6 +26,7 @@ from tabkernel_bridge.recording.format import MOST_STEPS, Located, Step
 _HEADER = """\
 # Replayed in the sandbox by smart.run_skill. It is ordinary cell code, so edit it freely.
 #   replay.one_of(...)   tries its selectors in turn
+#   replay.exactly(...)  makes a selector's last text match as a whole
 #   replay.confirm(...)  fails unless the action went as it did when this was compiled
 #   replay.params        holds the parameters
 """
@@ -33,7 +34,11 @@ _REF = re.compile(r"(\[?ref=)?e\d+\]?")
 _BRITTLE = re.compile(
     r"(^|[\s>])(\[?ref=)?e\d+\b|[#.][\w-]*(\d{3}|[\da-f]{6})|#(css|ember|mui|radix)"
 )
+_NAMED_LAST = re.compile(
+    r"""(?:^| >> )(?:text=(?P<text>[^"'](?:(?! >> ).)*)|role=\w+\[name=["'](?P<name>.*)["']\])$"""
+)
 _ANNOTATIONS: dict[str, Kind] = {
+    "str": "text",
     "int": "integer",
     "float": "number",
     "bool": "boolean",
@@ -271,6 +276,8 @@ class FunctionScript:
         for given, found in uses.items():
             value = ast.literal_eval(given)
             value = list(value) if isinstance(value, tuple) else value
+            if node.args and self._names_a_parameter(node.args[0], value, found):
+                piece.wrap(node.args[0], "replay.exactly(", ")")
             if not (written := self._target(value, found)):
                 continue
             # A ref means the same wherever it is written, and may have reached the call by a name.
@@ -279,6 +286,17 @@ class FunctionScript:
                 for constant in each.constants():
                     if _value_of(constant) == value and (is_ref or id(constant) in own):
                         each.replace(constant, written)
+
+    def _names_a_parameter(self, argument: ast.expr, given: Any, found: list[Located]) -> bool:
+        """Whether a built selector ends on a value that was the element's whole name."""
+        ending = isinstance(given, str) and _NAMED_LAST.search(given)
+        if not (ending and isinstance(argument, ast.JoinedStr | ast.BinOp)):
+            return False
+        name = ending["text"] or ending["name"]
+        whole = (f"text={in_quotes(name)}", f"[name={in_quotes(name)}][exact]")
+        return name in self.varying and all(
+            any(each.endswith(whole) for each in one.locators) for one in found
+        )
 
     def _target(self, given: Any, found: list[Located]) -> str | None:
         """The author's selector comes first. It may mean "the first row", whatever that is."""

@@ -107,6 +107,9 @@ def converted(name: str, parameter: Parameter, value: Any) -> Any:
                 return (dict.fromkeys(_YES, True) | dict.fromkeys(_NO, False))[text.lower()]
             case "integer" | "number" if not text and not parameter.required:
                 return parameter.default
+            case "integer" | "number" if re.fullmatch(r"0\d\d+", text):
+                remedy = "Remove the zero, or annotate that argument with str and compile again."
+                raise refusal(f"{name} is a number, so {text!r} would lose its first zero.", remedy)
             case "integer" | "number" if re.fullmatch(r"[+-]?\d+(\.\d+)?", text):
                 return float(text) if "." in text else int(text)
     raise refusal(f"{name} is {value[:60]!r}, and has to be {_EXPECTED[parameter.type]}.")

@@ -105,6 +105,7 @@ def save_step(source: str, manifest: Manifest, damage: Damage, steps: list[Step]
         )
     script = _script_like(manifest, damage, old, done[0])
     lines = [line for step in done for line in script.lines_of(step)[1]]
+    lines = _with_parameters_kept(lines, old, script, manifest)
     if reads:
         lines = [
             re.sub(r'^(data(?:\[|\.setdefault\())"\w+"', rf"\g<1>{reads[1]}", each)
@@ -125,6 +126,25 @@ def save_step(source: str, manifest: Manifest, damage: Damage, steps: list[Step]
     (block,) = (n for n in ast.parse(source).body if n.lineno == blocks[0].lineno)
     assert isinstance(block, ast.If)
     return _spliced(source, block.body[0], block.body[-1], "\n    ".join(lines))
+
+
+def _with_parameters_kept(
+    lines: list[str], old: str, script: Script, manifest: Manifest
+) -> list[str]:
+    """A repair may enter another value than the replay's, which is still the same parameter."""
+    used = re.findall(r'params\["(\w+)"\]', " ".join(lines))
+    lost = [n for n in dict.fromkeys(re.findall(r"params\['(\w+)'\]", old)) if n not in used]
+    new = [name for name in script.parameters if name not in manifest.parameters]
+    if not lost:
+        return lines
+    if len(lost) > 1 or len(new) != 1:
+        raise BrowserError(
+            "invalid_argument",
+            f"What you did does not use {', '.join(lost)}, so a replay would ignore it.",
+            "Run the skill again and do the step with that run's value, or edit scripts/run.py.",
+        )
+    del script.parameters[new[0]]
+    return [each.replace(f'params["{new[0]}"]', f'params["{lost[0]}"]') for each in lines]
 
 
 def _script_like(manifest: Manifest, damage: Damage, old: str, first: Step) -> Script:

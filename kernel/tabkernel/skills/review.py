@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from tabkernel.skills import checks
@@ -10,6 +11,7 @@ from tabkernel_bridge.core.registry import commands
 from tabkernel_bridge.recording.format import WRITING_A_FILE, Step
 
 _AS_FUNCTION = "To keep that, put the code in a function, run it, and compile the function."
+_SHORT = 4
 _FIXED_ROLES = ("button", "tab", "textbox", "searchbox", "combobox")
 _CLICKS = ("browser_click", "browser_double_click", "browser_check")
 
@@ -53,6 +55,24 @@ def _first_computed(script: Script) -> int | None:
             return number
         has_read |= _reads(step)
     return None
+
+
+def coincidences(script: Script, named: dict[str, Any]) -> list[str]:
+    """A short value, such as the quantity 1, may equal a record's id or another field by chance."""
+    warnings = []
+    for name, value in named.items():
+        own = f'params["{name}"]'
+        numbers = [
+            str(number)
+            for number, _, args in script.written
+            if own in args.values() or own in args.get("url", "")
+        ]
+        if len(str(value)) <= _SHORT and len(numbers) > 1:
+            warnings.append(
+                f"Steps {', '.join(numbers)} all take {name}, since each had the value {value!r}. "
+                "If that was chance, record it with a value that differs from the others."
+            )
+    return warnings
 
 
 def fixed_values(script: Script) -> list[dict[str, object]]:

@@ -165,7 +165,7 @@ class Script:
         choice = args.get(command.variables[0], "") if step.command in _CHOOSERS else ""
         if re.fullmatch(r'params\["\w+"\]', choice):
             return [
-                f'if {choice} != "":',
+                f"if is_given({choice}):",
                 *("    " + each.replace("\n", "\n    ") for each in lines),
             ]
         return lines

@@ -88,7 +88,7 @@ class Values:
 
     def in_locator(self, locator: str) -> str | None:
         spelt = _BARE_TEXT.sub(
-            lambda m: m[1] + m[2] + _in_quotes(m[3]), _ID.sub(r'[id="\1"]', locator)
+            lambda m: m[1] + m[2] + in_quotes(m[3]), _ID.sub(r'[id="\1"]', locator)
         )
         parts, varies = [], False
         for index, part in enumerate(_QUOTED.split(spelt)):
@@ -154,5 +154,5 @@ class Values:
         return written[0] if written else None
 
 
-def _in_quotes(text: str) -> str:
+def in_quotes(text: str) -> str:
     return '"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"'

@@ -6,6 +6,7 @@ import copy
 import inspect
 import math
 import types
+import typing
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -72,7 +73,11 @@ def bundle(function: types.FunctionType, tracer: Tracer) -> dict[str, Any]:
 
 
 def _described(parameter: inspect.Parameter) -> dict[str, Any]:
-    annotation = getattr(parameter.annotation, "__origin__", parameter.annotation)
+    annotation = parameter.annotation
+    if typing.get_origin(annotation) in (typing.Union, types.UnionType):  # As `bool | None`.
+        kinds = [each for each in typing.get_args(annotation) if each is not types.NoneType]
+        annotation = kinds[0] if len(kinds) == 1 else str
+    annotation = typing.get_origin(annotation) or annotation
     return {
         "name": parameter.name,
         "required": parameter.default is parameter.empty,

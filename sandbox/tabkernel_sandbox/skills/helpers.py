@@ -14,6 +14,16 @@ def quoted(text: object) -> str:
     return '"' + str(text).replace("\\", "\\\\").replace('"', '\\"') + '"'
 
 
+def exactly(selector: str) -> str:
+    """The selector, with the text or name at its end having to match as a whole."""
+    start, joint, last = selector.rpartition(" >> ")
+    if re.match(r"text=[^\"']", last):
+        last = f"text={quoted(last.removeprefix('text='))}"
+    elif last.startswith("role=") and "[exact]" not in last:
+        last += "[exact]"
+    return start + joint + last
+
+
 def in_url(text: object, keep: str = "") -> str:
     return quote(str(text), safe=keep)
 

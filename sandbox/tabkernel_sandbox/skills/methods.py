@@ -25,7 +25,7 @@ class Skills:
             "compile_recording": self._compile,
         }
 
-    def _send(self, name: str, *args: Any, **kwargs: Any) -> Any:
+    def _send(self, name: str, /, *args: Any, **kwargs: Any) -> Any:
         return self._line.call_all([Call("smart", name, [*args], kwargs)])[0]
 
     def _compile(self, _: str | None, /, *args: Any, **kwargs: Any) -> Any:

@@ -58,7 +58,8 @@ class Replay:
         variables, line = self._variables(), self._line
         filename = f"<cell {skill['name']}{SKILL_SUFFIX}"
         tracebacks.remember(filename, skill["source"])
-        outer = line.supervisor, line.observer
+        outer = line.supervisor, line.observer, line.tracer.whole_choices
+        line.tracer.whole_choices = skill["whole_choices"]
         line.supervisor, line.observer = self._supervise, self._observe
         try:
             value = compiler.run(skill["source"], filename, variables)
@@ -69,7 +70,7 @@ class Replay:
             line.supervisor = line.observer = None
             raise self._failure(error).with_traceback(error.__traceback__) from None
         finally:
-            line.supervisor, line.observer = outer
+            line.supervisor, line.observer, line.tracer.whole_choices = outer
         if not (self._number or skill["function"]):
             message = f"The script of {skill['name']} has no step {start_at} or later."
             raise BrowserError(message, "invalid_argument", "Nothing was done to the page.")
@@ -95,10 +96,17 @@ class Replay:
             "new_context": self._new_context,
             "confirm": self._confirm,
             "logged_in": self._logged_in,
+            "is_given": self._is_given,
             "expect_download": self._expect_download,
             "arguments": lambda *names: {n: v for n in names if (v := self._params[n]) is not None},
         }
-        for each in (helpers.one_of, helpers.quoted, helpers.in_url, helpers.between):
+        for each in (
+            helpers.one_of,
+            helpers.exactly,
+            helpers.quoted,
+            helpers.in_url,
+            helpers.between,
+        ):
             ours[each.__name__] = each
         variables: dict[str, Any] = {"__name__": "__main__", "smart": self._tab(1)}
         variables["__builtins__"] = cell_builtins(variables) | self._line.preloaded
@@ -195,6 +203,12 @@ class Replay:
                 self._found["warnings"].append("It was logged in already, so it did not log in.")
         self._in_login = not self._is_logged_in
         return self._is_logged_in
+
+    def _is_given(self, choice: Any) -> bool:
+        if choice == "":
+            warning = f"Step {self._number}: Its value is empty, so the field was left as it was."
+            self._found["warnings"].append(warning)
+        return bool(choice != "")
 
     def _check_values(self) -> None:
         """Before anything else is done, so that a wrong value is not sent."""

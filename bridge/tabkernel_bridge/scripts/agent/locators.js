@@ -9,7 +9,8 @@ const LONGEST_LOCATOR_TEXT = 60;
 const ICON_PIXELS = 100;
 // Long runs of digits or of hex, and the ids that frameworks count up, change with each build.
 export const GENERATED = /\d{3}|[\da-f]{6}|^[:«_]|^(css|sc|jsx|ember|mui|radix|react-select)[-\d]/i;
-const COUNTED_ID = /^[a-z]{1,3}[-_]\d+$/;
+// As form-1-stock or rows[2][name]. Next time it may belong to another record.
+const COUNTED = /[-_[.]\d+([-_\].]|$)/;
 // A class for a passing state or for layout says nothing of which element it is.
 const PASSING_CLASS =
   /(^|[-_])(open(ed)?|active|focus(ed)?|hover(ed)?|selected|checked|dirty|dragging)$|^(block|inline|flex|grid|row|col|relative|absolute|fixed|clearfix)$/;
@@ -70,7 +71,7 @@ function byMarkup(element) {
       attribute("name") +
         (element.matches("[name][type=radio]") ? attribute("value").slice(tag.length) : ""),
     ),
-    ...way("css", id && !COUNTED_ID.test(id) ? `#${CSS.escape(id)}` : ""),
+    ...way("css", id && `#${CSS.escape(id)}`),
     ...way(
       "css",
       attribute("href") ||
@@ -88,16 +89,9 @@ function byMarkup(element) {
  */
 function byRow(element, inner) {
   const row = element.parentElement?.closest("tr, li, article, fieldset, [role=row]");
-  const words =
-    row &&
-    squeeze(
-      excerptOf(
-        row.firstElementChild && !row.firstChild?.nodeValue?.trim()
-          ? row.firstElementChild
-          : (row.firstChild ?? row),
-        40,
-      ),
-    );
+  // The first cell may hold only a checkbox.
+  const parts = [...(row?.childNodes ?? [])].filter((each) => !each.contains(element)).slice(0, 6);
+  const words = parts.map((each) => squeeze(excerptOf(each, 40))).find(Boolean);
   if (!row || !words || !inner.length || words.length > 40) return [];
   const [outer] = way("css", row.localName);
   const filter = { engine: "has-text", value: words, name: null, exact: false, states: {} };
@@ -157,14 +151,18 @@ export function recordOf(element, reading) {
   const drawing = element.closest("svg")?.getBoundingClientRect();
   const isInDrawing =
     !found.length && !!drawing && Math.min(drawing.width, drawing.height) > ICON_PIXELS;
-  found.push(...byMarkup(element).filter(isIt));
+  const marked = byMarkup(element).filter(isIt);
+  const counted = marked.filter(
+    ({ text }) => !text.includes("[href=") && COUNTED.test(text.replaceAll('"', "")),
+  );
+  found.push(...marked.filter((each) => !counted.includes(each)));
   // A role with no name is the likeliest to match another element after a change.
   const isBare = (/** @type {Locator} */ { text }) => Number(isField && text === `role=${role}`);
   found.sort((a, b) => isBare(a) - isBare(b));
   const hints = ["autocomplete", "name", "id"].map((each) => element.getAttribute(each));
   return {
     locators: found.map(({ text }) => text),
-    position: found.length ? null : (byPosition(element).find(isIt)?.text ?? null),
+    position: found.length ? null : ([...counted, ...byPosition(element)].find(isIt)?.text ?? null),
     role: role || "element",
     label: (isField || reading ? name : "") || hints[1] || hints[2] || testId,
     sensitive:

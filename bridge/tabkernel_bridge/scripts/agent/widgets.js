@@ -218,7 +218,7 @@ export const WIDGETS = {
     };
   },
   /** The radio button or checkbox of a group, which may be given by one of its radio buttons. */
-  choiceIn(handle, wanted) {
+  choiceIn(handle, wanted, exact) {
     const group = elementOf(handle);
     const name = CSS.escape(group.getAttribute("name") ?? "");
     const choices = group.matches(TOGGLES)
@@ -232,6 +232,7 @@ export const WIDGETS = {
       choices,
       (each) => [label(each), each.getAttribute("value") ?? ""],
       wanted,
+      exact,
     );
     return {
       handle: found.length === 1 ? handleOf(found[0]) : 0,

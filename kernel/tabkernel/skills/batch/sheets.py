@@ -30,6 +30,7 @@ class Reading:
     name: str
     lines: Callable[[], Lines]
     separator: str = ""
+    sheet: str = ""
 
 
 def refusal(path: Path, fault: str, remedy: str) -> SessionError:
@@ -50,7 +51,9 @@ def readings(path: Path, sheet: str | None) -> list[Reading]:
     chosen = [name for name in names if not sheet or name.casefold() == sheet.casefold()]
     if not chosen:
         raise refusal(path, f"has no sheet {sheet!r}", f"Its sheets are: {', '.join(names)}.")
-    return [Reading(f"sheet {name!r}", partial(_excel_lines, path, name)) for name in chosen]
+    return [
+        Reading(f"sheet {name!r}", partial(_excel_lines, path, name), sheet=name) for name in chosen
+    ]
 
 
 @contextlib.contextmanager
@@ -89,11 +92,11 @@ def _csv_lines(path: Path, separator: str) -> Lines:
 
 
 @contextlib.contextmanager
-def _workbook(path: Path, values: bool = True) -> Iterator[Any]:
+def _workbook(path: Path, values: bool = True, streams: bool = True) -> Iterator[Any]:
     import openpyxl
 
     with _opening(path), warnings.catch_warnings(action="ignore"):  # Of styles that it lacks.
-        book = openpyxl.load_workbook(path, read_only=True, data_only=values)
+        book = openpyxl.load_workbook(path, read_only=streams, data_only=values)
         with contextlib.closing(book):
             yield book
 
@@ -114,6 +117,19 @@ def _excel_lines(path: Path, sheet: str) -> Lines:
                         path, fault, "Open it in a spreadsheet, check that cell and save it."
                     )
             yield line, [_shown(cell.value, cell.number_format or "") for cell in row]
+
+
+def check_layout(path: Path, sheet: str, lines: set[int], places: set[int]) -> None:
+    """Refuse rows that a person sees otherwise than they are stored. Places count from 0."""
+    with _workbook(path, streams=False) as book:
+        page = book[sheet]
+    if hidden := sorted(n for n, each in page.row_dimensions.items() if each.hidden and n in lines):
+        remedy = "Show or delete the hidden rows, or copy the visible ones to another sheet."
+        raise refusal(path, f"has {len(hidden)} hidden rows, from line {hidden[0]}", remedy)
+    for area in page.merged_cells.ranges:
+        if any(line in lines and column - 1 in places for line, column in [*area.cells][1:]):
+            remedy = "Unmerge them, and give each row its own value."
+            raise refusal(path, f"has the merged cells {area.coord}", remedy)
 
 
 def _shown(value: Any, number_format: str) -> str:

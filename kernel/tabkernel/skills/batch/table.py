@@ -44,6 +44,9 @@ class Table:
             shown = ", ".join(filter(None, cells))[:80]
             remedy = f"Add --skip-line {line} to leave it out, or --keep-line {line} to run it."
             raise refusal(path, f"has what looks like {what} in line {line}: {shown!r}", remedy)
+        if self.reading.sheet:
+            lines = {line for line, _ in self._lines() if line not in keep}
+            sheets.check_layout(path, self.reading.sheet, lines, {*self.columns.values()})
         self.count = sum(1 for _ in self)
         if not self.count:
             raise refusal(path, "has a header but no rows", "Add a row for each run.")
