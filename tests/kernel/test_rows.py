@@ -7,9 +7,12 @@ from urllib.parse import parse_qs, urlsplit
 import openpyxl
 import pytest
 
+from tabkernel import BrowserError
 from tabkernel.errors import SessionError
 from tabkernel.skills.batch.results import Results
 from tabkernel.skills.batch.table import Table
+from tabkernel.skills.folder import Parameter
+from tabkernel.skills.parameters import converted
 from tests.support.gateways import gateway
 from tests.support.programs import running
 from tests.support.servers import COMMAND, Shell, until
@@ -129,6 +132,27 @@ def test_an_excel_file_that_is_ambiguous_or_faulty_names_the_cause(tmp_path):
     ]:
         with pytest.raises(SessionError, match=cause):
             rows_of(path, **options)
+
+
+def test_a_date_in_another_spelling_is_converted_unless_it_is_ambiguous():
+    def date(text):
+        return converted("due", Parameter(required=True, type="date"), text)
+
+    for text in (
+        "31.01.2027",
+        "31/01/2027",
+        "1/31/2027",
+        "2027/01/31",
+        "31 Jan 2027",
+        " 2027-01-31",
+    ):
+        assert date(text) == "2027-01-31"
+    assert [*map(date, ["", "tomorrow"])] == ["", "tomorrow"]
+    with pytest.raises(BrowserError, match="2027-01-02 or 2027-02-01"):
+        date("01/02/2027")
+    for text in ("46418", "31.02.2027", "1/2/27"):
+        with pytest.raises(BrowserError, match="a date that exists"):
+            date(text)
 
 
 def test_hidden_rows_and_merged_cells_are_named(tmp_path):

@@ -29,6 +29,20 @@ _FILLER = [
     "txt",
 ]
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+_DATE_SPELLINGS = [
+    "%Y/%m/%d",
+    "%Y-%m-%d",
+    "%d.%m.%Y",
+    "%d/%m/%Y",
+    "%m/%d/%Y",
+    "%d-%m-%Y",
+    "%m-%d-%Y",
+    "%d %b %Y",
+    "%d %B %Y",
+    "%d-%b-%Y",
+    "%b %d, %Y",
+    "%B %d, %Y",
+]
 _YES, _NO = ("true", "yes", "y", "1", "on", "x"), ("false", "no", "n", "0", "off", "")
 _EXPECTED = {
     "date": "a date that exists, written as 2027-03-01",
@@ -99,8 +113,12 @@ def converted(name: str, parameter: Parameter, value: Any) -> Any:
     text = value.strip()
     with contextlib.suppress(ValueError, LookupError):
         match parameter.type:
-            case "date" if not _ISO_DATE.match(text) or _is_real_date(text[:10]):
+            case "date" if not re.search(r"\d{4}|\d[./-]\d", text):  # Empty, or as "tomorrow".
                 return value
+            case "date" if _ISO_DATE.match(text) and _is_real_date(text[:10]):
+                return text
+            case "date":
+                return _iso_date(name, text)
             case "list":
                 return _items(text)
             case "boolean":
@@ -119,6 +137,18 @@ def _is_real_date(text: str) -> bool:
     with contextlib.suppress(ValueError):
         return bool(datetime.date.fromisoformat(text))
     return False
+
+
+def _iso_date(name: str, text: str) -> str:
+    days = set()
+    for spelling in _DATE_SPELLINGS:
+        with contextlib.suppress(ValueError):
+            days.add(datetime.datetime.strptime(text, spelling).date().isoformat())
+    if len(days) > 1:
+        message = f"{name} is {text!r}, which may be {' or '.join(sorted(days))}."
+        raise refusal(message, "Write it in that form.")
+    (day,) = days
+    return day
 
 
 def _items(text: str) -> list[Any]:
