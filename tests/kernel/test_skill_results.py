@@ -292,6 +292,16 @@ def test_rows_log_in_once_and_again_when_the_login_lapses(session, shell, app, t
     assert (lines[3]["page_message"], lines[3]["submitted"]) == ("That title is taken.", True)
 
 
+def test_an_exported_test_logs_in_first(session, shell, app, tmp_path):
+    compiled(session, "log-in", LOG_IN, before="")
+    compiled(session, "file", FILING, before="")
+    words = ["skill", "export", "--pytest", "file", "--login", "log-in", "--param", "title=Tested"]
+    assert shell(*words, cwd=tmp_path).returncode == 0
+    test = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", "tests"]
+    done = subprocess.run(test, cwd=tmp_path, env=shell.env, capture_output=True, text=True)
+    assert (done.returncode, app.issues[-1]["title"]) == (0, "Tested"), done.stdout
+
+
 def test_the_log_of_an_unattended_run_has_times_a_screenshot_and_the_cause_last(
     session, shell, app
 ):

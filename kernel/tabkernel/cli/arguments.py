@@ -123,6 +123,7 @@ def _add_skill_verbs(parser: argparse.ArgumentParser, settings: argparse.Argumen
     install.add_argument("--to", metavar="FOLDER", help="into this folder of skills instead")
     export = add("export", "Write a test that replays a skill, with a copy of the skill.")
     export.add_argument("--pytest", action="store_true", required=True, help="for pytest")
+    export.add_argument("--login", metavar="SKILL", help="log in with it first")
     export.add_argument("--to", metavar="FOLDER", default="tests", help="(default: tests)")
     export.add_argument(
         "--param",

@@ -12,6 +12,7 @@ from tabkernel.skills.markdown import inert, skill_markdown
 from tabkernel.skills.values import literal
 from tabkernel.untrusted_text import printable
 from tabkernel_bridge.core.atomic import write_atomically
+from tabkernel_bridge.core.errors import BrowserError
 
 _TEST = '''\
 """Replays the skill {name}, and fails if any of its steps or checks does."""
@@ -24,9 +25,8 @@ SKILLS = Path(__file__).parent / "skills"
 
 
 def test_{function}(tmp_path):
-    params = {params}
     with Session(headless=True, workspace=tmp_path, skill_paths=[SKILLS]) as session:
-        session.smart.run_skill({quoted_name}, params)
+{runs}
 '''
 
 
@@ -80,31 +80,38 @@ def _install(arguments: argparse.Namespace) -> str | None:
     return _copy(place, manifest, Path(arguments.to or usual), arguments.force)
 
 
-def _export(arguments: argparse.Namespace) -> str | None:
-    place, manifest, _ = skill_places.read(arguments.skill)
-    function, given = manifest.name.replace("-", "_"), dict(arguments.param)
-    file = Path(arguments.to) / f"test_{function}.py"
-    if file.exists() and not arguments.force:
-        return f"{file} is there already. --force replaces it."
-    if unknown := given.keys() - manifest.parameters.keys():
-        return f"The skill has no parameter {min(unknown)}."
+def _test_params(manifest: folder.Manifest, given: dict[str, str]) -> str:
     values = {}
     for name, each in manifest.parameters.items():
         if each.secret:
             values[name] = f"secret({literal(given.get(name) or each.secret_name or name.upper())})"
         elif each.required and name not in given:
-            return f"The test needs a value for {name}. Add --param {name}=VALUE."
+            message = f"The test needs a value for {name}."
+            raise BrowserError("invalid_argument", message, f"Add --param {name}=VALUE.")
         else:
             values[name] = literal(given.get(name, each.default))
-    if fault := _copy(place, manifest, file.parent / "skills", arguments.force):
-        return fault
-    text = _TEST.format(
-        name=manifest.name,
-        quoted_name=literal(manifest.name),
-        function=function,
-        imports="Session" + ", secret" * any(each.secret for each in manifest.parameters.values()),
-        params="{" + ", ".join(f"{literal(name)}: {value}" for name, value in values.items()) + "}",
-    )
+    return "{" + ", ".join(f"{literal(name)}: {value}" for name, value in values.items()) + "}"
+
+
+def _export(arguments: argparse.Namespace) -> str | None:
+    skills = [skill_places.read(each)[:2] for each in (arguments.login, arguments.skill) if each]
+    name, given = skills[-1][1].name, dict(arguments.param)
+    function = name.replace("-", "_")
+    file = Path(arguments.to) / f"test_{function}.py"
+    if file.exists() and not arguments.force:
+        return f"{file} is there already. --force replaces it."
+    parameters = [each for _, manifest in skills for each in manifest.parameters.items()]
+    if unknown := given.keys() - dict(parameters).keys():
+        return f"The skill has no parameter {min(unknown)}."
+    runs = [
+        f"        session.smart.run_skill({literal(each.name)}, {_test_params(each, given)})"
+        for _, each in skills
+    ]
+    for place, manifest in skills:
+        if fault := _copy(place, manifest, file.parent / "skills", arguments.force):
+            return fault
+    imports = "Session" + ", secret" * any(each.secret for _, each in parameters)
+    text = _TEST.format(name=name, function=function, imports=imports, runs="\n".join(runs))
     write_atomically(file, text.encode())
     print(f"Wrote {file}")
     return None
