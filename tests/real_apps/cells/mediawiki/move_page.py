@@ -1,4 +1,5 @@
-smart.type("#searchInput", "Ferry timetabel", submit=True)
+smart.type("#searchInput", "Ferry timetabel")
+smart.click("#searchButton")  # Enter searches the full text until a late script has run.
 smart.click("role=button[name='More']")
 smart.click("role=link[name='Move']")
 smart.fill("role=group[name='Move page'] >> role=combobox >> nth=-1", "Ferry timetable")

@@ -1,4 +1,5 @@
-smart.type("#searchInput", "Old Harbour", submit=True)
+smart.type("#searchInput", "Old Harbour")
+smart.click("#searchButton")  # Enter searches the full text until a late script has run.
 smart.click("role=link[name='Edit']")
 smart.click("role=button[name='Start editing']")
 smart.click("role=textbox >> text=Its main cargo is timber.")
