@@ -112,6 +112,16 @@ async def test_form_fill_reaches_it_by_its_label(kit, value):
     assert await held(kit) == value
 
 
+@on("headless.jsx#aria-date")
+async def test_a_segment_that_lost_a_digit_is_entered_again(kit):
+    await kit.evaluate("""window.typed = 0;
+        addEventListener("beforeinput", (event) => {
+            if (++typed === 4) event.stopPropagation(), event.preventDefault();
+        }, true)""")
+    assert (await kit.fill("label=Field", "2031-03-09"))["warnings"] == []
+    assert (await held(kit), await kit.evaluate("typed")) == ("2031-03-09", 12)
+
+
 @on("mui.jsx#date", "headless.jsx#aria-date")
 async def test_a_date_in_segments_is_replaced(kit):
     assert (await kit.fill("label=Field", "2031-01-31"))["warnings"] == []

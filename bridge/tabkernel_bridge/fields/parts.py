@@ -5,6 +5,7 @@ import datetime
 import re
 
 from tabkernel_bridge.browser.frames import Element, if_possible
+from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.chromium.connection import Params
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.fields.finding import Field
@@ -13,6 +14,7 @@ from tabkernel_bridge.page import keyboard
 from tabkernel_bridge.page.action import Action
 
 _DATE_UNITS = {"year", "month", "day"}
+_PASSES = 3
 
 
 async def _read(action: Action, field: Field, handles: list[int]) -> list[Params] | None:
@@ -92,17 +94,13 @@ async def _choose(segment: Element, unit: str, number: int) -> None:
         await segment.call("choose", [shown.index(number)], False)
 
 
-async def fill_segments(action: Action, field: Field, text: str) -> None:
-    call = action.call
-    segments = await field.element.call("segments")
-    wanted = _numbers(text, {each["unit"] for each in segments}) if text else {}
-    await action.begin(field.element.frame)
+async def _enter(call: Call, field: Field, segments: list[Params], wanted: dict[str, int]) -> None:
     # The year and the month come first, because they decide which days there are.
     for each in sorted(segments, key=lambda each: {"year": 0, "month": 1}.get(each["unit"], 2)):
         segment, unit = field.element.sibling(each["handle"]), each["unit"]
         await segment.call("focus", "all")
         await segment.document.call("nextFrames")  # Widgets move their own selection on a focus.
-        if not text:
+        if not wanted:
             for _ in range(4):
                 await keyboard.press(call.tab, keyboard.key_named("Delete"))
         elif each["isList"]:
@@ -110,12 +108,28 @@ async def fill_segments(action: Action, field: Field, text: str) -> None:
         else:
             digits = f"{wanted[unit]:0{4 if unit == 'year' else 2}}"
             await type_keys(call, "AP"[wanted[unit]] if unit == "period" else digits)
-    if (parts := await _read(action, field, [each["handle"] for each in segments])) is None:
-        action.unchecked(field.name)
-    elif any(
-        _shown_number(each["unit"], part if text else part | {"number": None})
-        != wanted.get(each["unit"])
-        for each, part in zip(segments, parts, strict=True)
-    ):
-        shown = ", ".join(f"{s['unit']} {p['text']}" for s, p in zip(segments, parts, strict=True))
-        action.differs(f"{field.name} shows {shown}, not {text!r}.")
+
+
+async def fill_segments(action: Action, field: Field, text: str) -> None:
+    segments = await field.element.call("segments")
+    wanted = _numbers(text, {each["unit"] for each in segments}) if text else {}
+    await action.begin(field.element.frame)
+    wrong = segments
+    # An app that is slow to echo its state may put back a year that was only half typed.
+    for _ in range(_PASSES):
+        await _enter(action.call, field, wrong, wanted)
+        if (parts := await _read(action, field, [each["handle"] for each in segments])) is None:
+            action.unchecked(field.name)
+            return
+        wrong = [
+            each
+            for each, part in zip(segments, parts, strict=True)
+            if _shown_number(each["unit"], part if text else part | {"number": None})
+            != wanted.get(each["unit"])
+        ]
+        if not wrong:
+            return
+    shown = ", ".join(
+        f"{s['unit']} {p['text']}" for s, p in zip(segments, parts or [], strict=True)
+    )
+    action.differs(f"{field.name} shows {shown}, not {text!r}.")
