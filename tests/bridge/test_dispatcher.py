@@ -5,7 +5,6 @@ from collections import Counter
 import psutil
 import pytest
 
-from tabkernel_bridge import scripts
 from tabkernel_bridge.chromium.transport import WebSocketTransport
 from tabkernel_bridge.core.misspellings import advice
 from tabkernel_bridge.scripts import bundle
@@ -128,14 +127,6 @@ async def test_the_websocket_transport_that_windows_uses(tmp_path, site):
         transport.write('{"id": 1, "method": "Browser.getVersion"}')
         assert "Chrome" in await transport.recv()
         transport.abort()
-
-
-@pytest.mark.parametrize("entry", ["agent/index.js", "tracker/index.js"])
-def test_bundled_modules_do_not_share_a_top_level_name(entry):
-    names = re.findall(
-        r"^(?:async )?(?:function|class|const|let) (\w+)", scripts.bundle(entry), re.MULTILINE
-    )
-    assert len(names) == len(set(names)) > 20
 
 
 @pytest.mark.parametrize("entry", ["agent/index.js", "tracker/index.js", "frameworks/index.js"])

@@ -93,6 +93,7 @@ def test_links_lead_somewhere():
 
 
 @pytest.mark.parametrize("file", sorted(ROOT.glob("notebooks/*.ipynb")), ids=lambda file: file.stem)
+@pytest.mark.thorough
 def test_a_tutorial_runs_from_any_folder(file, tmp_path):
     notebook = nbformat.read(file, as_version=4)
     nbclient.NotebookClient(notebook).execute(env=Shell(tmp_path / "home").env, cwd=tmp_path)

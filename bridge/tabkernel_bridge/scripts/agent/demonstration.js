@@ -54,7 +54,7 @@ function hoversFor(control, revealers) {
  * @param {Element} element
  * @param {string} css
  */
-function fieldBeside(element, css) {
+function onlyFieldAround(element, css) {
   let box = /** @type {Element | null} */ (element);
   for (let level = 0; box && level < 5 && !box.matches("body"); box = parentOf(box), level++) {
     const fields = allIn(box, css);
@@ -71,7 +71,7 @@ function fieldBeside(element, css) {
 function openedBy(element, control) {
   const own = nearest(element, `${CHOOSING_FIELDS}, input`);
   const beside = control?.matches("button") ? "input" : control ? null : CHOOSING_FIELDS;
-  const field = own ?? (beside && fieldBeside(control ?? element, beside));
+  const field = own ?? (beside && onlyFieldAround(control ?? element, beside));
   if (!field || field.matches("select")) return null;
   const isList = field.matches(CHOOSING_FIELDS) && beside !== "input";
   return { element: field, record: recordOf(field, false), steps: 0, isList };
