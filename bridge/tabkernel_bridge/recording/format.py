@@ -65,9 +65,8 @@ class Step(_Record):
     # The rest is missing from the recordings of earlier releases.
     origin: Origin | None = None
     context: str = ""  # Its tab's browser context, unless that is the default one.
-    secrets: dict[
-        str, str
-    ] = {}  # By argument: a secret's name, or "#n" for the nth typed password.
+    # By argument: a secret's name, or "#n" for the nth typed password.
+    secrets: dict[str, str] = {}
     values: list[tuple[list[str | int], str]] = []  # Short texts that it read, each by its path.
     writes: list[Write] = []
     differed: bool = False  # A field did not end up as it was asked to.

@@ -20,9 +20,8 @@ class Recorder:
         self.steps: deque[StepData] = deque(maxlen=MOST_STEPS)
         self.count = 0
         self.started_after: int | None = None
-        self.entered: deque[str] = deque(
-            maxlen=_MOST_ENTERED
-        )  # To know the request that sends them.
+        # To know the request that sends them.
+        self.entered: deque[str] = deque(maxlen=_MOST_ENTERED)
         self._secrets = secrets
         self._left_out: list[str] = []
         self._passwords: dict[int, int] = {}

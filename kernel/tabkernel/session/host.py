@@ -54,10 +54,8 @@ class Host:
     async def call(self, request: Command) -> Answer:
         """Every front end's commands go through here."""
         command = lookup(request.surface, request.name)
-        kwargs, remarks = (
-            request.kwargs,
-            Remarks(self.notes, Origin(**request.origin) if request.origin else None),
-        )
+        kwargs = request.kwargs
+        remarks = Remarks(self.notes, Origin(**request.origin) if request.origin else None)
         if request.tab_id is not None and (
             command.needs in ("page", "tab") or command.type == "new_tab"
         ):

@@ -87,12 +87,10 @@ def save_step(source: str, manifest: Manifest, damage: Damage, steps: list[Step]
     old = ast.unparse(blocks[0])
     # Looking around is no part of the repair, unless the step itself was a read.
     reads = re.search(r"data(?:\[|\.setdefault\()('\w+')(?:\] =|, )", old)
-    done = [each for each in tidied(by_hand) if not commands("bridge")[each.command].reads]
-    done += (
-        [each for each in tidied(by_hand) if commands("bridge")[each.command].reads][-1:]
-        if reads
-        else []
-    )
+    kept = tidied(by_hand)
+    done = [each for each in kept if not commands("bridge")[each.command].reads]
+    if reads:
+        done += [each for each in kept if commands("bridge")[each.command].reads][-1:]
     if not done:
         message = f"Nothing has been done since step {number} failed."
         raise BrowserError(
