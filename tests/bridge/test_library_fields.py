@@ -44,6 +44,14 @@ async def test_a_rich_editor_takes_and_gives_its_text(kit):
         assert [await held(kit), await kit.read("label=Field")] == [text, text]
 
 
+@on("tinymce")
+async def test_an_editor_that_is_quick_to_take_a_paste_gets_the_text_once(kit):
+    hurry = "(later => setTimeout = (f, ms) => ms ? later(f, ms) : queueMicrotask(f))(setTimeout)"
+    await kit.evaluate(f"void {hurry}")
+    await kit.fill("label=Field", "One\nTwo")
+    assert await held(kit) == "One\nTwo"
+
+
 @on(*CODE_EDITORS, *RICH_EDITORS, "ionic text")
 async def test_select_text(kit):
     await kit.fill("label=Field", "the quick fox")

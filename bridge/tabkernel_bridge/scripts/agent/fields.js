@@ -183,7 +183,12 @@ export function paste(text) {
     cancelable: true,
     composed: true,
   });
-  return !(focusedElement() ?? document.body).dispatchEvent(event);
+  const caret = () => [focusedElement(), getSelection()?.anchorNode];
+  const before = caret();
+  if (!(focusedElement() ?? document.body).dispatchEvent(event)) return true;
+  // The editor has moved the caret to a hidden box, which it empties as soon as this task ends.
+  const hasMoved = caret().some((node, at) => node !== before[at]);
+  return hasMoved && document.execCommand("insertText", false, text);
 }
 
 /** What an editor would put on the clipboard for its selection, or null if it offers nothing. */
