@@ -11,6 +11,7 @@ import pytest
 
 from tabkernel.session.worker.process import WorkerProcess
 from tests.support.cells import Cells, UnfencedProcess
+from tests.support.servers import until
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the OS sandbox of Linux")
 
@@ -157,6 +158,18 @@ async def test_a_worker_that_keeps_its_standbys_alive_gains_no_processes(unfence
     for _ in range(10):
         await unfenced.value("1")
     assert len(psutil.Process(pid).children()) <= 3  # Two may be on their way out.
+
+
+@pytest.mark.parametrize("in_child", ["os._exit(0)", "__import__('time').sleep(600)"])
+async def test_a_fork_that_is_said_to_have_failed_costs_no_variables_and_hides_no_process(
+    unfenced, in_child
+):
+    code = f"real = os.fork\ndef fork():\n    real() or {in_child}\n    raise BlockingIOError"
+    pid = int(await unfenced.value(f"{code}\nos.fork = fork; os.getpid()"))
+    for _ in range(5):
+        assert await unfenced.value("os.getpid()") == str(pid)
+    assert unfenced.host.notes == []
+    await until(lambda: not psutil.Process(pid).children())
 
 
 class Unconfined(WorkerProcess):

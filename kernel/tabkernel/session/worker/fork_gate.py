@@ -24,10 +24,8 @@ class ForkGate:
     def grant_one(self) -> None:
         self._granted = True
 
-    def revoke(self) -> bool:
-        """Take the grant back, and say whether it was still unused."""
-        unused, self._granted = self._granted, False
-        return unused
+    def revoke(self) -> None:
+        self._granted = False
 
     def close(self) -> None:
         self._loop.remove_reader(self._lifeline)

@@ -14,6 +14,8 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+import psutil
+
 from tabkernel.session.cell import Vocabulary
 from tabkernel.session.worker import messages
 from tabkernel.session.worker.fork_gate import ForkGate
@@ -124,9 +126,13 @@ class WorkerProcess:
         self.send({"type": "proceed"})
 
     def accept_standby(self, pid: int | None) -> None:
-        if self._gate and self._gate.revoke() and pid is None:
-            return
-        if self.can_fork and (pid == self._pid or not self._is_ours(pid)):
+        if self._gate:
+            self._gate.revoke()
+        if pid is None and self.can_fork:  # The system refused the fork, or so the worker says.
+            for other in psutil.pids():
+                if other != self._pid:
+                    self._signal(other, "SIGKILL")
+        elif self.can_fork and (pid == self._pid or not self._is_ours(pid)):
             raise WorkerGone
         self._standby = pid
 
@@ -175,7 +181,7 @@ class WorkerProcess:
         """A worker names its standby itself, so it could name any process."""
         try:
             return pid is not None and os.name == "posix" and os.getpgid(pid) == self._group
-        except ProcessLookupError:
+        except OSError:
             return False
 
     def _signal(self, pid: int | None, name: str) -> None:
