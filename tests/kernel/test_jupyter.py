@@ -19,7 +19,7 @@ class Notebook:
         self.client.session.session = str(id(self))
         self.client.start_channels()
 
-    async def run(self, code, on_output=None, answers=()):
+    async def run(self, code, on_output=None, answers=(), progress=False):
         outputs, answers = [], list(answers)
 
         def answer(message):
@@ -27,7 +27,10 @@ class Notebook:
             self.client.input(answers.pop(0))
 
         def keep(message):
-            if message["msg_type"] not in ("status", "execute_input"):
+            is_progress = message["content"].get("transient")  # Any cell may be slow enough.
+            if message["msg_type"] not in ("status", "execute_input") and (
+                progress or not is_progress
+            ):
                 outputs.append((message["msg_type"], message["content"]))
                 if on_output:
                     on_output()
@@ -216,7 +219,9 @@ async def test_a_person_answers_input_and_a_password_stays_out_of_the_history(
 
 async def test_long_work_shows_a_line_of_progress_that_goes_at_the_end(manager, open_notebook):
     code = "from pathlib import Path\nwhile not Path('shown').exists(): bridge.send('list_tabs'); sleep(50)"
-    _, outputs = await (await open_notebook()).run(code, (manager.workspace / "shown").touch)
+    _, outputs = await (await open_notebook()).run(
+        code, (manager.workspace / "shown").touch, progress=True
+    )
     assert "list_tabs" in outputs[0][1]["data"]["text/html"]
     assert outputs[-1][1] == outputs[0][1] | {"data": {"text/html": ""}}
 
