@@ -86,6 +86,11 @@ class Output:
         self._sent_size = self._lines = 0
         _images_described.clear()
 
+    def end_cell(self) -> None:
+        self.flush()
+        if hasattr(signal, "setitimer"):  # A late alarm would interrupt the one fork allowed.
+            signal.setitimer(signal.ITIMER_REAL, 0)
+
     def write(self, stream: str, text: str) -> None:
         if self._sent_size > self._limit:
             return

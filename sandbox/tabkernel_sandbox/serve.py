@@ -83,7 +83,7 @@ class Server:
         except BaseException as error:
             failure = self._failure(error)
         self._standbys.flush_files()
-        self._output.flush()
+        self._output.end_cell()
         reminders = sorted(self._reminders)
         rebound = sorted(self._rebound() - rebound_before)
         return {"type": "done", "failure": failure, "reminders": reminders, "rebound": rebound}

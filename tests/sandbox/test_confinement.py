@@ -172,6 +172,14 @@ async def test_a_fork_that_is_said_to_have_failed_costs_no_variables_and_hides_n
     await until(lambda: not psutil.Process(pid).children())
 
 
+async def test_no_alarm_outlasts_a_cell(unfenced):
+    """It would interrupt the fork, and the session allows no second attempt."""
+    await unfenced.value(
+        "import tabkernel_sandbox.output as o; o._BATCH_SECONDS = 600; print(1, end='')"
+    )
+    assert await unfenced.value("signal.setitimer(signal.ITIMER_REAL, 0)[0]") == "0.0"
+
+
 class Unconfined(WorkerProcess):
     arguments = (
         "-c",
