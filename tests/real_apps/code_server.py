@@ -28,6 +28,7 @@ SETTINGS = {
     "extensions.autoUpdate": False,
     "extensions.ignoreRecommendations": True,
     "workbench.enableExperiments": False,
+    "workbench.startupEditor": "none",  # A recording would expect the page that is shown only once.
     "workbench.settings.enableNaturalLanguageSearch": False,
     "json.schemaDownload.enable": False,
     "chat.disableAIFeatures": True,
