@@ -10,6 +10,7 @@ REACHABLE = {
     "in nested scrollers": f"<div style='height:200px;overflow:auto'>{TALL}<div style='height:90px;overflow:auto'>{TALL}<button id=a {HIT}>A</button></div></div>",
     "under a tall sticky header": f"<header style='position:sticky;top:0;height:65vh;background:red'></header>{TALL}<button id=a {HIT}>A</button>{TALL}",
     "appearing late": f"<script>setTimeout(() => document.write(`<button id=a {HIT}>A</button>`), 800)</script>",
+    "shown while its row is hovered": f"<style>li:not(:hover) span {{display:none}}</style>{TALL}<li>Row <span><button id=a {HIT}>A</button></span>",
     "enabled late": f"<button id=a disabled {HIT}>A</button><script>setTimeout(() => a.disabled = false, 800)</script>",
     "uncovered late": f"<button id=a {HIT}>A</button><div id=b style='position:fixed;inset:0'></div><script>setTimeout(() => b.remove(), 800)</script>",
     "half covered": f"<button id=a style='width:200px' {HIT}>A</button><div style='position:fixed;inset:0;width:150px'></div>",

@@ -1,6 +1,7 @@
 """Trusted pointer input at a point where the element really is."""
 
 import asyncio
+import contextlib
 import time
 from dataclasses import dataclass
 from typing import Literal
@@ -123,6 +124,14 @@ async def _waited_for_handler(call: Call, element: Element) -> bool:
     return waited
 
 
+async def _approach(tab: Tab, element: Element) -> None:
+    """The buttons of a row or a panel often show only while the pointer is on it."""
+    if (handle := await element.call("unhoveredHolder")) is not None:
+        with contextlib.suppress(Obstacle):
+            holder = Element(element.frame, element.document, handle)
+            await send(tab, "mouseMoved", await aim_at(holder))
+
+
 async def click_element(
     action: Action,
     tab: Tab,
@@ -132,7 +141,11 @@ async def click_element(
     modifiers: int = 0,
 ) -> Aim:
     """Raises Obstacle only if the page saw nothing of the press, so that trying again is safe."""
-    at = await aim_at(element, enabled=True, guard=True)
+    try:
+        at = await aim_at(element, enabled=True, guard=True)
+    except Obstacle:
+        await _approach(tab, element)
+        raise
     if at.unheard and await _waited_for_handler(action.call, element):
         at = await aim_at(element, enabled=True, guard=True)
     await action.begin(but_for=element.frame)

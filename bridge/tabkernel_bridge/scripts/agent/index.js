@@ -19,6 +19,7 @@ import {
   listening,
   noteShadowRoot,
   withinPanes,
+  parentOf,
 } from "./dom.js";
 import { DRAGGING } from "./dragging.js";
 import { leaveField, currentField, readField, watchEntries } from "./entries.js";
@@ -162,6 +163,13 @@ const METHODS = {
     const select = focusedElement();
     const isOpen = select instanceof HTMLSelectElement && select.matches(":open");
     return isOpen ? { handle: handleOf(select), options: optionsOf(select) } : null;
+  },
+  /** What is shown around a hidden element, unless the pointer is on it already. */
+  unhoveredHolder(handle) {
+    if (isVisible(elementOf(handle))) return null;
+    let holder = parentOf(elementOf(handle));
+    while (holder && !isVisible(holder)) holder = parentOf(holder);
+    return holder && !holder.matches(":hover, html, body") ? handleOf(holder) : null;
   },
   async box(handle, block) {
     const element = elementOf(handle);
