@@ -96,6 +96,10 @@ class Browser:
         )
 
     @property
+    def is_mac(self) -> bool:
+        return "Macintosh" in self.user_agent
+
+    @property
     def alive(self) -> bool:
         return hasattr(self, "connection") and not self.connection.closed
 

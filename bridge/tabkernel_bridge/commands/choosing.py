@@ -1,7 +1,6 @@
 """Checkboxes, radio buttons, drop-downs and suggestions."""
 
 import re
-import sys
 
 from tabkernel_bridge.browser.frames import Element, if_possible
 from tabkernel_bridge.calls.call import Call
@@ -121,7 +120,7 @@ async def choose_indices(
     wanted = [options[index]["label"] for index in indices]
     await action.begin_at(select, "none")
     # On macOS an arrow key opens the list and does not move in it.
-    if key := await select.call("choose", indices, sys.platform != "darwin"):
+    if key := await select.call("choose", indices, not call.browser.is_mac):
         await keyboard.press(call.tab, keyboard.key_named(key))
     await action.settle()
     chosen = await chosen_now()

@@ -31,7 +31,7 @@ async def click(
 ) -> Outcome:
     """Click an element or a point, and wait for what the click causes."""
     tab = call.tab
-    bits = modifier_bits(modifiers or []) | tab.held_modifiers
+    bits = modifier_bits(tab, modifiers or []) | tab.held_modifiers
 
     async def press(element: Element) -> Aim:
         return await mouse.click_element(action, tab, element, button, click_count, bits)

@@ -212,7 +212,7 @@ async def press(
     modifiers: list[str] | None = None,
     action: Literal["press", "down", "up"] = "press",
 ) -> Outcome:
-    """Press a key or a chord, such as "Enter" or "Control+a", wherever the focus is."""
+    """Press a key or a chord, such as "Enter" or "ControlOrMeta+a", wherever the focus is."""
     keys = [*map(keyboard.key_named, modifiers or []), *keyboard.chord(key)]
     async with Action(call) as pressing:
         edits = len(key) == 1 or key == "Backspace"  # Recorded as part of the field's text.

@@ -3,7 +3,6 @@
 import asyncio
 import re
 import string
-import sys
 from dataclasses import dataclass
 from typing import Any
 
@@ -54,10 +53,17 @@ _SPELLINGS = {
     "del": "Delete",
     "\n": "Enter",
     "\t": "Tab",
-    "controlormeta": "Meta" if sys.platform == "darwin" else "Control",
+    **dict.fromkeys(["controlormeta", "commandorcontrol", "cmdorctrl", "mod"], "ControlOrMeta"),
 }
-# On macOS the menu bar, not the page, turns these chords into edits.
-_META_COMMANDS = {"a": "selectAll", "c": "copy", "v": "paste", "x": "cut", "z": "undo"}
+_KEYS["ControlOrMeta"] = Key("ControlOrMeta")  # The browser's system decides, not ours.
+# On macOS the menu bar and the text system, not the page, turn these chords into edits.
+_EDITS = {"a": "selectAll", "c": "copy", "v": "paste", "x": "cut", "z": "undo", "y": "redo"}
+_META_MOVES = {
+    "ArrowLeft": "moveToLeftEndOfLine",
+    "ArrowRight": "moveToRightEndOfLine",
+    "ArrowUp": "moveToBeginningOfDocument",
+    "ArrowDown": "moveToEndOfDocument",
+}
 
 
 def key_named(name: str) -> Key:
@@ -78,28 +84,45 @@ def chord(text: str) -> list[Key]:
     return [key_named(name) for name in re.split(r"(?<=[^+])\+(?=.)", text)]
 
 
-def modifier_bits(names: list[str]) -> int:
-    keys = {key_named(name).key for name in names}
+def editing_commands(key: str, modifiers: int, is_mac: bool) -> list[str]:
+    """Control edits on a Mac too, and Meta elsewhere, so that a skill runs on any system."""
+    is_shifted, held = modifiers & MODIFIER_BITS["Shift"], modifiers & ~MODIFIER_BITS["Shift"]
+    if held == MODIFIER_BITS["Meta"] and key in _META_MOVES:
+        return [_META_MOVES[key] + "AndModifySelection" * bool(is_shifted)] * is_mac
+    if held == MODIFIER_BITS["Meta"] or (is_mac and held == MODIFIER_BITS["Control"]):
+        edit = {"z": "redo"}.get(key.lower()) if is_shifted else _EDITS.get(key.lower())
+        return [edit] if edit else []
+    return []
+
+
+def _for_system(tab: Tab, key: Key) -> Key:
+    if key.key != "ControlOrMeta":
+        return key
+    return _KEYS["Meta" if tab.browser.is_mac else "Control"]
+
+
+def modifier_bits(tab: Tab, names: list[str]) -> int:
+    keys = {_for_system(tab, key_named(name)).key for name in names}
     if not keys <= MODIFIER_BITS.keys():
         raise BrowserError(
             "invalid_argument",
             f"{names} are not all modifiers.",
-            "Use Alt, Control, Meta or Shift.",
+            "Use Alt, Control, Meta, ControlOrMeta or Shift.",
         )
     return sum(MODIFIER_BITS[key] for key in keys)
 
 
 async def key_down(tab: Tab, key: Key) -> None:
+    key = _for_system(tab, key)
     tab.held_modifiers |= MODIFIER_BITS.get(key.key, 0)
     shortcut = tab.held_modifiers & ~MODIFIER_BITS["Shift"]
     event = _event(tab, key)
     # A key-down with text types it. A char event as well would type it twice.
     text = "" if shortcut or not key.text else event["key"] if key.key != "Enter" else key.text
-    command = tab.held_modifiers == MODIFIER_BITS["Meta"] and _META_COMMANDS.get(key.key.lower())
     event |= {
         "type": "keyDown" if text else "rawKeyDown",
         "text": text,
-        "commands": [command] if command else [],
+        "commands": editing_commands(key.key, tab.held_modifiers, tab.browser.is_mac),
     }
     await tab.session.send_raw("Input.dispatchKeyEvent", event)
 
@@ -139,7 +162,7 @@ async def press(tab: Tab, *keys: Key) -> None:
 
 async def select_all(tab: Tab) -> None:
     """By the chord of the browser's own system, which is the one that editors listen for."""
-    await press(tab, *chord("Meta+a" if "Macintosh" in tab.browser.user_agent else "Control+a"))
+    await press(tab, *chord("ControlOrMeta+a"))
 
 
 async def insert(tab: Tab, text: str, last: str | None = None) -> None:
@@ -156,5 +179,6 @@ async def insert(tab: Tab, text: str, last: str | None = None) -> None:
 
 
 def _release(tab: Tab, key: Key) -> dict[str, object]:
+    key = _for_system(tab, key)
     tab.held_modifiers &= ~MODIFIER_BITS.get(key.key, 0)
     return _event(tab, key) | {"type": "keyUp"}

@@ -12,7 +12,7 @@ from tabkernel_bridge.browser.tab import Tab
 from tabkernel_bridge.calls.shared import Shared
 from tabkernel_bridge.chromium.connection import CdpError, Params
 from tabkernel_bridge.core.errors import BrowserError
-from tabkernel_bridge.page import mouse
+from tabkernel_bridge.page import keyboard, mouse
 
 _SECONDS_PER_FRAME = 2
 _SECONDS_THAWED = 10
@@ -115,7 +115,10 @@ class LiveView:
         elif kind in ("keyDown", "keyUp"):
             key = {"type": kind, "key": gesture.key, "code": gesture.code, "text": gesture.text}
             key_code = {"windowsVirtualKeyCode": gesture.count, "modifiers": gesture.modifiers}
-            await tab.session.send_raw("Input.dispatchKeyEvent", key | key_code)
+            edits = keyboard.editing_commands(gesture.key, gesture.modifiers, tab.browser.is_mac)
+            await tab.session.send_raw(
+                "Input.dispatchKeyEvent", key | key_code | {"commands": edits * (kind == "keyDown")}
+            )
         elif kind != "done":
             await mouse.send(
                 tab,

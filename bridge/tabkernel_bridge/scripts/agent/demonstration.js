@@ -243,7 +243,9 @@ export function reportPerson(send) {
       event.key !== "Escape";
     if (presses) step("browser_click", focusedElement(), {});
     else if (isShortcut || (COMMAND_KEYS.test(event.key) && !edits)) {
-      step("browser_press_key", null, { key: [...held, event.key].join("+") });
+      const usual = navigator.userAgent.includes("Macintosh") ? "Meta" : "Control";
+      const names = held.map((name) => (name === usual ? "ControlOrMeta" : name));
+      step("browser_press_key", null, { key: [...names, event.key].join("+") });
     }
   });
 }
