@@ -94,16 +94,16 @@ def _origin(text: str) -> str:
 
 
 def _from_keyring(name: str) -> str:
-    import keyring.errors
+    import keyring
 
     try:
-        value = keyring.get_password("tabkernel", name)
-    except keyring.errors.KeyringError:
-        value = None
+        value, absent = keyring.get_password("tabkernel", name), ""
+    except Exception:  # Backends let their own errors through, such as D-Bus's.
+        value, absent = None, " The keyring is locked or out of reach."
     if value is None:
         raise BrowserError(
             "invalid_argument",
-            f"There is no secret named {name}.",
+            f"There is no secret named {name}.{absent}",
             "On the session's machine, a person runs `keyring set tabkernel <NAME>`, or sets "
             "TABKERNEL_SECRET_<NAME> before the session starts.",
         )

@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import logging
-import os
 import signal
 import time
 from collections.abc import AsyncIterator
@@ -53,7 +52,7 @@ class Keeper:
                 unused = time.monotonic() - self.used_at
                 if unused > settings.expire_seconds:
                     (self.login.folder / "expired").touch()
-                    os.kill(os.getpid(), signal.SIGTERM)
+                    signal.raise_signal(signal.SIGTERM)
                 elif (
                     unused > settings.idle_seconds
                     and shared.browsers.running_browser
@@ -71,11 +70,10 @@ class Keeper:
         if self._rested:
             self._rested = False
             self._shared.browsers.news.append(_RESTED)
-        try:
-            return self.login.cookies()
-        except LookupError as error:
-            self._shared.browsers.news.append(str(error))
-            return None
+        cookies, trouble = self.login.cookies()
+        if trouble:
+            self._shared.browsers.news.append(trouble)
+        return cookies
 
     async def _save(self) -> None:
         browser = self._shared.browsers.running_browser

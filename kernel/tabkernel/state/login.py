@@ -3,45 +3,24 @@
 The browser itself forgets session cookies, and writes the others only now and then.
 """
 
-import contextlib
 import json
+from pathlib import Path
 from typing import Any
 
 from cryptography.fernet import Fernet, InvalidToken
 
 from tabkernel.errors import SessionError
-from tabkernel.settings import home_folder
+from tabkernel.state import keys
 from tabkernel.state.directory import login_folder
 from tabkernel.state.files import private_folder, write_private
 
 FORMAT = 1
-_IN_KEYRING = ("tabkernel-logins", "key")
+_LOCKED = (
+    "The saved login cannot be opened, because the keyring is locked, out of reach or without its "
+    "key. It is kept, and comes back when the session starts with the keyring unlocked."
+)
 
 Cookies = list[dict[str, Any]]
-
-
-def _key_from_keyring(create: bool) -> bytes | None:
-    import keyring.errors
-
-    with contextlib.suppress(keyring.errors.KeyringError):
-        if create and not keyring.get_password(*_IN_KEYRING):
-            keyring.set_password(*_IN_KEYRING, Fernet.generate_key().decode())
-        return (keyring.get_password(*_IN_KEYRING) or "").encode() or None
-    return None
-
-
-def _key(source: str | None) -> tuple[str, bytes | None]:
-    """The key from that source or, with None, from the best one that there is."""
-    from filelock import FileLock
-
-    file = home_folder() / "login.key"
-    with FileLock(file.with_suffix(".lock"), mode=0o600):  # Two sessions may be the first at once.
-        if source == "keyring" or (source is None and not file.exists()):
-            key = _key_from_keyring(create=source is None)
-            if key or source:
-                return "keyring", key
-            write_private(file, Fernet.generate_key())
-        return "file", file.read_bytes() if file.exists() else None
 
 
 class Login:
@@ -50,6 +29,9 @@ class Login:
         self.profile = self.folder / "profile"
         self._about = self.folder / "session.json"
         self._cookies = self.folder / "cookies.enc"
+        # What was saved while the keyring was locked, which must not replace the rest.
+        self._meanwhile = self.folder / "cookies.meanwhile.enc"
+        self._is_locked = False
         self._cipher: Fernet | None = None
         self._saved: Cookies | None = None
         try:
@@ -69,28 +51,48 @@ class Login:
         self.about |= facts
         write_private(self._about, json.dumps(self.about, indent=2).encode())
 
-    def cookies(self) -> Cookies | None:
-        """Raises LookupError if they cannot be decrypted, having set them aside."""
-        if not self._cookies.exists():
-            return None
-        try:
-            cipher = Fernet(_key(self.about.get("key", "file"))[1] or b"")
-            self._saved = list(json.loads(cipher.decrypt(self._cookies.read_bytes())))
-            self._cipher = cipher
-        except (InvalidToken, ValueError):
-            aside = self._cookies.replace(self.folder / "cookies.enc.unreadable")
-            raise LookupError(
-                f"The key to the saved cookies is missing, so they were moved to {aside}."
-            ) from None
-        return self._saved
+    def cookies(self) -> tuple[Cookies | None, str | None]:
+        """Those that can be read, and what the user should know about any that cannot."""
+        source, saved, trouble = self.about.get("key", "file"), None, None
+        self._is_locked, self._cipher = False, None
+        if self._cookies.exists():
+            key = keys.existing(source)
+            if (saved := _decrypted(self._cookies, key)) is not None:
+                self._cipher = Fernet(key or b"")
+            elif source == "keyring":
+                self._is_locked, trouble = True, _LOCKED
+            else:
+                aside = self._cookies.replace(self.folder / "cookies.enc.unreadable")
+                trouble = f"The key to the saved cookies is missing, so they were moved to {aside}."
+        self._saved = saved
+        if self._meanwhile.exists() and (
+            newer := _decrypted(self._meanwhile, keys.existing("spare"))
+        ):
+            # A site may have given a visitor's cookie the login's name, so the older one wins.
+            saved = list({_identity(each): each for each in newer + (saved or [])}.values())
+        return saved, trouble
 
     def save(self, cookies: Cookies) -> None:
         if cookies == self._saved:
             return
         if not self._cipher:
-            source, key = _key(None)
-            assert key
+            source, key = keys.for_saving(spare=self._is_locked)
             self._cipher = Fernet(key)
-            self.remember(key=source)
-        write_private(self._cookies, self._cipher.encrypt(json.dumps(cookies).encode()))
+            if not self._is_locked:
+                self.remember(key=source)
+        file = self._meanwhile if self._is_locked else self._cookies
+        write_private(file, self._cipher.encrypt(json.dumps(cookies).encode()))
+        if not self._is_locked:
+            self._meanwhile.unlink(missing_ok=True)
         self._saved = cookies
+
+
+def _decrypted(file: Path, key: bytes | None) -> Cookies | None:
+    try:
+        return list(json.loads(Fernet(key or b"").decrypt(file.read_bytes())))
+    except (InvalidToken, ValueError):
+        return None
+
+
+def _identity(cookie: dict[str, Any]) -> str:
+    return str([cookie.get(each) for each in ("name", "domain", "path", "partitionKey")])
