@@ -7,6 +7,8 @@ import time
 from pathlib import Path
 from typing import Any
 
+from filelock import FileLock
+
 from tabkernel.errors import SessionError
 from tabkernel.state.files import private_folder
 
@@ -14,6 +16,8 @@ Row = dict[str, Any]
 FORMAT = 1
 JSON_COLUMNS = ("params", "outcome", "events", "steps")
 _SCHEMA = f"""
+    PRAGMA auto_vacuum = INCREMENTAL;
+    PRAGMA journal_mode = WAL;
     BEGIN IMMEDIATE;
     CREATE TABLE IF NOT EXISTS sessions (id TEXT PRIMARY KEY, name TEXT, started REAL NOT NULL);
     CREATE TABLE IF NOT EXISTS actions (
@@ -53,14 +57,17 @@ class Store:
             self.pictures = private_folder(private_folder(folder) / "pictures")
             if not file.exists():
                 file.touch(0o600)
+            # SQLite before 3.51.3 can corrupt a WAL database if one process writes while another
+            # checkpoints. Any write may checkpoint, so whoever writes holds this.
+            self.writing = FileLock(folder / "history.lock", _SECONDS_FOR_LOCK, mode=0o600)
             self.db = sqlite3.connect(file, timeout=_SECONDS_FOR_LOCK, isolation_level=None)
             format = self.db.execute("PRAGMA user_version").fetchone()[0]
             if format > FORMAT:
                 self.db.close()
                 raise SessionError("unsupported", f"{file} is from a newer tabkernel.", "Upgrade.")
             if not format:
-                self.db.executescript("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL")
-                self.db.executescript(_SCHEMA)
+                with self.writing:
+                    self.db.executescript(_SCHEMA)
             self.db.executescript("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON")
         except (OSError, sqlite3.Error) as error:
             raise SessionError(

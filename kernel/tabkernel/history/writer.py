@@ -78,8 +78,9 @@ class Writer:
                 continue
             try:
                 store = store or Store(self._settings.session_dir)
-                job(store)
-                self._prune_if_due(store)
+                with store.writing:
+                    job(store)
+                    self._prune_if_due(store)
             except SessionError as error:
                 self.fault = error.message
             except (OSError, sqlite3.Error) as error:
