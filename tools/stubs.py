@@ -3,7 +3,7 @@
 import inspect
 import json
 
-from tabkernel.reference.tools import inlined_schema
+from tabkernel.reference.tools import ANY_JSON, inlined_schema
 from tabkernel_bridge.commands.frameworks import NAMESPACES
 from tabkernel_bridge.core.registry import commands
 
@@ -33,7 +33,7 @@ _PLAIN = {"string": "str", "number": "float", "integer": "int", "boolean": "bool
 
 
 def _type(schema):
-    if "anyOf" in schema:
+    if "anyOf" in schema and schema != ANY_JSON:
         return " | ".join(dict.fromkeys(map(_type, schema["anyOf"])))
     if "enum" in schema:
         return f"Literal{json.dumps(schema['enum'])}"

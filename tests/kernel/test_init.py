@@ -77,9 +77,10 @@ def test_their_files_keep_all_else_and_come_back_exactly(shell):
     assert len(entries()) == len(THEIRS)
     assert entries()["cursor"] == {
         "command": COMMAND,
-        "args": ["mcp", "--full"],
+        "args": ["mcp", "--full", "--max-tools", "80"],
         "env": {"TABKERNEL_HOME": str(shell.home), "TABKERNEL_HEADLESS": "true"},
     }
+    assert entries()["claude-code"]["args"] == ["mcp", "--full"]
     for name, text in THEIRS.items():
         assert is_within(text.replace("null", ""), after[name]), after[name]
         assert after[f"{name}.tabkernel-backup"] == text
@@ -119,9 +120,38 @@ def test_every_client_can_be_named_and_leaves_no_file_behind(shell):
     assert "cursor" in shell("init", "-a", "cursr").stderr
     named = [word for client in clients() for word in ("-a", client.label)]
     assert shell("init", "--yes", *named).returncode == 0
-    assert len(entries()) == 14
+    assert len(entries()) == 15
     shell("init", "--yes", "--remove")
     assert not contents(shell.user)
+
+
+def test_a_client_that_has_moved_its_file_gets_the_old_one_and_the_new(shell):
+    shell("init", "--yes", "-a", "windsurf", "-a", "cline", "--portal", "--full")
+    assert contents(shell.user).keys() == {
+        ".codeium/windsurf/mcp_config.json",
+        ".config/devin/mcp_config.json",
+        ".config/Code/User/globalStorage/saoudrizwan.claude-dev/settings/cline_mcp_settings.json",
+        ".cline/data/settings/cline_mcp_settings.json",
+    }
+    assert entries()["devin"]["url"] == "http://127.0.0.1:3001/mcp?max_tools=80"
+
+
+def test_the_files_of_clients_on_windows_and_macos(shell, monkeypatch):
+    def file(system, name):
+        (client,) = [each for each in clients(system) if each.name == name]
+        return client.file.relative_to(shell.user).as_posix(), client.is_installed()
+
+    monkeypatch.delenv("LOCALAPPDATA", raising=False)
+    claude, package = (
+        "Claude/claude_desktop_config.json",
+        "AppData/Local/Packages/Claude_pzs8sxrjxfjjc",
+    )
+    assert file("darwin", "claude-desktop") == (f"Library/Application Support/{claude}", False)
+    assert file("win32", "claude-desktop") == (f"AppData/Roaming/{claude}", False)
+    (shell.user / package).mkdir(parents=True)
+    assert file("win32", "claude-desktop") == (f"{package}/LocalCache/Roaming/{claude}", True)
+    assert file("win32", "devin")[0] == "AppData/Roaming/devin/mcp_config.json"
+    assert file("darwin", "devin")[0] == ".config/devin/mcp_config.json"
 
 
 def test_the_agent_skill_is_offered_added_and_removed(shell):
@@ -227,9 +257,14 @@ def states(done):
 
 def test_doctor_gives_a_remedy_for_each_fault(shell):
     save(shell.user, {".cursor/mcp.json": '{"mcpServers": {"tabkernel": {"command": "/gone"}}}'})
-    done = shell("doctor", "--json")
+    too_many = {"command": COMMAND, "args": ["mcp", "--full"]}
+    save(
+        shell.user, {".config/Code/User/mcp.json": json.dumps({"servers": {"tabkernel": too_many}})}
+    )
+    done = shell("doctor", "--json", "--browser=gone")
     assert done.returncode == 1
     assert states(done).items() >= {"cell": "ok", "browser": "fault", "Cursor": "fault"}.items()
+    assert states(done).items() >= {"VS Code": "fault", "keyring": "note"}.items()
     assert all(each["remedy"] for each in json.loads(done.stdout) if each["state"] != "ok")
 
 

@@ -5,10 +5,12 @@ from pathlib import Path
 
 import jsonschema
 import pytest
+from mcp import Client
 
+from tabkernel.mcp.server import McpServer
 from tabkernel.reference.entries import entries
 from tabkernel.reference.ranking import rank
-from tabkernel_bridge.core.registry import commands
+from tabkernel_bridge.core.registry import commands, distinct_commands
 from tests.support.apps import app_url
 from tests.support.servers import COMMAND, environment, mcp_client, text_of
 from tools.generate import GENERATED, ROOT
@@ -90,6 +92,20 @@ def test_generated_files_are_current(name):
     assert (ROOT / name).read_text(encoding="utf-8") == GENERATED[name](), "Run make docs."
 
 
+def untyped(schema):
+    inner = [*schema.get("properties", {}).values(), *schema.get("anyOf", ())]
+    inner += [schema.get("items", {})] * (schema.get("type") == "array")
+    return not schema.keys() & {"type", "anyOf"} or any(map(untyped, inner))
+
+
+async def test_a_limit_on_the_number_of_tools_keeps_the_most_useful():
+    async with Client(McpServer(None, full=True, step=False, max_tools=80).server) as client:
+        names = {tool.name for tool in (await client.list_tools()).tools}
+    assert len(names) == 80
+    assert names >= {"execute", "search", "connect_tab", "handle_dialog", "list_tabs"}
+    assert names >= {each.type for each in distinct_commands() if each.smart}
+
+
 async def test_full_mode_serves_every_command(tmp_path, site):
     listed = json.loads(subprocess.check_output([COMMAND, "tools", "--json"]))
     async with mcp_client(environment(tmp_path, secret_pin="4321-pin"), "--full") as client:
@@ -100,7 +116,11 @@ async def test_full_mode_serves_every_command(tmp_path, site):
         jsonschema.validate(
             {"selector": "input", "value": {"$secret": "PIN"}}, tools["browser_fill"].input_schema
         )
-        assert tools["get_cookies"].annotations.read_only_hint
+        assert not [name for name, tool in tools.items() if untyped(tool.input_schema)]
+        reading = {name for name, tool in tools.items() if tool.annotations.read_only_hint}
+        assert reading >= {"search", "get_cookies", "browser_snapshot"}
+        assert not reading & {"execute", "connect_tab", "take_screenshot", "compare_pages"}
+        assert not [name for name in reading if "path" in tools[name].input_schema["properties"]]
         assert tools["clear_storage"].annotations.destructive_hint
         assert tools["browser_fill"].input_schema["required"] == ["selector", "value"]
         await client.call_tool("browser_navigate", {"url": site.add("<input>")})

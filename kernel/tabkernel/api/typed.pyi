@@ -343,7 +343,7 @@ class Smart:
     def paginate(self, selector: str, max_pages: int = 5, max_items: int = 100, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
         "Collect the text of a selector's matches as `items`, page after page."
     def press(self, key: str, modifiers: Sequence[str] | None = None, action: Literal["press", "down", "up"] = 'press', *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
-        "Press a key or a chord, such as \"Enter\" or \"Control+a\", wherever the focus is."
+        "Press a key or a chord, such as \"Enter\" or \"ControlOrMeta+a\", wherever the focus is."
     def read(self, target: str | Sequence[float] | None = None, *, timeout: float = 5000, tab_id: str | None = None) -> str:
         "Return the visible text of an element or of the page. For a field, return its value."
     def read_all(self, target: str, *, timeout: float = 5000, tab_id: str | None = None) -> list[str]:
@@ -560,7 +560,7 @@ class AsyncSmart:
     async def paginate(self, selector: str, max_pages: int = 5, max_items: int = 100, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
         "Collect the text of a selector's matches as `items`, page after page."
     async def press(self, key: str, modifiers: Sequence[str] | None = None, action: Literal["press", "down", "up"] = 'press', *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
-        "Press a key or a chord, such as \"Enter\" or \"Control+a\", wherever the focus is."
+        "Press a key or a chord, such as \"Enter\" or \"ControlOrMeta+a\", wherever the focus is."
     async def read(self, target: str | Sequence[float] | None = None, *, timeout: float = 5000, tab_id: str | None = None) -> str:
         "Return the visible text of an element or of the page. For a field, return its value."
     async def read_all(self, target: str, *, timeout: float = 5000, tab_id: str | None = None) -> list[str]:

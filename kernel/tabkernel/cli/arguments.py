@@ -33,6 +33,12 @@ def _port(text: str) -> int:
     return int(text)
 
 
+def _count(text: str) -> int:
+    if not text.isdecimal() or not int(text):
+        raise argparse.ArgumentTypeError("it has to be a whole number above 0")
+    return int(text)
+
+
 class _Joined(argparse.Action):
     """A flag that may be repeated. Its variable has the values with spaces between them."""
 
@@ -197,6 +203,12 @@ def main_parser() -> argparse.ArgumentParser:
     for each in (mcp, serve):
         each.add_argument(
             "--full", action="store_true", help="also serve each command as an MCP tool"
+        )
+        each.add_argument(
+            "--max-tools",
+            type=_count,
+            metavar="N",
+            help="with --full, list only the N most useful, for a client that limits their number",
         )
         each.add_argument("--step", action="store_true", help="freeze pages between MCP cells")
     _add_history_verbs(commands.add_parser("history", help="Look at what sessions did."), settings)

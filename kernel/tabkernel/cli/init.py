@@ -14,7 +14,7 @@ from tabkernel import settings
 from tabkernel.cli.skill_places import PROJECT_FOLDERS
 from tabkernel.errors import SettingsError
 from tabkernel.installer import service
-from tabkernel.installer.catalogue import Client, Launch, Portal, clients
+from tabkernel.installer.catalogue import MAX_TOOLS, Client, Launch, Portal, clients
 from tabkernel.installer.changes import Change, ConfigFile, Untouchable, whole_file
 from tabkernel.server.token import bearer_token
 from tabkernel_bridge.core.errors import letters
@@ -23,12 +23,14 @@ _SERVICE = "The service"
 _TOKENS = re.compile(r"""(Bearer |[?&]token=|TABKERNEL_\w*TOKEN["']? ?[=:] ?["']?)[^\s"']+""")
 
 
-def _named(given: str) -> Client:
-    for client in clients():
-        if letters(given) in map(
-            letters, (client.name, client.label, client.name.removesuffix("-cli"))
-        ):
-            return client
+def _named(given: str) -> list[Client]:
+    """Two, if old and new releases of it read different files."""
+
+    def names(client: Client) -> list[str]:
+        return [client.name, client.label, client.name.removesuffix("-cli"), *client.aliases]
+
+    if found := [each for each in clients() if letters(given) in map(letters, names(each))]:
+        return found
     known = ", ".join(client.name for client in clients())
     raise SettingsError(f"There is no client {given!r}. There are: {known}.")
 
@@ -54,11 +56,13 @@ def _launch(chosen: settings.Settings, *words: str) -> Launch:
 def _plan(arguments: argparse.Namespace, chosen: list[Client]) -> tuple[dict[str, Change], bool]:
     """The changes by their client's label, and whether every file could be read."""
     loaded, flags = settings.load(), ["--full"] * arguments.full
-    launch, portal, changes, is_whole = _launch(loaded, "mcp", *flags), None, {}, True
-    if arguments.portal:
-        token = bearer_token(loaded, create=not arguments.dry_run) or "TOKEN"
-        portal = Portal(f"http://127.0.0.1:{arguments.port}/mcp", token)
+    changes, is_whole = {}, True
+    token = arguments.portal and (bearer_token(loaded, create=not arguments.dry_run) or "TOKEN")
     for client in chosen:
+        is_limited = arguments.full and client.limits_tools
+        launch = _launch(loaded, "mcp", *flags, *["--max-tools", str(MAX_TOOLS)] * is_limited)
+        url = f"http://127.0.0.1:{arguments.port}/mcp" + f"?max_tools={MAX_TOOLS}" * is_limited
+        portal = Portal(url, token) if token else None
         try:
             file = ConfigFile(client)
             entry = client.entry(launch, portal, file.entry or {})
@@ -116,7 +120,8 @@ def run(arguments: argparse.Namespace) -> int | str:
     if arguments.service and not service.service_file():
         return "A service needs systemd or launchd. Leave out --service, and run `tabkernel serve`."
     arguments.port = arguments.port or 3001
-    chosen = [*map(_named, arguments.clients)] or [c for c in clients() if c.is_installed()]
+    named = {each.name: each for given in arguments.clients for each in _named(given)}
+    chosen = [*named.values()] or [c for c in clients() if c.is_installed()]
     if not (chosen or arguments.remove or arguments.service or arguments.skill):
         return f"No MCP client was found. Name one with -a: {', '.join(c.name for c in clients())}."
     changes, is_whole = _plan(arguments, chosen)

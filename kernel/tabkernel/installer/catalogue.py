@@ -9,6 +9,8 @@ from typing import Any
 
 Entry = dict[str, Any]
 NAME = "tabkernel"
+# The limits are 100 or 128, and count the client's own tools and other servers' too.
+MAX_TOOLS = 80
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,8 @@ class Client:
     stdio: Entry = field(default_factory=dict)
     http: Entry | None = field(default_factory=dict)
     spelling: dict[str, str] = field(default_factory=dict)
+    aliases: tuple[str, ...] = ()  # The names of older releases that read another file.
+    limits_tools: bool = True  # Itself, or through the API of a model that it offers.
 
     def is_installed(self) -> bool:
         signs = [self.file, *(self.signs or [self.file.parent])]
@@ -67,6 +71,7 @@ class Client:
         return self.stdio | command | ({self.key("env"): environment} if environment else {}) | kept
 
 
+_CLAUDE_DESKTOP = "Claude/claude_desktop_config.json"
 _BROWSER_CHOICES = {"TABKERNEL_CDP_URL", "TABKERNEL_ATTACH", "TABKERNEL_EXTENSION"}
 
 
@@ -80,6 +85,14 @@ def _folder(variable: str, default: Path) -> Path:
 
 def _existing_or_first(*files: Path) -> Path:
     return next((file for file in files if file.exists()), files[0])
+
+
+def _packaged_claude(home: Path) -> Path | None:
+    """An MSIX package has an AppData of its own."""
+    packages = _folder("LOCALAPPDATA", home / "AppData/Local") / "Packages"
+    found = sorted(packages.glob("Claude_*"))
+    files = [each / "LocalCache/Roaming" / _CLAUDE_DESKTOP for each in found]
+    return _existing_or_first(*files) if files else None
 
 
 def config_folder() -> Path:
@@ -98,6 +111,7 @@ def clients(system: str = sys.platform) -> list[Client]:
         _folder("CLINE_DIR", home / ".cline"),
         _folder("GEMINI_CLI_HOME", home) / ".gemini",
     )
+    packaged = _packaged_claude(home) if is_windows else None
     goose = {"name": NAME, "description": "Drives a browser", "enabled": True, "timeout": 300}
     zed = {"win32": apps / "Zed", "darwin": home / ".config/zed"}.get(system, config / "zed")
     return [
@@ -107,16 +121,25 @@ def clients(system: str = sys.platform) -> list[Client]:
             _folder("CLAUDE_CONFIG_DIR", home) / ".claude.json",
             (home / ".claude",),
             "claude",
+            limits_tools=False,
             **typed,
         ),
         Client(
             "claude-desktop",
             "Claude Desktop",
-            apps / "Claude/claude_desktop_config.json",
+            packaged or apps / _CLAUDE_DESKTOP,
+            (packaged.parents[3],) if packaged else (),
             http=None,
+            limits_tools=False,
         ),
         Client("vscode", "VS Code", apps / "Code/User/mcp.json", section="servers", **typed),
         Client("cursor", "Cursor", home / ".cursor/mcp.json"),
+        Client(
+            "devin",
+            "Devin Desktop",
+            (apps if is_windows else home / ".config") / "devin/mcp_config.json",
+            aliases=("windsurf",),
+        ),
         Client(
             "windsurf",
             "Windsurf",
@@ -125,16 +148,16 @@ def clients(system: str = sys.platform) -> list[Client]:
         ),
         Client(
             "cline",
-            "Cline",
+            "Cline 3",
             cline_in_code / "settings/cline_mcp_settings.json",
             (cline_in_code,),
             http={"type": "streamableHttp"},
         ),
         Client(
             "cline-cli",
-            "Cline CLI",
+            "Cline",  # The command line and, from release 4, the extension.
             cline / "data/settings/cline_mcp_settings.json",
-            (cline,),
+            (cline, cline_in_code),
             "cline",
             http={"type": "streamableHttp"},
         ),
@@ -152,6 +175,7 @@ def clients(system: str = sys.platform) -> list[Client]:
             (gemini / "installation_id",),  # The folder may be Antigravity's.
             "gemini",
             spelling={"url": "httpUrl"},
+            limits_tools=False,
         ),
         Client(
             "codex",

@@ -2,6 +2,7 @@
 
 import asyncio
 import itertools
+import re
 import uuid
 from collections.abc import Sequence
 from importlib.metadata import version
@@ -65,7 +66,8 @@ def _result(text: str, failed: bool, images: Sequence[protocol.Image] = ()) -> t
 
 
 class McpServer:
-    def __init__(self, pool: Pool, full: bool, step: bool) -> None:
+    def __init__(self, pool: Pool, full: bool, step: bool, max_tools: int | None = None) -> None:
+        self._max_tools = max_tools
         self._step = step
         self._full = full
         self._pool = pool
@@ -85,17 +87,17 @@ class McpServer:
             await self._pool.close()
 
     async def _list_tools(self, context: Any, params: Any) -> types.ListToolsResult:
-        return types.ListToolsResult(
-            tools=[types.Tool.model_validate(tool) for tool in self._tools().values()]
-        )
+        asked = context.request.query_params.get("max_tools", "") if context.request else ""
+        most = int(asked) if re.fullmatch("[0-9]{1,9}", asked) else self._max_tools
+        listed = [*self._tools().values()][: max(most, len(TOOLS)) if most else None]
+        return types.ListToolsResult(tools=[*map(types.Tool.model_validate, listed)])
 
     def _tools(self) -> dict[str, dict[str, Any]]:
-        tools = {tool["name"]: tool for tool in TOOLS}
         if not self._full:
-            return tools
-        from tabkernel.reference.tools import command_tools  # Loading every command takes a while.
+            return {tool["name"]: tool for tool in TOOLS}
+        from tabkernel.reference.tools import full_tools  # Loading every command takes a while.
 
-        return tools | {tool["name"]: tool for tool in command_tools() if tool["name"] not in tools}
+        return full_tools()
 
     async def _call_tool(
         self, context: Any, params: types.CallToolRequestParams

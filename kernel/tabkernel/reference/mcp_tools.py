@@ -1,6 +1,6 @@
 """The three MCP tools as a model sees them. Clients cut a description at 2,048 characters."""
 
-from typing import Any
+from typing import Any, Literal
 
 EXECUTE = """\
 Run Python that drives a real browser. Variables, tabs and logins persist between calls, even \
@@ -35,17 +35,31 @@ _SESSION = {
 }
 
 
-def _tool(name: str, description: str, required: list[str], **properties: Any) -> dict[str, Any]:
+def annotations(
+    effect: Literal["none", "changes", "destroys"], open_world: bool
+) -> dict[str, bool]:
+    return {
+        "readOnlyHint": effect == "none",
+        "destructiveHint": effect == "destroys",
+        "idempotentHint": effect == "none",
+        "openWorldHint": open_world,
+    }
+
+
+def _tool(
+    name: str, description: str, hints: dict[str, bool], required: list[str], **properties: Any
+) -> dict[str, Any]:
     schema = {"type": "object", "properties": properties} | (
         {"required": required} if required else {}
     )
-    return {"name": name, "description": description, "inputSchema": schema}
+    return {"name": name, "description": description, "inputSchema": schema, "annotations": hints}
 
 
 TOOLS = [
     _tool(
         "execute",
         EXECUTE,
+        annotations("destroys", open_world=True),
         ["code"],
         code={"type": "string"},
         session=_SESSION,
@@ -54,6 +68,7 @@ TOOLS = [
     _tool(
         "search",
         "Find commands and recipes for execute by describing the task, with examples.",
+        annotations("none", open_world=False),
         ["query"],
         query={"type": "string"},
         limit={"type": "integer"},
@@ -61,6 +76,7 @@ TOOLS = [
     _tool(
         "connect_tab",
         "Choose the tab that smart drives, by URL or id, opening it if needed. Lists the tabs.",
+        annotations("changes", open_world=True),
         [],
         url={"type": "string"},
         tab_id={"type": "string"},

@@ -26,6 +26,8 @@ ENDPOINTS = [
     *history_routes.ENDPOINTS,
     *live_routes.ENDPOINTS,
 ]
+# The SDK would end a session after 30 minutes, and few clients then begin another by themselves.
+_MCP_IDLE_SECONDS = 30 * 86_400
 _PAGE = Path(__file__).with_name("page")
 _MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
 
@@ -61,7 +63,9 @@ async def _no_route(request: Request, error: Exception) -> Response:
 
 
 def application(service: Service, mcp: McpServer, token: str) -> Guard:
-    manager = StreamableHTTPSessionManager(mcp.server, max_request_body_size=LARGEST_BODY)
+    manager = StreamableHTTPSessionManager(
+        mcp.server, max_request_body_size=LARGEST_BODY, session_idle_timeout=_MCP_IDLE_SECONDS
+    )
 
     @contextlib.asynccontextmanager
     async def lifespan(_: Starlette) -> AsyncIterator[None]:
