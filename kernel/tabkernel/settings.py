@@ -130,7 +130,7 @@ def load() -> Settings:
     try:
         values = unvalidated()
         if isinstance(values.get("browser_args"), str):
-            values["browser_args"] = shlex.split(str(values["browser_args"]))
+            values["browser_args"] = split_flags(values["browser_args"])
         settings = TypeAdapter(Settings).validate_python(values)
     except ValidationError as error:
         name = str(error.errors()[0]["loc"][0])
@@ -141,6 +141,13 @@ def load() -> Settings:
         raise SettingsError(f"{variable('browser_args')} cannot be split: {error}.") from None
     _check(settings)
     return settings
+
+
+def split_flags(text: str, system: str = sys.platform) -> list[str]:
+    words = shlex.shlex(text, posix=True)
+    words.whitespace_split, words.commenters = True, ""
+    words.escape = "" if system == "win32" else "\\"  # There, a backslash is part of a path.
+    return list(words)
 
 
 def may_name_gateway() -> bool:

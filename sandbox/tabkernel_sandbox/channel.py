@@ -4,6 +4,7 @@ import contextlib
 import datetime
 import json
 import os
+import select
 import socket
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
@@ -97,6 +98,9 @@ class Channel:
         searched = 0
         while (end := self._unread.find(b"\n", searched)) < 0:
             searched = len(self._unread)
+            # On Windows no signal ends a wait, so its handler can run only between two.
+            while os.name == "nt" and not select.select([self._connection], [], [], 0.05)[0]:
+                pass
             chunk = self._connection.recv(1 << 16)
             if not chunk:
                 os._exit(0)

@@ -15,6 +15,7 @@ from tabkernel_sandbox.printing import Outcome, Records, Result
 
 # Early lines leave at once, so they survive a kill. A flood is sent in batches.
 _PROMPT_LINES = 200
+_HAS_TIMER = hasattr(signal, "setitimer")
 _BATCH_SECONDS = 0.05
 _PART_CHARACTERS = 1 << 16
 _MOST_ITEMS_SHOWN = 200
@@ -79,7 +80,7 @@ class Output:
         self._held_size = 0
         self._sent_size = 0
         self._lines = 0
-        if hasattr(signal, "SIGALRM"):
+        if _HAS_TIMER:
             signal.signal(signal.SIGALRM, self._flush_when_free)
 
     def begin_cell(self) -> None:
@@ -88,7 +89,7 @@ class Output:
 
     def end_cell(self) -> None:
         self.flush()
-        if hasattr(signal, "setitimer"):  # A late alarm would interrupt the one fork allowed.
+        if _HAS_TIMER:  # A late alarm would interrupt the one fork allowed.
             signal.setitimer(signal.ITIMER_REAL, 0)
 
     def write(self, stream: str, text: str) -> None:
@@ -101,12 +102,14 @@ class Output:
         self._held_size += len(text)
         if self._held_size >= _PART_CHARACTERS:
             self.flush()
-        elif text.endswith("\n") and (self._lines < _PROMPT_LINES or _images_described):
+        elif text.endswith("\n") and (
+            self._lines < _PROMPT_LINES or _images_described or not _HAS_TIMER
+        ):
             self._lines += 1
             self.flush()
             if _images_described:
                 self._send_shown("display", "")
-        elif len(self._held) == 1 and hasattr(signal, "setitimer"):
+        elif len(self._held) == 1 and _HAS_TIMER:
             signal.setitimer(signal.ITIMER_REAL, _BATCH_SECONDS)
 
     def flush(self) -> None:

@@ -1,7 +1,7 @@
 """Start-up: fork off the reaper, confine the process, then serve cells.
 
 Standard input brings one line of JSON settings. On POSIX it is a socket that then stays open as
-the session's lifeline.
+the session's lifeline. On Windows a job object ends the worker, and the lifeline brings interrupts.
 """
 
 import base64
@@ -12,6 +12,7 @@ import os
 import signal
 import socket
 import sys
+import threading
 
 _PR_SET_CHILD_SUBREAPER = 36
 
@@ -20,6 +21,8 @@ def main() -> None:
     settings = json.loads(sys.stdin.readline())
     if sys.platform == "win32":
         connection = socket.fromshare(base64.b64decode(settings["socket"]))
+        lifeline = socket.fromshare(base64.b64decode(settings["lifeline"]))
+        threading.Thread(target=_pass_on_interrupts, args=(lifeline,), daemon=True).start()
     else:
         connection = socket.socket(fileno=settings["socket"])
         _leave_reaper(connection)
@@ -38,6 +41,11 @@ def main() -> None:
     server.serve()
 
 
+def _pass_on_interrupts(lifeline: socket.socket) -> None:
+    while lifeline.recv(1):
+        signal.raise_signal(signal.SIGINT)
+
+
 def _leave_reaper(connection: socket.socket) -> None:
     """Return in a child. The parent reaps the workers and kills them when the session ends.
 
@@ -47,16 +55,19 @@ def _leave_reaper(connection: socket.socket) -> None:
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    has_group, tell_reaper = os.pipe()
     group = os.fork()
     if group == 0:
-        os.setpgid(0, 0)
+        os.setpgid(0, 0)  # Only here: on macOS it can fail if the parent calls it too.
+        os.close(has_group)
+        os.close(tell_reaper)
         return
-    with contextlib.suppress(ProcessLookupError):
-        os.setpgid(group, group)  # The session may end before the child has done so itself.
+    os.close(tell_reaper)
+    os.read(has_group, 1)
     connection.close()
     with contextlib.suppress(ConnectionError):
         os.read(0, 1)
-    with contextlib.suppress(ProcessLookupError):
+    with contextlib.suppress(ProcessLookupError, PermissionError):  # The latter for macOS zombies.
         os.killpg(group, signal.SIGKILL)
     with contextlib.suppress(ChildProcessError):
         os.wait()  # With SIGCHLD ignored, this lasts until every child has gone.

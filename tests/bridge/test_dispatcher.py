@@ -110,7 +110,7 @@ async def test_a_dead_browser_is_reported_once_and_then_replaced(tmp_path, site)
             failure(page.wait_for("#never", timeout=600_000), "browser_closed")
         )
         await page.read()
-        psutil.Process(chromium._popen.pid).children()[0].kill()
+        psutil.Process(chromium.process._popen.pid).children()[0].kill()
         await waiting
         assert (await page.show("<title>Second</title>"))["title"] == "Second"
         assert any("new browser" in each for each in notes)

@@ -11,7 +11,7 @@ from pathlib import Path
 import psutil
 from mcp import Client, StdioServerParameters
 
-COMMAND = str(Path(sys.executable).with_name("tabkernel"))
+COMMAND = str(Path(sys.executable).with_stem("tabkernel").with_suffix(".exe" * (os.name == "nt")))
 
 
 def environment(home, **settings):
@@ -77,7 +77,7 @@ class Shell:
 
     def __call__(self, *words, **options):
         return subprocess.run(
-            [COMMAND, *words], env=self.env, capture_output=True, text=True, **options
+            [COMMAND, *words], env=self.env, capture_output=True, encoding="utf-8", **options
         )
 
     def answer(self, *words):

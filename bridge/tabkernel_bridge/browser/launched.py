@@ -13,6 +13,14 @@ from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.policy.proxy import Proxy
 
 _SECONDS_TO_START = 40
+_CHECK_SETTINGS = (
+    "Check that TABKERNEL_BROWSER names a Chromium-family browser, and check "
+    "TABKERNEL_BROWSER_ARGS."
+)
+_WITHOUT_SANDBOX = (
+    "Ubuntu and containers may deny Chromium the namespaces for its sandbox. Use the system's own "
+    "Chrome or Chromium, or accept the risk with TABKERNEL_BROWSER_ARGS=--no-sandbox."
+)
 
 
 class LaunchedBrowser(Browser):
@@ -37,12 +45,13 @@ class LaunchedBrowser(Browser):
             raise BrowserError(
                 "browser_not_found",
                 f"The browser did not start. {words or 'It gave no reason.'}",
-                "Check that TABKERNEL_BROWSER names a Chromium-family browser, and check "
-                "TABKERNEL_BROWSER_ARGS.",
+                _WITHOUT_SANDBOX if "sandbox" in words.lower() else _CHECK_SETTINGS,
             ) from error
 
     async def _take_over(self, chromium: Chromium) -> None:
         await self._connect(await chromium.connect())
+        if port := chromium.process.port:
+            self.rules.own_ports |= {port}
         self.gate.guard_browser()
         self.downloads = Downloads(self, chromium.folder / "downloads")
         self.downloads.follow({})

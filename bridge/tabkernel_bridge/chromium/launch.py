@@ -1,26 +1,24 @@
 """Starts Chromium with a fresh profile, so that neither outlives us."""
 
-import asyncio
-import contextlib
 import json
 import os
 import shutil
-import signal
-import socket
-import subprocess
 import sys
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from tabkernel_bridge.chromium.discovery import find_browser, has_display
-from tabkernel_bridge.chromium.transport import (
-    Connector,
-    PipeTransport,
-    Transport,
-    WebSocketTransport,
-)
+from tabkernel_bridge.chromium import snap
+from tabkernel_bridge.chromium.desktop import has_display
+from tabkernel_bridge.chromium.discovery import find_browser
+from tabkernel_bridge.chromium.process import FOLDER_PREFIX, KEEP
+from tabkernel_bridge.chromium.transport import Connector, Transport
 from tabkernel_bridge.core.errors import BrowserError
+
+if sys.platform == "win32":
+    from tabkernel_bridge.chromium.windows_process import BrowserProcess
+else:
+    from tabkernel_bridge.chromium.process import BrowserProcess
 
 _FLAGS = """
     --no-first-run --no-default-browser-check --disable-search-engine-choice-screen
@@ -37,6 +35,7 @@ _DISABLED_FEATURES = """
     Translate MediaRouter OptimizationHints AutofillServerCommunication HttpsUpgrades
     NetworkTimeServiceQuerying PaintHolding Prerender2 DeferRendererTasksAfterInput
     RenderDocument WebUIOmniboxPopup WebUIOmniboxAimPopup SpareRendererForSitePerProcess
+    MacAppCodeSignClone
 """
 # Their bubbles cover the page, and the password check would call Google.
 _PREFERENCES = {
@@ -45,17 +44,6 @@ _PREFERENCES = {
     "autofill": {"profile_enabled": False, "credit_card_enabled": False},
     "browser": {"enable_spellchecking": False},
 }
-# Chromium exits when its pipe closes, however we ended. The shell then removes the profile.
-_JANITOR = """
-    exec 3<&0 4>&0 </dev/null
-    "$@" &
-    exec 3<&- 4>&-
-    wait
-    [ -e "$0/keep" ] && exit
-    for attempt in 1 2 3 4 5; do rm -rf "$0"; sleep 0.05; [ -e "$0" ] || break; done
-"""
-_LONGEST_SOCKET_FOLDER = 60
-_SECONDS_TO_EXIT = 3
 
 
 @dataclass(frozen=True)
@@ -80,64 +68,49 @@ class Chromium:
                 "A visible browser was asked for, but there is no display.",
                 "Run it on a desktop or under xvfb-run, or set TABKERNEL_HEADLESS=true.",
             )
-        self.folder = folder or Path(tempfile.mkdtemp(prefix="tabkernel-browser-"))
+        self._shared = shared = snap.shared_folder(self.executable)
+        if shared:
+            shared.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self.folder = folder or Path(tempfile.mkdtemp(prefix=FOLDER_PREFIX, dir=shared))
         self.keep_folder(False)
         self._profile = options.profile or self.folder / "profile"
+        if shared and options.profile:
+            self._profile = snap.reachable_profile(options.profile, shared)
         preferences = self._profile / "Default/Preferences"
         preferences.parent.mkdir(parents=True, exist_ok=True)
         if not preferences.exists():
-            preferences.write_text(json.dumps(_PREFERENCES))
+            preferences.write_text(json.dumps(_PREFERENCES), "utf-8")
         for leftover in [*self._profile.glob("Singleton*"), self._profile / "DevToolsActivePort"]:
             leftover.unlink(missing_ok=True)
-        self._log = tempfile.TemporaryFile()  # noqa: SIM115 - lives as long as the browser
+        self._log = tempfile.TemporaryFile(dir=shared)  # noqa: SIM115 - lives with the browser
         flags = [
             *_FLAGS.split(),
             f"--disable-features={','.join(_DISABLED_FEATURES.split())}",
             *(["--headless", "--hide-scrollbars", "--mute-audio"] if self.headless else []),
             *(["--no-sandbox"] if os.name == "posix" and os.geteuid() == 0 else []),
+            *(["--ozone-platform=wayland"] if not self.headless and _has_only_wayland() else []),
             *policy_flags,
             *options.arguments,
             f"--user-data-dir={self._profile}",
         ]
-        self._spawn([self.executable, *_merge_lists(flags), "about:blank"])
-
-    def _spawn(self, command: list[str]) -> None:
         environment = {k: v for k, v in os.environ.items() if not k.startswith("TABKERNEL_")}
-        if sys.platform == "win32":
-            command.append("--remote-debugging-port=0")
-            self._popen = subprocess.Popen(command, env=environment, stderr=self._log)
-            return
-        # Chromium puts a socket under TMPDIR, and a socket's path has to be short.
-        short = len(str(self.folder)) <= _LONGEST_SOCKET_FOLDER
-        environment["TMPDIR"] = str(self.folder) if short else "/tmp"
-        self._pipe, theirs = socket.socketpair()
-        with theirs:
-            self._popen = subprocess.Popen(
-                ["/bin/sh", "-c", _JANITOR, self.folder, *command, "--remote-debugging-pipe"],
-                env=environment,
-                stdin=theirs.fileno(),
-                stdout=subprocess.DEVNULL,
-                stderr=self._log,
-                start_new_session=True,
-            )
+        command = [self.executable, *_merge_lists(flags), "about:blank"]
+        self.process = BrowserProcess(command, environment, self.folder, self._log)
 
     async def connect(self) -> Transport:
-        if os.name == "posix":
-            return await PipeTransport.open(self._pipe)
-        address = self._profile / "DevToolsActivePort"
-        while not (address.exists() and len(parts := address.read_text().split()) == 2):
-            if self._popen.poll() is not None:
-                raise ConnectionError
-            await asyncio.sleep(0.02)
-        return await WebSocketTransport.open(f"ws://127.0.0.1:{parts[0]}{parts[1]}")
+        return await self.process.connect(self._profile)
+
+    def readable(self, file: Path) -> Path:
+        """The file, or a copy of it if the browser could not read it there."""
+        return snap.reachable_copy(file, self.folder) if self._shared else file
 
     def keep_folder(self, keep: bool) -> None:
         """Whether its temporary profile is to outlast it, for a browser that takes its place."""
         self._keeps_folder = keep
         if keep:
-            (self.folder / "keep").touch()
+            (self.folder / KEEP).touch()
         else:
-            (self.folder / "keep").unlink(missing_ok=True)
+            (self.folder / KEEP).unlink(missing_ok=True)
 
     def last_words(self) -> str:
         self._log.seek(0)
@@ -145,19 +118,14 @@ class Chromium:
 
     def end(self) -> None:
         """Blocks until the browser and its profile are gone. Any thread may call it."""
-        if sys.platform == "win32":
-            self._popen.terminate()
-        else:
-            with contextlib.suppress(OSError):
-                self._pipe.shutdown(socket.SHUT_RDWR)
-        try:
-            self._popen.wait(_SECONDS_TO_EXIT)
-        except subprocess.TimeoutExpired:
-            os.killpg(self._popen.pid, signal.SIGKILL)
-            self._popen.wait()
+        self.process.end()
         if not self._keeps_folder:
             shutil.rmtree(self.folder, ignore_errors=True)
         self._log.close()
+
+
+def _has_only_wayland() -> bool:
+    return bool(os.getenv("WAYLAND_DISPLAY") and not os.getenv("DISPLAY"))
 
 
 def _merge_lists(flags: list[str]) -> list[str]:

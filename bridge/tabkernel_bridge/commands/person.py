@@ -4,7 +4,7 @@ import asyncio
 
 from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.chromium.connection import Params
-from tabkernel_bridge.chromium.discovery import has_display
+from tabkernel_bridge.chromium.desktop import has_display
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.core.registry import command
 from tabkernel_bridge.core.selectors import parse

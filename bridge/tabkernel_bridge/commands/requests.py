@@ -9,7 +9,7 @@ from pydantic import AfterValidator, Field
 
 from tabkernel_bridge.browser.interception import Rule
 from tabkernel_bridge.calls.call import Call
-from tabkernel_bridge.chromium.connection import Params
+from tabkernel_bridge.chromium.connection import CdpError, Params
 from tabkernel_bridge.chromium.streams import save_stream
 from tabkernel_bridge.commands.traffic import LARGEST_INLINE_BODY, body_file
 from tabkernel_bridge.core.errors import BrowserError, denied
@@ -161,9 +161,16 @@ async def emulate_network(
     )
     offline = preset == "offline"
     rates = {"downloadThroughput": down * 125 or -1, "uploadThroughput": up * 125 or -1}
-    await call.tab.override(
-        "Network.emulateNetworkConditions", {"offline": offline, "latency": latency, **rates}
-    )
+    state = {"offline": offline, "latency": latency, **rates}
+    rules = {"matchedNetworkConditions": [state | {"urlPattern": ""}]}
+    try:
+        await call.tab.override(
+            "Network.emulateNetworkConditionsByRule",
+            rules | {"emulateOfflineServiceWorker": offline},
+        )
+        await call.tab.override("Network.overrideNetworkState", state)
+    except CdpError:  # Older browsers have only the method that is now deprecated.
+        await call.tab.override("Network.emulateNetworkConditions", state)
     return {"offline": offline, "download_kbps": down, "upload_kbps": up, "latency_ms": latency}
 
 

@@ -25,7 +25,8 @@ RAW_METHODS = """
     DOM.resolveNode Input.dispatchKeyEvent Input.dispatchMouseEvent Input.dispatchTouchEvent
     Input.imeSetComposition Input.insertText Input.synthesize* Memory.getDOMCounters
     Network.clearBrowserCache Network.clearBrowserCookies Network.deleteCookies Network.setCookie*
-    Network.emulateNetworkConditions Network.setCacheDisabled Page.bringToFront
+    Network.emulateNetworkConditions* Network.overrideNetworkState Network.setCacheDisabled
+    Page.bringToFront
     Page.captureScreenshot Page.getFrameTree Page.getLayoutMetrics Page.getNavigationHistory
     Page.printToPDF Runtime.callFunctionOn Runtime.evaluate Runtime.getHeapUsage
     Runtime.getProperties Runtime.releaseObject

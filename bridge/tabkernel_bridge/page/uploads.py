@@ -44,12 +44,17 @@ async def _settle_and_check(
         call.tab.warn(f"The field holds {held}, not {given}, and the page showed no reaction.")
 
 
+def _readable(call: Call, paths: list[str]) -> list[str]:
+    chromium = call.browser.chromium
+    return [str(chromium.readable(Path(each))) for each in paths] if chromium else paths
+
+
 async def give_files(call: Call, action: Action, chooser: FileChooser, paths: list[str]) -> None:
     if len(paths) > 1 and not chooser.multiple:
         raise BrowserError("invalid_argument", "This field takes one file.", "Pass a single path.")
     await action.begin()
     document = await _run_on_input(call, chooser, "(input) => void agent.watchUpload(input)")
-    given = {"backendNodeId": chooser.backend_node_id, "files": paths}
+    given = {"backendNodeId": chooser.backend_node_id, "files": _readable(call, paths)}
     await chooser.session.send_raw("DOM.setFileInputFiles", given)
     await _settle_and_check(call, action, document, paths, dropped=False)
 
@@ -68,8 +73,9 @@ async def drop_files(call: Call, zone: Element, paths: list[str]) -> bool:
     except (Obstacle, Moved):
         return False
 
+    data = {"items": [], "files": _readable(call, paths), "dragOperationsMask": _COPY}
+
     async def send(kind: str) -> None:
-        data = {"items": [], "files": paths, "dragOperationsMask": _COPY}
         event = {"type": kind, "x": at.x, "y": at.y, "data": data}
         await call.tab.session.send_raw("Input.dispatchDragEvent", event)
 

@@ -7,6 +7,8 @@ from pathlib import Path
 
 from tabkernel_bridge.core.errors import BrowserError, denied
 
+_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\.|$)", re.IGNORECASE)
+
 
 class Files:
     def __init__(
@@ -17,7 +19,7 @@ class Files:
         self._upload_folders = [self.workspace, *(f.expanduser().resolve() for f in upload_folders)]
 
     def to_save(self, path: str) -> Path:
-        real = self._resolve(path)
+        real = self.resolve(path)
         if not real.is_relative_to(self.workspace):
             raise denied(
                 f"{path} is outside the workspace ({self.workspace}).",
@@ -36,7 +38,7 @@ class Files:
         return real
 
     def to_upload(self, path: str) -> Path:
-        real = self._resolve(path)
+        real = self.resolve(path)
         inside = [real.relative_to(f) for f in self._upload_folders if real.is_relative_to(f)]
         if not inside:
             raise denied(
@@ -57,6 +59,8 @@ class Files:
     def unused(self, folder: str, name: str) -> Path:
         """A new path in the workspace for a file that a page has named."""
         safe = Path(re.sub(r'[\x00-\x1f/\\:*?"<>|]', "_", name).lstrip(". ") or "file")
+        if _WINDOWS_DEVICE.match(safe.name):
+            safe = Path(f"_{safe}")
         stem = safe.stem.encode(errors="replace")[:150].decode(errors="ignore")
         directory = self.to_save(folder)
         directory.mkdir(parents=True, exist_ok=True)
@@ -64,7 +68,11 @@ class Files:
         paths = (directory / f"{stem}{tag}{safe.suffix[:20]}" for tag in tags)
         return next(path for path in paths if not path.exists() and not path.is_symlink())
 
-    def _resolve(self, path: str) -> Path:
+    def resolve(self, path: str) -> Path:
         if "\0" in path:
             raise BrowserError("invalid_argument", "The path has a NUL in it.", "Remove it.")
-        return (self.workspace / path).resolve()
+        joined = self.workspace / path
+        # Merely resolving a UNC path makes Windows log in to that host, as the user.
+        drives = {each.drive.lower() for each in (*self._upload_folders, *self.skill_folders)}
+        is_foreign = len(joined.drive) > len("C:") and joined.drive.lower() not in drives
+        return joined if is_foreign else joined.resolve()

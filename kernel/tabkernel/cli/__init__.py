@@ -1,6 +1,7 @@
 """The command line. Each command imports what it needs only when it is run."""
 
 import importlib
+import io
 import os
 import sys
 from dataclasses import fields
@@ -12,6 +13,9 @@ from tabkernel_bridge.core.errors import CodedError
 
 
 def main() -> None:
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # Whatever the console's code page.
+            stream.reconfigure(encoding="utf-8", errors="replace")
     arguments = as_run(sys.argv[1:]) or main_parser().parse_args()
     if arguments.version:
         from importlib.metadata import version

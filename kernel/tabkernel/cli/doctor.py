@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import contextlib
 import json
 import os
 import shutil
@@ -19,12 +20,19 @@ from tabkernel.errors import SettingsError
 from tabkernel.installer.catalogue import Client, clients
 from tabkernel.installer.changes import ConfigFile, Untouchable
 from tabkernel.protocol import Cell, Query, Status
-from tabkernel.state import servers
+from tabkernel.state import keys, servers
 from tabkernel.state.pairing import PAIRING_FILE, pairing
 from tabkernel_bridge.browser.attached.relay import Extension
+from tabkernel_bridge.chromium import desktop, snap
+from tabkernel_bridge.chromium.discovery import find_browser
 from tabkernel_bridge.core.errors import BrowserError
 
 _SECONDS_FOR_EXTENSION = 3
+_TO_CONFINE = {
+    "linux": "Use Linux 5.13 or later with Landlock and libseccomp, or a container.",
+    "darwin": "macOS offers no more. For all of it, run tabkernel from its Dockerfile.",
+    "win32": "Windows offers only a job object. For all of it, use WSL 2 or the Dockerfile.",
+}
 
 
 class Finding(NamedTuple):
@@ -61,11 +69,29 @@ async def _session() -> AsyncIterator[Finding]:
         else:
             yield Finding("cell", "fault", reply.error_message, "Correct that, and run this again.")
         if gaps := (await session.request(Status())).gaps:
-            remedy = "Use Linux 5.13 or later with Landlock and libseccomp, or a container."
+            remedy = _TO_CONFINE.get(sys.platform, _TO_CONFINE["linux"])
             yield Finding("confinement", "note", f"partial: open are {', '.join(gaps)}", remedy)
         elif gaps is not None:
             yield Finding("confinement", "ok", "full: files, network, programs, signals and memory")
         yield await _browser(session)
+
+
+def _desktop(chosen: settings.Settings) -> Iterator[Finding]:
+    if not desktop.has_display():
+        remedy = "To watch it, use `tabkernel serve`. On a desktop, set DISPLAY or WAYLAND_DISPLAY."
+        yield Finding("display", "note", "There is none, so the browser is hidden", remedy)
+    with contextlib.suppress(BrowserError):  # The browser's own finding has said so.
+        if shared := snap.shared_folder(find_browser(chosen.browser)):
+            yield Finding("snap", "ok", f"The browser is one, so its files go through {shared}")
+    try:
+        keys.from_keyring()
+        yield Finding("keyring", "ok", "It answers")
+    except keys.KeyringUnavailable as reason:
+        remedy = (
+            "Unlock it. Until then logins are saved under a key file, those under its key wait, "
+            "and secrets come from TABKERNEL_SECRET_<NAME>."
+        )
+        yield Finding("keyring", "note", f"It is absent or locked ({reason})", remedy)
 
 
 def _kernelspec() -> Finding:
@@ -110,6 +136,10 @@ def _client(client: Client) -> Finding:
     program = str(command[0] if command and isinstance(command, list) else command)
     if not shutil.which(program):
         return Finding(client.label, "fault", f"It runs {program}, which is gone", again)
+    words = entry.get(client.key("args")) or ()
+    if client.limits_tools and "--full" in words and "--max-tools" not in str(words):
+        remedy = f"Run `tabkernel init --full -a {client.name}`, which adds --max-tools."
+        return Finding(client.label, "fault", "--full has more tools than it may take", remedy)
     return Finding(client.label, "ok", str(client.file))
 
 
@@ -130,6 +160,8 @@ async def _examine() -> AsyncIterator[Finding]:
         if urls := settings.gateways():
             yield Finding("gateway", "note", f"Cells run on {urlsplit(urls[0]).netloc}, not here")
         async for finding in _session():
+            yield finding
+        for finding in _desktop(chosen):
             yield finding
         yield await _extension(chosen)
     except SettingsError as error:
@@ -152,4 +184,5 @@ async def _report(as_json: bool) -> int:
 
 def run(arguments: argparse.Namespace) -> int:
     os.environ[settings.variable("history")] = "false"
+    os.environ.update(desktop.missing_variables())
     return asyncio.run(_report(arguments.json))

@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import os
 import signal
 import socket
 import sys
@@ -12,6 +13,7 @@ from tabkernel.connect.choice import session_client
 from tabkernel.connect.pool import Pool
 from tabkernel.server.token import bearer_token, token_file
 from tabkernel.state import servers
+from tabkernel_bridge.chromium import desktop
 
 _SECONDS_TO_FINISH = 1
 
@@ -43,7 +45,7 @@ async def _serve(arguments: argparse.Namespace, listener: socket.socket) -> None
     from tabkernel.server.endpoint import Service
 
     pool = Pool(session)
-    mcp = McpServer(pool, arguments.full, arguments.step)
+    mcp = McpServer(pool, arguments.full, arguments.step, arguments.max_tools)
     config = uvicorn.Config(
         application(Service(chosen, pool, not arguments.no_pause), mcp, token),
         log_level="warning",
@@ -67,5 +69,6 @@ def run(arguments: argparse.Namespace) -> int | str:
             "Choose another with --port; 0 picks a free one."
         )
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # Connections inherit it.
+    os.environ.update(desktop.missing_variables())  # As a service, it has none of them.
     asyncio.run(_serve(arguments, listener))
     return 0

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import shutil
 import subprocess
+import warnings
 from abc import abstractmethod
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,8 @@ from tabkernel.errors import SessionEnded
 from tabkernel.framing import JupyterMessage
 
 KERNELSPEC = Path(__file__).parents[1] / "kernelspec"
+# On Windows, pyzmq adds a thread to asyncio's usual loop, and says so.
+warnings.filterwarnings("ignore", "Proactor event loop does not implement", RuntimeWarning)
 
 
 class _Manager(AsyncKernelManager):

@@ -10,14 +10,16 @@ from collections.abc import Iterator
 
 import psutil
 from filelock import FileLock
+from jupyter_client.blocking.client import BlockingKernelClient
 from jupyter_client.connect import write_connection_file
 
-from tabkernel import settings
+from tabkernel import interpreter, settings
 from tabkernel.connect.sockets import private_sockets
 from tabkernel.errors import SessionError
 from tabkernel.state import directory
 from tabkernel.state.files import private_folder
 from tabkernel.state.login import Login
+from tabkernel_bridge.chromium import snap
 
 _SECONDS_TO_START = 60
 _SECONDS_TO_END = 15
@@ -45,14 +47,12 @@ def start(name: str) -> directory.Record:
         )
         environment = {k: v for k, v in settings.environment().items() if k != "JPY_PARENT_PID"}
         with log.open("wb") as output:
-            process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "tabkernel.session", "-f", file],
-                env=environment | {directory.NAME_VARIABLE: name},
+            process = interpreter.start_detached(
+                ["-m", "tabkernel.session", "-f", file],
+                environment | {directory.NAME_VARIABLE: name},
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,
-                start_new_session=True,
-                creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
             )
         deadline = time.monotonic() + _SECONDS_TO_START
         while not (record := directory.running(name)):
@@ -72,7 +72,10 @@ def end(name: str, forget: bool) -> bool:
         if record := directory.running(name):
             with contextlib.suppress(psutil.NoSuchProcess):
                 process = psutil.Process(record["pid"])
-                process.terminate()
+                if sys.platform == "win32":  # It has no signal that a process can handle.
+                    _ask_to_end(record)
+                else:
+                    process.terminate()
                 deadline = time.monotonic() + _SECONDS_TO_END
                 while directory.is_alive(record):
                     if time.monotonic() > deadline:
@@ -81,5 +84,14 @@ def end(name: str, forget: bool) -> bool:
             directory.clean_up(name)
         (folder / "expired").unlink(missing_ok=True)
         if forget and folder.exists():
+            snap.remove_profile(folder / "profile")
             shutil.rmtree(folder)
     return record is not None
+
+
+def _ask_to_end(record: directory.Record) -> None:
+    client = BlockingKernelClient()
+    client.load_connection_info(record)  # type: ignore[arg-type]
+    with contextlib.suppress(TimeoutError):
+        client.shutdown(reply=True, timeout=_SECONDS_TO_END)
+    client.stop_channels()

@@ -39,6 +39,9 @@ def exchange(record: Record, asked: dict[str, Any], on_notice: framing.OnNotice)
     socket: zmq.Socket[bytes] = zmq.Context.instance().socket(zmq.DEALER)
     with socket:
         socket.linger, socket.reconnect_ivl = 0, 10
+        if public := record.get("curve_publickey"):
+            socket.curve_serverkey = socket.curve_publickey = public.encode()
+            socket.curve_secretkey = record["curve_secretkey"].encode()
         socket.connect(f"{record['transport']}://{record['ip']}{separator}{record['shell_port']}")
         socket.send_multipart([_DELIMITER, signature.encode(), *parts])
         while True:

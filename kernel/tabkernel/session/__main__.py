@@ -7,6 +7,7 @@ import json
 import logging
 import os
 import signal
+import sys
 import threading
 import time
 from pathlib import Path
@@ -56,8 +57,7 @@ class SessionApp(IPKernelApp):
         # In a thread, because leaving a person's browser needs the event loop to go on.
         signal.signal(signal.SIGTERM, lambda *_: threading.Thread(target=self._exit).start())
         if parent := os.getenv("JPY_PARENT_PID"):
-            pid = int(parent) if os.name == "posix" else os.getppid()  # Windows gives a handle.
-            threading.Thread(target=self._exit_with, args=(pid,), daemon=True).start()
+            threading.Thread(target=self._exit_with, args=(int(parent),), daemon=True).start()
         self._listed_as = self.kernel.name or f"_{os.getpid()}"
         with contextlib.suppress(
             OSError, SettingsError
@@ -71,9 +71,14 @@ class SessionApp(IPKernelApp):
     def _interrupt(self, *_: object) -> None:
         self.kernel.main_loop.call_soon_threadsafe(self.kernel.interrupt)
 
-    def _exit_with(self, pid: int) -> None:
-        while is_running(pid):
-            time.sleep(_PARENT_CHECK_SECONDS)
+    def _exit_with(self, parent: int) -> None:
+        if sys.platform == "win32":  # Jupyter gives a handle there, not a process id.
+            import _winapi
+
+            _winapi.WaitForSingleObject(parent, _winapi.INFINITE)
+        else:
+            while is_running(parent):
+                time.sleep(_PARENT_CHECK_SECONDS)
         self._exit()
 
     def _exit(self) -> None:

@@ -154,7 +154,7 @@ def _folders(files: Files) -> list[Path]:
 
 def _readable(files: Files, path: Path) -> Path:
     """A link in a cloned skill must not lead to the rest of the disk."""
-    real = path.resolve()
+    real = files.resolve(str(path))
     is_shared = any(real.is_relative_to(each.resolve()) for each in files.skill_folders)
     return real if is_shared else files.to_save(str(path))
 

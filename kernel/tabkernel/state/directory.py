@@ -35,6 +35,8 @@ class Record(TypedDict):
     started: float
     guards: dict[str, str]
     protocol: NotRequired[int]
+    curve_publickey: NotRequired[str]
+    curve_secretkey: NotRequired[str]
 
 
 def checked(name: str) -> str:

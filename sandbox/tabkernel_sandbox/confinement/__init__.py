@@ -9,7 +9,7 @@ def build(workspace: str, memory_mb: int, file_size_mb: int) -> list[str]:
     """Confine this process, and return what it is then still able to do but should not be."""
     runtime.load_native_libraries()
     if sys.platform == "win32":
-        return [*probes.PROBES]
+        return probes.gaps_in_job(memory_mb)
     from tabkernel_sandbox.confinement import limits
 
     limits.apply(memory_mb, file_size_mb)

@@ -34,7 +34,8 @@ def confine(workspace: str, readable: list[str]) -> None:
         import pyseccomp as seccomp  # It looks for libseccomp, so it comes before Landlock.
     except (RuntimeError, OSError):
         seccomp = None  # type: ignore[assignment]
-    with contextlib.suppress(LandlockError):
+    # While it words an error, the library raises ValueError for a release such as 6.1.0+.
+    with contextlib.suppress(LandlockError, ValueError):
         _restrict_files(workspace, readable)
     if seccomp:
         with contextlib.suppress(OSError):

@@ -3,6 +3,7 @@
 import mmap
 import os
 import socket
+import sys
 from collections.abc import Callable
 
 
@@ -56,3 +57,22 @@ def gaps(memory_mb: int) -> list[str]:
             continue
         found.append(name)
     return found
+
+
+if sys.platform == "win32":
+    import contextlib
+    import subprocess
+
+    def gaps_in_job(memory_mb: int) -> list[str]:
+        """A job object limits processes and memory, and nothing else."""
+        found = ["files", "network", "signals"]
+        with contextlib.suppress(OSError):
+            command = [sys._base_executable, "-V"]
+            subprocess.run(
+                command, input=b"", capture_output=True, creationflags=subprocess.DETACHED_PROCESS
+            )
+            found += ["programs", "processes"]
+        with contextlib.suppress(MemoryError):
+            bytes(memory_mb << 20)
+            found.append("memory")
+        return found

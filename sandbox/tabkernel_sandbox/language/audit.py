@@ -1,10 +1,11 @@
 """Checks on what library code does for a cell, made through the interpreter's audit events.
 
 They keep `open` and pathlib in the workspace on every system, with a better message than the
-wall's.
+OS sandbox gives.
 """
 
 import ast
+import genericpath
 import os
 import sys
 from collections.abc import Callable
@@ -18,7 +19,7 @@ _WRITE_EVENTS = ("os.mkdir", "os.remove", "os.rmdir", "os.truncate", "os.utime")
 _REFUSED_EVENTS = """
     os.link os.symlink os.chmod os.chown os.chdir os.system os.exec os.posix_spawn os.spawn os.kill
     os.killpg subprocess.Popen socket.__new__ socket.getaddrinfo socket.getnameinfo ctypes.dlopen
-    _thread.start_new_thread
+    _thread.start_new_thread os.startfile _winapi.CreateProcess _winapi.CreateJunction
 """
 
 
@@ -28,6 +29,9 @@ def _within(path: str, folder: str) -> bool:
 
 def install(workspace: str) -> None:
     time_zones = time_zone_folders()
+
+    if sys.platform == "win32":
+        _keep_off_other_drives([workspace, *time_zones])
 
     def check_path(path: Any, reading: bool) -> None:
         if isinstance(path, int):
@@ -71,6 +75,21 @@ def install(workspace: str) -> None:
 
     os.stat = stat
     sys.addaudithook(hook)
+
+
+def _keep_off_other_drives(folders: list[str]) -> None:
+    """Merely looking at a UNC path makes Windows log in to that host, as the user."""
+    drives, resolve = {os.path.splitdrive(each)[0].lower() for each in folders}, os.path.realpath
+
+    def realpath(path: Any, **options: Any) -> Any:
+        absolute = os.path.abspath(path)
+        is_ours = os.path.splitdrive(absolute)[0].lower() in drives
+        return resolve(path, **options) if is_ours else absolute
+
+    vars(os.path)["realpath"] = realpath
+    for name in ("exists", "lexists", "isfile", "isdir", "islink", "isjunction"):
+        if hasattr(genericpath, name):  # Windows' own versions go round os.stat.
+            vars(os.path)[name] = getattr(genericpath, name)
 
 
 def _refusing(event: str) -> Callable[..., None]:

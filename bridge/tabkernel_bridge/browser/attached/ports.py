@@ -39,7 +39,8 @@ _SWITCH_ON = (
 def user_data_folders() -> list[Path]:
     home, names = Path.home(), _USER_DATA.get(sys.platform, _USER_DATA["linux"])
     if sys.platform == "win32":
-        return [Path(os.environ["LOCALAPPDATA"], name, "User Data") for name in names]
+        local = os.getenv("LOCALAPPDATA") or home / "AppData/Local"
+        return [Path(local, name, "User Data") for name in names]
     if sys.platform == "darwin":
         return [home / "Library/Application Support" / name for name in names]
     config = Path(os.getenv("XDG_CONFIG_HOME") or home / ".config")
@@ -55,9 +56,15 @@ class ActivePort:
     is_local: bool = True
 
     async def open(self) -> Transport:
-        files = [file for each in self.folders if (file := each / "DevToolsActivePort").is_file()]
-        for file in sorted(files, key=lambda file: -file.stat().st_mtime):
-            text = file.read_text(encoding="utf-8-sig", errors="replace")
+        found, unreadable = [], None
+        for file in (folder / "DevToolsActivePort" for folder in self.folders):
+            try:
+                found.append((file.stat().st_mtime, file.read_text("utf-8-sig", "replace")))
+            except PermissionError:
+                unreadable = unreadable or file
+            except OSError:
+                pass
+        for _, text in sorted(found, reverse=True):
             if not (parts := re.fullmatch(r"\s*(\d{1,5})\s+(/\S*)\s*", text)):
                 continue
             try:
@@ -69,6 +76,13 @@ class ActivePort:
                 if isinstance(error, InvalidStatus) and error.response.status_code == 403:
                     raise _not_approved("was declined") from None
                 # Otherwise a browser that has ended left the file behind.
+        if unreadable:
+            raise BrowserError(
+                "browser_not_found",
+                f"The system does not let tabkernel read {unreadable}.",
+                "On macOS, the person gives the terminal or the MCP client Full Disk Access, under "
+                "Privacy & Security. `tabkernel extension` is another way.",
+            )
         message = "No running browser has remote debugging switched on."
         raise BrowserError("browser_not_found", message, _SWITCH_ON)
 

@@ -5,9 +5,12 @@ a pipe to close, and then deletes a private kernel, or cancels the client's requ
 """
 
 import json
+import os
 import subprocess
 import sys
 from typing import NamedTuple
+
+from tabkernel import interpreter
 
 _SECONDS_TO_CLEAN_UP = 60
 
@@ -21,12 +24,12 @@ class Orphan(NamedTuple):
 
 class Watchdog:
     def __init__(self, orphan: Orphan) -> None:
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__],
+        self._process = interpreter.start_detached(
+            ["-m", __name__],
+            os.environ,
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
-            start_new_session=True,
         )
         assert self._process.stdin
         self._process.stdin.write(json.dumps(orphan).encode())  # The token stays out of `ps`.

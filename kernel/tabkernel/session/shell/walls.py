@@ -7,7 +7,7 @@ from typing import Any
 from tabkernel.framing import Notice, OnNotice
 from tabkernel.session.host import Host
 from tabkernel_bridge.chromium.connection import Params
-from tabkernel_bridge.chromium.discovery import has_display
+from tabkernel_bridge.chromium.desktop import has_display
 from tabkernel_bridge.commands.person import RESTARTED
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.page.walls import wall_of

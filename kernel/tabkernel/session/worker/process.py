@@ -16,9 +16,13 @@ from typing import Any
 
 import psutil
 
+from tabkernel import interpreter
 from tabkernel.session.cell import Vocabulary
 from tabkernel.session.worker import messages
 from tabkernel.session.worker.fork_gate import ForkGate
+
+if sys.platform == "win32":
+    from tabkernel_bridge.core.job_object import Job
 
 _INHERITED_VARIABLES = ("PYTHONHOME", "PYTHONPATH", "LD_LIBRARY_PATH", "TZ", "SYSTEMROOT")
 
@@ -59,16 +63,22 @@ class WorkerProcess:
             self._spawn(theirs, settings)
 
     def _spawn(self, theirs: socket.socket, settings: dict[str, Any]) -> None:
-        command = [sys.executable, "-P", "-X", "utf8", *self.arguments]
-        environment = {k: v for k, v in os.environ.items() if k in _INHERITED_VARIABLES}
-        if sys.platform == "win32":
-            self._popen = subprocess.Popen(command, env=environment, stdin=subprocess.PIPE)
-            settings["socket"] = base64.b64encode(theirs.share(self._popen.pid)).decode()
-            with self._popen.stdin as pipe:
-                pipe.write(json.dumps(settings).encode() + b"\n")
-            return
+        inherited = {k: v for k, v in os.environ.items() if k in _INHERITED_VARIABLES}
+        command, environment = interpreter.python(inherited)
+        command += ["-X", "utf8", *self.arguments]
         self._lifeline, their_lifeline = socket.socketpair()
         with their_lifeline:
+            if sys.platform == "win32":
+                self.job = Job(settings["memory_mb"])
+                streams = {"stdin": subprocess.PIPE, "stdout": subprocess.DEVNULL}
+                self._popen = self.job.start(
+                    command, subprocess.DETACHED_PROCESS, env=environment, **streams
+                )
+                for name, each in ("socket", theirs), ("lifeline", their_lifeline):
+                    settings[name] = base64.b64encode(each.share(self._popen.pid)).decode()
+                with self._popen.stdin as pipe:
+                    pipe.write(json.dumps(settings).encode() + b"\n")
+                return
             self._popen = subprocess.Popen(
                 command,
                 env=environment,
@@ -150,7 +160,10 @@ class WorkerProcess:
         return self.can_fork and not self._is_ours(self._pid)
 
     def interrupt(self) -> None:
-        if self.can_fork:
+        if sys.platform == "win32":
+            with contextlib.suppress(OSError):
+                self._lifeline.send(b"x")
+        elif self.can_fork:
             self._signal(self._pid, "SIGINT")
 
     def kill(self) -> None:
@@ -173,8 +186,7 @@ class WorkerProcess:
         """End every process. Unlike `close`, any thread may call this."""
         if sys.platform == "win32":
             self._popen.kill()
-        else:
-            self._lifeline.close()
+        self._lifeline.close()
         self._popen.wait()
 
     def _is_ours(self, pid: int | None) -> bool:
