@@ -8,7 +8,7 @@ NO_TELEMETRY := CI=1 DO_NOT_TRACK=1 NEXT_TELEMETRY_DISABLED=1 NUXT_TELEMETRY_DIS
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
 export NPM_CONFIG_UPDATE_NOTIFIER := false
 
-.PHONY: test-all test-apps test-frameworks test-clients docs demo test lint check-install bench bytecode browser test-packages
+.PHONY: test-all test-windows test-apps test-frameworks test-clients docs demo test lint check-install bench bytecode browser test-packages
 
 demo: .venv/.product browser
 	$(BIN)/tabkernel demo
@@ -39,6 +39,11 @@ test-apps: .venv/.dev bytecode browser
 test-clients: .venv/.dev .venv/clients
 	$(BIN)/pytest -q -m heavy tests/kernel $(ARGS)
 
+test-windows: .venv/.dev browser
+	@command -v wine >/dev/null && command -v x86_64-w64-mingw32-ld >/dev/null \
+		|| tools/install-package wine
+	$(BIN)/python -m tests.wine $(ARGS)
+
 # They need a newer Node than some systems have, so they get their own.
 .venv/clients: | $(BIN)/pip test-packages
 	npm install --prefix $@ --no-audit --no-fund --no-package-lock node@24
@@ -52,7 +57,7 @@ tests/frameworks/%/.built: tests/frameworks/%/package.json
 docs: .venv/.dev
 	$(BIN)/python -m tools.generate
 
-check-install: browser
+check-install: .venv/.dev browser
 	PYTHON=$(PYTHON) tools/check-install
 
 bench: .venv/.bench .venv/peers bytecode browser test-packages
@@ -62,6 +67,7 @@ bench: .venv/.bench .venv/peers bytecode browser test-packages
 	npm install --prefix $@ $(NPM_FLAGS) @playwright/mcp@0.0.86 agent-browser@0.41.2
 
 $(BIN)/pip:
+	@$(PYTHON) -c 'import ensurepip' 2>/dev/null || tools/install-package python-venv
 	$(PYTHON) -m venv .venv
 
 .venv/.product: pyproject.toml | $(BIN)/pip
