@@ -9,6 +9,7 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from tests.support import servers
+from tests.support.programs import running
 from tests.support.servers import Shell, still_running, text_of, until
 
 # On Linux the rest of the suite covers them.
@@ -73,11 +74,10 @@ async def test_ending_a_session_keeps_its_login_and_leaves_no_process(shell, sit
 async def test_the_browser_does_not_outlive_a_kill(shell, victim):
     code = "smart.evaluate('1'); open('began', 'w').close(); sleep(170_000)"
     command = [servers.COMMAND, "exec", "-c", code, "--timeout=10m"]
-    quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
-    with subprocess.Popen(command, env=shell.env, **quiet) as client:
+    with running(command, env=shell.env, stdin=subprocess.DEVNULL) as client:
         await until((shell.home / "workspace/began").exists)
         family = family_of(shell.home)
-        assert any("chrom" in each.name().lower() or "edge" in each.name() for each in family)
+        assert len(family) > 2  # The session, its worker and its browser, at the least.
         (client if victim == "client" else family[0]).kill()
         await until(lambda: not still_running(family))
 

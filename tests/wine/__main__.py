@@ -21,7 +21,7 @@ PYTHON_VERSION = "3.11"
 PYTHON, PIPX = r"C:\env\Scripts\python.exe", r"C:\pipx"
 TOOLS = ["pytest", "pytest-asyncio", "pytest-timeout", "distlib", "pipx"]
 SUITE = """tests/platforms tests/sandbox/test_ordinary_python.py tests/sandbox/test_fence.py
-    tests/bridge/test_atomic.py tests/bridge/test_navigation.py"""
+    tests/bridge/test_navigation.py"""
 ENVIRONMENT = {k: v for k, v in os.environ.items() if not k.startswith(("PIP_", "PYTHON"))} | {
     "WINEPREFIX": str(PREFIX),
     "WINEDEBUG": "-all",
