@@ -11,7 +11,8 @@ from typing import Any
 import tabkernel_bridge.commands  # noqa: F401 - defining them registers them
 from tabkernel_bridge.browser.frames import Moved
 from tabkernel_bridge.calls.call import Call, Remarks
-from tabkernel_bridge.calls.shared import Shared
+from tabkernel_bridge.calls.control import HELD
+from tabkernel_bridge.calls.shared import Shared, Use
 from tabkernel_bridge.chromium.connection import CdpError, browser_closed
 from tabkernel_bridge.core.errors import BrowserError, unexpected
 from tabkernel_bridge.core.misspellings import lookup
@@ -53,6 +54,7 @@ class Dispatcher:
         """The command's result, or BrowserError. Neither holds a known secret."""
         ran = Ran(name[:100], steps_before=self.shared.recorder.count)
         self.runs += 1
+        remarks = remarks or Remarks()
         try:
             ran.result = await self._checked_run(surface, name, args, kwargs, remarks, ran)
             return ran.result
@@ -75,7 +77,7 @@ class Dispatcher:
         remarks: Remarks | None,
         ran: Ran,
     ) -> Any:
-        shared, told = self.shared, remarks or Remarks()
+        shared, told = self.shared, remarks or Remarks(is_agents=False)
         redact = shared.secrets.redact
         try:
             command = lookup(surface, name)
@@ -93,7 +95,7 @@ class Dispatcher:
                 shared.execution.running() if command.runs_page else contextlib.nullcontext()
             ):
                 call = self._new_call(values, told)
-                result = await self._run_and_record(command, values, call, command.recorded)
+                result = await self._run_in_turn(command, values, call, command.recorded)
             if command.shapes_run:
                 shared.recorder.leave_out(command.type)
         except BrowserError as error:
@@ -122,10 +124,25 @@ class Dispatcher:
         values = command.bind("bridge", args, defaults | kwargs)
         call = self._new_call(values, outer.remarks)
         call.is_step, call.differences = True, outer.differences
-        result = await self._run_and_record(command, values, call, record)
+        result = await self._run_in_turn(command, values, call, record)
         if command.acts:
             outer.outcomes.append(result)
         return result
+
+    async def _run_in_turn(
+        self, command: Command, values: dict[str, Any], call: Call, record: bool
+    ) -> Any:
+        """What changes a page waits while a person has control."""
+        shared, control = self.shared, self.shared.control
+        changes = call.remarks.is_agents and command.effect != "none" and command.needs != "nothing"
+        if changes and control.holder:
+            call.remarks.note(HELD)
+            await control.wait(lambda: (tab := shared.tab(values.get("tab_id"))) and tab.url)
+        control.acting += changes
+        try:
+            return await self._run_and_record(command, values, call, record)
+        finally:
+            control.acting -= changes
 
     async def _run_and_record(
         self, command: Command, values: dict[str, Any], call: Call, record: bool
@@ -155,6 +172,8 @@ class Dispatcher:
                 async with asyncio.timeout(_SECONDS_FOR_A_TAB):
                     call.tab = await call.browser.tab(values["tab_id"])
                 call.page = call.tab.url
+                if call.remarks.is_agents:
+                    self.shared.last_use = Use(call.tab, call.browser.active, time.monotonic())
                 if command.acts and not call.is_step:  # Input must not interleave.
                     turn = call.tab.turn
             async with turn, call.scope:

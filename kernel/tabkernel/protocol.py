@@ -236,6 +236,16 @@ class Live(Request[Answer]):
     tab_id: str | None = None
     seen: str | None = None
     gestures: list[dict[str, Any]] | None = None
+    viewer: str | None = None  # Names an open page, which can take control.
+
+
+class Stop(Request[Done]):
+    """A person stops what the live view shows as running, unless that has ended since."""
+
+    kind: Literal["stop"] = "stop"
+    reply_type = Done
+    queued = False
+    activity: int
 
 
 class StopStepping(Request[Done]):
@@ -256,7 +266,7 @@ class Cancel(Request[Done]):
 
 AnyRequest = (
     Cell | Command | Query | Tool | Step | Action | ConnectTab | Demonstrate | Transfer
-) | (Status | Live | StopStepping | Cancel)
+) | (Status | Live | Stop | StopStepping | Cancel)
 
 
 class RequestMessage(Model):

@@ -79,9 +79,9 @@ class Server:
         except MemoryError:
             self._give_way_to_standby()
         except SystemExit as error:
-            failure = self._failure(error) if error.code else None
+            failure = self._failure(error, filename) if error.code else None
         except BaseException as error:
-            failure = self._failure(error)
+            failure = self._failure(error, filename)
         self._standbys.flush_files()
         self._output.end_cell()
         reminders = sorted(self._reminders)
@@ -95,7 +95,7 @@ class Server:
             if self._variables.get(name, original) is not original
         }
 
-    def _failure(self, error: BaseException) -> dict[str, Any]:
+    def _failure(self, error: BaseException, filename: str) -> dict[str, Any]:
         names = self._variables["__builtins__"] | self._variables
         hint = tracebacks.hint(error, names, modules.IMPORTABLE)
         if isinstance(error, BrowserError) and error._number is None:
@@ -104,6 +104,7 @@ class Server:
             "name": "Stop" if isinstance(error, Stop) else type(error).__name__[:200],
             "message": f"{tracebacks.message(error)}\n{hint}".strip(),
             "traceback": tracebacks.lines_with_causes(error),
+            "line": tracebacks.line_in(error, filename),
             "cause": error._number if isinstance(error, BrowserError) else None,
         }
 

@@ -67,6 +67,14 @@ def frames(error: BaseException) -> list[str]:
     return lines
 
 
+def line_in(error: BaseException, filename: str) -> int:
+    """The innermost line of that cell that the error passed through, or 0."""
+    if isinstance(error, SyntaxError) and error.filename == filename:
+        return error.lineno or 0
+    passed = traceback.walk_tb(error.__traceback__)
+    return [0, *(number for frame, number in passed if frame.f_code.co_filename == filename)][-1]
+
+
 def lines_with_causes(error: BaseException) -> list[str]:
     lines = frames(error)
     for cause in itertools.islice(_causes(error), 3):

@@ -90,6 +90,7 @@ class Tracer:
         site = format(hash(path), "x")
         return origin | {
             "site": site,
+            "line": frames[-1].f_lineno,
             "in_skill": in_skill,
             "whole_choices": in_skill and self.whole_choices,
             "computed": _is_computed(call, filename),

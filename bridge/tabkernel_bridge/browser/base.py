@@ -50,6 +50,7 @@ class Setting:
     numbering: Numbering = field(default_factory=Numbering)
     execution: Execution = field(default_factory=Execution)
     on_persons_tab: Callable[[Tab], None] | None = None  # Set while a person demonstrates.
+    on_secret_typed: Callable[[str, bool], None] = lambda text, replaces: None
 
 
 class Browser:
@@ -62,6 +63,7 @@ class Browser:
         self.files = setting.files
         self.rules = setting.rules
         self.journal = setting.journal
+        self.on_secret_typed = setting.on_secret_typed
         self.numbering = setting.numbering
         self.execution = setting.execution
         self.execution.browser = self

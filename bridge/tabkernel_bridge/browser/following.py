@@ -175,6 +175,10 @@ class Follower:
 
     def _agent_reported(self, session: CdpSession, event: Params) -> None:
         tab = self._tab
+        if event["payload"].startswith("typed"):
+            replaces, text = event["payload"][5] == "+", event["payload"][6:]
+            tab.browser.on_secret_typed(text, replaces)
+            return
         if tab.on_person and event["payload"].startswith("{"):
             main = tab.main.document
             tab.on_person(

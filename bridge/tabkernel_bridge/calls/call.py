@@ -34,6 +34,7 @@ class Remarks:
     chose_part: bool = False  # An option was chosen by a part of its text.
     writes: list[Write] = field(default_factory=list)
     submitted: bool = False  # It sent the site something that may have changed data.
+    is_agents: bool = True  # Otherwise a front end or a person in the live view asked for it.
 
     def note(self, text: str, topic: str | None = None) -> None:
         """A later note on the same topic replaces the earlier one."""

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from tabkernel_bridge.browser.base import Setting
 from tabkernel_bridge.browser.lifecycle import Lifecycle
 from tabkernel_bridge.browser.tab import Tab
+from tabkernel_bridge.calls.control import Control
 from tabkernel_bridge.chromium.launch import LaunchOptions
 from tabkernel_bridge.core.secrets import Secrets
 from tabkernel_bridge.policy.addresses import AddressRules
@@ -17,6 +18,14 @@ from tabkernel_bridge.research.findings import Findings
 
 if TYPE_CHECKING:
     from tabkernel_bridge.person.handover import Handover
+
+
+class Use(NamedTuple):
+    """The tab of the agent's latest command, and the one that was active then."""
+
+    tab: Tab
+    active: Tab | None
+    at: float
 
 
 class Shared:
@@ -31,7 +40,10 @@ class Shared:
         self.policy = policy
         self.secrets = Secrets(policy.secrets)
         self.files = Files(workspace, policy.upload_folders, skill_folders)
-        setting = Setting(launch, AddressRules(policy, own_ports), self.files)
+        self.control = Control()
+        self.last_use: Use | None = None
+        rules = AddressRules(policy, own_ports)
+        setting = Setting(launch, rules, self.files, on_secret_typed=self._secret_typed)
         self.browsers = Lifecycle(setting)
         self.journal, self.execution = setting.journal, setting.execution
         self.recorder = Recorder(self.secrets)
@@ -44,6 +56,11 @@ class Shared:
         """That tab or else the active one, without starting a browser."""
         browser = self.browsers.running_browser
         return (browser.tabs.get(str(tab_id)) or browser.active) if browser else None
+
+    def _secret_typed(self, text: str, replaces: bool) -> None:
+        """What the agent types it knows already, and the recorder keeps that out of files."""
+        if self.control.holder or not self.control.acting:
+            self.secrets.typed_by_person(text, replaces)
 
     @property
     def waits_for_person(self) -> bool:

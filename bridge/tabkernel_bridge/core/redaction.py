@@ -136,6 +136,9 @@ class Redactor:
         self._rules = dict(sorted(rules.items(), key=lambda item: -len(item[0])))
         return True
 
+    def forget(self, value: str) -> None:
+        self._rules = {known: rule for known, rule in self._rules.items() if known != value}
+
     def redact(self, value: Any, keys: bool = True) -> Any:
         return map_strings(value, self._redact_text, keys) if self._rules else value
 

@@ -14,6 +14,7 @@ from tabkernel_bridge.core.redaction import Redactor
 _PREFIX = "TABKERNEL_SECRET_"
 _ORIGINS_SUFFIX = "_ORIGINS"
 _IN_ADDRESS = re.compile(r"\s*(?:\w+://)?[^/:?#]*:([^/?#]+)@")
+_TYPING_PAUSE = 3  # Seconds. A scrub of half a password would spoil what it left.
 WITHHELD = "[withheld]"
 
 
@@ -34,6 +35,8 @@ class Secrets:
         self._origins = {name.upper(): [*map(_origin, listed)] for name, listed in origins.items()}
         self._shown, self._stored = Redactor(), Redactor(spares_words=True)
         self.redact = self._shown.redact
+        self._draft: list[tuple[Redactor, str]] = []
+        self._scrubbing: asyncio.TimerHandle | None = None
         self.on_withheld: Callable[[], None] = lambda: None
         for variable, value in os.environ.items():
             name = variable.removeprefix(_PREFIX).upper()
@@ -50,6 +53,17 @@ class Secrets:
         """Keep a value that was given as a password out of every file."""
         if value != WITHHELD and self._stored.learn(value, WITHHELD):
             self.on_withheld()
+
+    def typed_by_person(self, value: str, replaces: bool) -> None:
+        """Hide it from everyone. While they go on typing, each value replaces the one before."""
+        for redactor, earlier in self._draft if replaces else ():
+            redactor.forget(earlier)
+        self._draft = [
+            (each, value) for each in (self._shown, self._stored) if each.learn(value, WITHHELD)
+        ]
+        if self._scrubbing:
+            self._scrubbing.cancel()
+        self._scrubbing = asyncio.get_running_loop().call_later(_TYPING_PAUSE, self.on_withheld)
 
     def withhold_from_address(self, url: object) -> None:
         """The password of http://user:password@host."""

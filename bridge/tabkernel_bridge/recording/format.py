@@ -32,6 +32,7 @@ class Origin(_Record):
 
     call: Annotated[str, Field(max_length=100)]  # Unique. A macro's steps share it.
     site: Annotated[str, Field(max_length=300)] = ""  # The same each time round a loop.
+    line: Annotated[int, Field(exclude=True)] = 0  # In the running cell, for the live view.
     in_skill: bool = False
     whole_choices: bool = False  # A part of an option's text does not choose it.
     computed: bool = False  # An argument is not written in the cell.

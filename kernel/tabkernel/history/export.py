@@ -4,6 +4,7 @@ import base64
 import json
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import Any
 
 from tabkernel.history.store import Row, Store
@@ -73,10 +74,14 @@ def _asking_for_passwords(code: str) -> str:
     return code if asking == code else f"from getpass import getpass\n{asking}"
 
 
-def notebook(store: Store, session: str) -> Iterator[str]:
+def _between(store: Store, session: str, first: int, last: int | None) -> Iterator[Row]:
+    return takewhile(lambda row: not last or row["id"] <= last, store.actions(session, first - 1))
+
+
+def notebook(store: Store, session: str, first: int = 1, last: int | None = None) -> Iterator[str]:
     """A cell that failed is tagged, so that running them all goes on past it."""
     cells: list[Row] = []
-    for row in store.actions(session):
+    for row in _between(store, session, first, last):
         if row["cell"]:
             continue
         stream = {"output_type": "stream", "name": "stdout" if row["success"] else "stderr"}
@@ -100,5 +105,5 @@ def notebook(store: Store, session: str) -> Iterator[str]:
 
 
 def recording(store: Store, session: str, first: int, last: int | None) -> Row:
-    rows = (row for row in store.actions(session, first - 1) if not last or row["id"] <= last)
+    rows = _between(store, session, first, last)
     return {"format": 1, "steps": [step for row in rows for step in row["steps"] or ()]}

@@ -6,6 +6,7 @@ import time
 from typing import Any
 
 from tabkernel.history.writer import Entry, Writer
+from tabkernel.protocol import Picture
 from tabkernel.settings import Settings
 from tabkernel_bridge.calls.shared import Shared
 from tabkernel_bridge.core.errors import BrowserError
@@ -44,11 +45,12 @@ def _clipped(value: Any, budget: list[int], depth: int = 0) -> Any:
 class History:
     def __init__(self, settings: Settings, name: str | None, shared: Shared) -> None:
         self._shared = shared
-        self._is_on = settings.history
+        self.is_on = settings.history
         self._credentials = Redactor(spares_words=True)
-        self.writer = Writer(settings, name, self._redact)
+        self.writer = Writer(settings, name, self.redact)
         self.latest: Entry | None = None
         self._cell: Entry | None = None
+        self._loaded: dict[str, Entry] = {}  # Each skill's latest load_skill.
         self._steps_kept = 0
         self._told = False
 
@@ -75,7 +77,16 @@ class History:
             **pictures,
         )
 
-    def _redact(self, value: Any) -> Any:
+    @property
+    def in_cell(self) -> bool:
+        return self._cell is not None
+
+    def end_replay(self, name: str, failure: str | None) -> None:
+        if entry := self._loaded.pop(name, None):
+            error = {} if failure is None else {"error": "action_error", "message": failure}
+            self.writer.write(entry, outcome={"replayed": name} | error, success=not error)
+
+    def redact(self, value: Any) -> Any:
         return self._credentials.redact(self._shared.secrets.redact_stored(value), keys=False)
 
     def _withhold(self, value: object, shortest: int = _SHORTEST_CREDENTIAL) -> None:
@@ -120,18 +131,20 @@ class History:
         return {spelling.get(name, name): value for name, value in params.items()}
 
     def add_command(self, ran: Ran) -> None:
-        if not self._is_on:
+        if not self.is_on:
             return
         recorder = self._shared.recorder
         new = recorder.count - max(ran.steps_before, self._steps_kept)
         steps = [dict(step) for step in itertools.islice(reversed(recorder.steps), new)][::-1]
         self._steps_kept = recorder.count
-        result, events = ran.result, []
+        result, events, picture = ran.result, [], None
         if isinstance(ran.error, BrowserError):
             result = {"error": ran.error.code, "message": ran.error.message}
         elif ran.error:
             result = {"error": "interrupted", "message": "It was stopped before it had ended."}
         elif (command := commands("bridge")[ran.type]).returns in ("image", "sections"):
+            taken = result if command.returns == "image" else result["sections"][0]["screenshot"]
+            picture = Picture(**{key: taken[key] for key in Picture.model_fields})
             result = {k: v for k, v in result.items() if k not in ("data", "sections")}
         elif command.acts:
             result, events = {k: v for k, v in result.items() if k != "events"}, result["events"]
@@ -140,8 +153,11 @@ class History:
             self._withhold_revealed(result)
             result = WITHHELD
         self.latest = Entry(ran.type, ran.began_at, self._cell)
+        if ran.type == "load_skill" and not ran.error:
+            self._loaded[ran.result["name"]] = self.latest
         self.writer.write(
             self.latest,
+            after=picture,
             params=self._params(ran, steps),
             outcome=result,
             events=_clipped(events, [_MOST_VALUES]),

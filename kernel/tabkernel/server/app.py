@@ -14,7 +14,7 @@ from starlette.responses import FileResponse, Response
 from starlette.routing import Route
 
 from tabkernel.mcp.server import McpServer
-from tabkernel.server import browser_routes, history_routes, live_routes, step_routes
+from tabkernel.server import browser_routes, history_routes, live_routes, review_routes, step_routes
 from tabkernel.server.endpoint import Endpoint, Service
 from tabkernel.server.guard import LARGEST_BODY, Guard
 from tabkernel.server.openapi import PREFIX, description
@@ -24,6 +24,7 @@ ENDPOINTS = [
     *browser_routes.ENDPOINTS,
     *step_routes.ENDPOINTS,
     *history_routes.ENDPOINTS,
+    *review_routes.ENDPOINTS,
     *live_routes.ENDPOINTS,
 ]
 # The SDK would end a session after 30 minutes, and few clients then begin another by themselves.

@@ -13,20 +13,20 @@ from tabkernel.history.store import Row, Store
 from tabkernel.server.endpoint import Asked, Endpoint, Json
 from tabkernel.server.refusals import Refusal
 
-_Position = Annotated[int, Field(ge=0, lt=2**53)]
+Position = Annotated[int, Field(ge=0, lt=2**53)]
 
 
-class _Page(BaseModel):
+class Page(BaseModel):
     limit: Annotated[int, Field(ge=1, le=500)] = 100
 
 
-class _Sessions(_Page):
-    offset: _Position = 0
+class _Sessions(Page):
+    offset: Position = 0
 
 
-class _Actions(_Page):
+class _Actions(Page):
     session: Annotated[str | None, Field(description="A past session's id or name")] = None
-    after: Annotated[_Position, Field(description="The `next` of the page before")] = 0
+    after: Annotated[Position, Field(description="The `next` of the page before")] = 0
 
 
 class _Which(BaseModel):
@@ -62,32 +62,37 @@ def _events(store: Store, asked: Asked) -> Json:
     return {"events": events, "next": last}
 
 
-def _row(store: Store, asked: Asked) -> Row:
+def action_of(store: Store, asked: Asked) -> Row:
     if asked.id.isdecimal() and len(asked.id) < 16 and (row := store.action(int(asked.id))):
         return row
     raise Refusal("not_found", "The history has no such action.", "/history/actions lists them.")
 
 
 def _action(store: Store, asked: Asked) -> Json:
-    return public(_row(store, asked))
+    return public(action_of(store, asked))
 
 
 def _picture(store: Store, asked: Asked) -> Response:
-    if not (found := store.picture(_row(store, asked), asked.query(_Which).type)):
-        raise Refusal("not_found", "It has no such picture.", "Only steps keep pictures.")
+    if not (found := store.picture(action_of(store, asked), asked.query(_Which).type)):
+        raise Refusal(
+            "not_found",
+            "It has no such picture.",
+            "Steps, screenshots and failures keep pictures, until they are pruned.",
+        )
     return Response(found[0], media_type=found[1])
 
 
-def _reading(
-    path: str, summary: str, read: Callable[[Store, Asked], Any], **traits: Any
+def with_store(
+    route: str, summary: str, read: Callable[[Store, Asked], Any], **traits: Any
 ) -> Endpoint:
     def work(asked: Asked) -> Any:
         with contextlib.closing(Store(asked.service.settings.session_dir)) as store:
             return read(store, asked)
 
+    method, path = route.split()
     return Endpoint(
-        "GET",
-        f"/history/{path}",
+        method,
+        path,
         summary,
         lambda asked: asyncio.to_thread(work, asked),
         in_session=False,
@@ -96,11 +101,21 @@ def _reading(
 
 
 ENDPOINTS = [
-    _reading("sessions", "List the past sessions, newest first.", _sessions, query=_Sessions),
-    _reading("actions", "List cells and actions, oldest first.", _actions, query=_Actions),
-    _reading("actions/{id}", "Get one of them.", _action),
-    _reading(
-        "actions/{id}/screenshot", "Get its picture.", _picture, query=_Which, answers="image/*"
+    with_store(
+        "GET /history/sessions", "List the past sessions, newest first.", _sessions, query=_Sessions
     ),
-    _reading("events", "List the events of a page of actions.", _events, query=_Actions),
+    with_store(
+        "GET /history/actions", "List cells and actions, oldest first.", _actions, query=_Actions
+    ),
+    with_store("GET /history/actions/{id}", "Get one of them.", _action),
+    with_store(
+        "GET /history/actions/{id}/screenshot",
+        "Get its picture.",
+        _picture,
+        query=_Which,
+        answers="image/*",
+    ),
+    with_store(
+        "GET /history/events", "List the events of a page of actions.", _events, query=_Actions
+    ),
 ]

@@ -7,8 +7,10 @@ from tabkernel.protocol import Picture
 from tabkernel_bridge.browser.tab import Tab
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.dispatcher import Dispatcher
+from tabkernel_bridge.person.live import picture_of
 
 _TIMEOUT_MS = 5000
+_SECONDS_AT_FAILURE = 2
 
 
 class Camera:
@@ -25,6 +27,14 @@ class Camera:
     async def still(self, tab_id: str | None) -> Picture | None:
         """In step mode only."""
         return await self.take(tab_id) if self._shared.execution.enabled else None
+
+    async def at_failure(self, tab_id: str | None) -> Picture | None:
+        """For the history. A page that is slow to draw goes without."""
+        if (tab := self.tab(tab_id)) and (taken := await picture_of(tab, _SECONDS_AT_FAILURE)):
+            data, size = taken
+            width, height = size["clientWidth"], size["clientHeight"]
+            return Picture(data=data, format="jpeg", width=round(width), height=round(height))
+        return None
 
     async def take(self, tab_id: str | None, **options: Any) -> Picture | None:
         """A page that stayed frozen looks as it did, so one step's end starts the next."""

@@ -45,6 +45,9 @@ class CellHost(Protocol):
     async def ask_person(self, prompt: str, password: bool) -> str | None:
         """None if the cell's client has nobody at it."""
 
+    def replayed(self, name: str, failure: str | None) -> None:
+        """A skill has ended."""
+
     def stream(self, name: Literal["stdout", "stderr"], text: str) -> None: ...
 
     def display(self, shown: Shown) -> None: ...
@@ -61,6 +64,7 @@ class Failure:
     message: str
     traceback: list[str] = field(default_factory=list)
     cause: BrowserError | None = None
+    line: int = 0  # Of the cell.
 
 
 @dataclass(frozen=True)

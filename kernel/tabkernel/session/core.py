@@ -8,6 +8,7 @@ from pathlib import Path
 import tabkernel.reference.commands  # noqa: F401 - defining them registers them
 from tabkernel.errors import SettingsError
 from tabkernel.history.log import History
+from tabkernel.session.activity import Activity
 from tabkernel.session.camera import Camera
 from tabkernel.session.cell import Vocabulary
 from tabkernel.session.keeper import Keeper
@@ -58,6 +59,7 @@ class SessionCore:
         self.keeper = Keeper(login, self.shared, settings) if login else None
         self.shipping = Shipping(self.shared.files) if remote else None
         self.screenshots = Screenshots()
+        self.activity = Activity(0, lambda _: None)  # The latest.
         self._gives_overviews = settings.overview
         self._readers: dict[str, Reader] = {}
         self.kept_replies = KeptReplies(self.shared.files, self.shared.secrets)

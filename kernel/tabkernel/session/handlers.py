@@ -8,6 +8,7 @@ from typing import Any
 
 from tabkernel import protocol
 from tabkernel.protocol import Answer, CellReply, Command, Done
+from tabkernel.session.activity import STOPPED
 from tabkernel.session.cell import CellEnd, Failure, Shown
 from tabkernel.session.core import SessionCore
 from tabkernel.session.envelopes import run_step
@@ -57,17 +58,24 @@ async def _cell(core: SessionCore, cell: protocol.Cell, turn: Turn) -> CellReply
         return sink.finish(await host.report(end, None))
     before = await core.camera.still(None)
     core.history.begin_cell()
-    report = None
+    host.activity.code, report, after = cell.code, None, None
     try:
         async with core.shared.execution.running("cell"):
             left = limit and limit - turn.waited_ms
             end = await core.worker.run(cell.code, host, timeout_ms=left, stop=turn.stop)
         report = await host.report(end, limit)
+        after = host.picture if report.ok else await host.picture_of_failure()
     finally:
         reply = report.reply() if report else CellReply(status="error", error_name="action_error")
         error = None if reply.ok else f"{reply.error_name}: {reply.error_message}"
-        outcome = {"output": host.output, "error": error, "url": report and report.url}
-        core.history.end_cell(cell.code, reply.ok, outcome, before=before, after=host.picture)
+        outcome: dict[str, Any] = {
+            "output": host.output,
+            "error": error,
+            "url": report and report.url,
+        }
+        if report and (failure := report.end.failure):
+            outcome |= {"line": failure.line, "traceback": "\n".join(failure.traceback)}
+        core.history.end_cell(cell.code, reply.ok, outcome, before=before, after=after)
     if cell.flush_history:
         await asyncio.to_thread(core.history.writer.flush, _SECONDS_FOR_HISTORY)
     return sink.finish(report)
@@ -180,7 +188,21 @@ async def _status(core: SessionCore, _: protocol.Status, turn: Turn) -> protocol
 async def _live(core: SessionCore, request: protocol.Live, turn: Turn) -> Answer:
     if core.keeper and request.gestures is not None:
         core.keeper.used_at = time.monotonic()
-    return Answer(value=await core.takeover.answer(request))
+    view, activity = await core.takeover.answer(request), core.activity
+    # A checkpoint's link does not reach the agent's code.
+    if request.ticket is None and request.gestures is None and turn.queue.turns:
+        running = {key: getattr(activity, key) for key in ("id", "code", "step", "line")}
+        view["running"] = core.history.redact(running) | {
+            "seconds": int(time.monotonic() - activity.began_at)
+        }
+    return Answer(value=view)
+
+
+async def _stop(core: SessionCore, request: protocol.Stop, turn: Turn) -> Done:
+    if turn.queue.turns and request.activity == core.activity.id:
+        core.activity.note(STOPPED)
+        turn.queue.turns[0].stop.set()
+    return Done()
 
 
 async def _stop_stepping(core: SessionCore, _: protocol.StopStepping, turn: Turn) -> Done:
@@ -207,6 +229,7 @@ HANDLERS: dict[type, Callable[[SessionCore, Any, Turn], Awaitable[protocol.Model
     protocol.Transfer: _transfer,
     protocol.Status: _status,
     protocol.Live: _live,
+    protocol.Stop: _stop,
     protocol.StopStepping: _stop_stepping,
     protocol.Cancel: _cancel,
 }

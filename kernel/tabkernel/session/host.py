@@ -7,6 +7,7 @@ from typing import Any, Literal
 from tabkernel.history.log import MOST_CHARACTERS
 from tabkernel.protocol import Answer, Command, Picture
 from tabkernel.reference import explain
+from tabkernel.session.activity import Activity
 from tabkernel.session.cell import CellEnd, Shown
 from tabkernel.session.core import SessionCore
 from tabkernel.session.replies.reader import Page, Reader, page_in
@@ -15,6 +16,7 @@ from tabkernel.untrusted_text import printable
 from tabkernel_bridge.browser.tab import ANSWER_DIALOG, Tab
 from tabkernel_bridge.calls.call import Remarks
 from tabkernel_bridge.core import misspellings
+from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.core.misspellings import lookup
 from tabkernel_bridge.page.glance import surroundings
 from tabkernel_bridge.recording.format import Origin
@@ -47,6 +49,7 @@ class Host:
         self._has_shown_since = False
         self._has_acted = False
         self._last_tab_id: str | None = None
+        self.activity = core.activity = Activity(core.activity.id + 1, self.note)
 
     async def send(self, type: str, /, **params: Any) -> Any:
         return (await self.call(Command(name=type, kwargs=params))).value
@@ -62,9 +65,19 @@ class Host:
             kwargs = {"tab_id": request.tab_id} | kwargs
         self._last_tab_id = kwargs.get("tab_id") if isinstance(kwargs.get("tab_id"), str) else None
         self._sink.began(command.smart or command.type)
-        value = await self.core.dispatcher.run(
-            request.surface, request.name, request.args, kwargs, remarks
-        )
+        self.activity.step = command.smart or command.type
+        self.activity.line = remarks.origin.line if remarks.origin else 0
+        try:
+            value = await self.core.dispatcher.run(
+                request.surface, request.name, request.args, kwargs, remarks
+            )
+        except BrowserError as error:
+            history = self.core.history
+            if error.code in _PAGE_ERRORS and not history.in_cell and (entry := history.latest):
+                history.writer.write(entry, after=await self.picture_of_failure())
+            raise
+        finally:
+            self.activity.step = ""
         if command.variables or command.type == "checkpoint":  # The caller has seen to the login.
             self.notes.pop("wall:login", None)
         self._has_acted |= command.acts or command.returns == "tab"
@@ -86,6 +99,14 @@ class Host:
             submitted=remarks.submitted,
             bulky=None if command.verbatim else command.bulky,
         )
+
+    async def picture_of_failure(self) -> Picture | None:
+        if self.picture or not self.core.history.is_on:
+            return self.picture
+        return await self.core.camera.at_failure(self._last_tab_id)
+
+    def replayed(self, name: str, failure: str | None) -> None:
+        self.core.history.end_replay(name, failure)
 
     def tab(self) -> Tab | None:
         """That of the latest command."""

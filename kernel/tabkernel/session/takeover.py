@@ -11,14 +11,15 @@ from tabkernel.errors import checkpoint_ended
 from tabkernel.protocol import Live
 from tabkernel.state import servers
 from tabkernel_bridge.dispatcher import Dispatcher
-from tabkernel_bridge.person.live import Gesture, LiveView
+from tabkernel_bridge.person.gestures import Gesture, Hands
+from tabkernel_bridge.person.live import frame
 
 
 class Takeover:
     def __init__(self, dispatcher: Dispatcher, name: str | None) -> None:
         self._shared = shared = dispatcher.shared
         self._name = name or f"_{os.getpid()}"
-        self._view = LiveView(shared, dispatcher.run_unobserved)
+        self._hands = Hands(shared, dispatcher.run_unobserved)
         self._ticket = ""
         shared.live_view = self._link
         shared.browsers.setting.rules.server_ports = servers.ports
@@ -42,7 +43,7 @@ class Takeover:
     async def answer(self, question: Live) -> Any:
         self._admit(question.ticket)
         if question.gestures is None:
-            return await self._view.frame(question.tab_id, question.seen)
+            return await frame(self._shared, question.tab_id, question.seen, question.viewer)
         gestures = TypeAdapter(list[Gesture]).validate_python(question.gestures)
-        await self._view.take(question.tab_id, gestures)
+        await self._hands.do(question.tab_id, gestures, question.viewer)
         return {"sent": len(gestures)}

@@ -57,7 +57,14 @@ class Skills:
         self._replays[loaded["name"]] = replay
         # Neither a secret's handle nor text that would be redacted can come back from the session.
         given = {key: params[each] for key, each in loaded["as_given"].items() if params}
-        return replay.play(loaded, given, start_at or 1, progress)
+        try:
+            result = replay.play(loaded, given, start_at or 1, progress)
+        except BrowserError as error:
+            failure = str(error.message).partition("\n")[0][:1000]
+            self._line.ask("replayed", name=loaded["name"], failure=failure)
+            raise
+        self._line.ask("replayed", name=loaded["name"], failure=None)
+        return result
 
     def _repair(self, _: str | None, /, skill: Any) -> Any:
         name = _path_of(skill).rstrip("/").rpartition("/")[2]

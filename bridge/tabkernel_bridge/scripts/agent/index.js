@@ -35,6 +35,7 @@ import { liveTest } from "./modality.js";
 import { nextFrame } from "./motion.js";
 import { composedText, visibleText } from "./names.js";
 import { outline } from "./outline.js";
+import { PERSON_INPUT, reportTypedSecrets } from "./person_input.js";
 import { aim, aimThrough, arm, disarm, guardPresses, outOfFrame, renewGuard } from "./pointer.js";
 import { PROBLEMS } from "./problems.js";
 import { BadSelector, isUsable, runSearch } from "./query.js";
@@ -61,6 +62,7 @@ const METHODS = {
   ...FREEZING,
   ...IDLE,
   ...INSPECTION,
+  ...PERSON_INPUT,
   ...PROBLEMS,
   ...STORAGE,
   ...TABLES,
@@ -260,6 +262,7 @@ export function install({ key, binding, person }) {
     listenToEditors();
     prepareFreezing();
     guardPresses();
+    reportTypedSecrets((message) => scope[binding](message));
     if (person) reportPerson((message) => scope[binding](message));
   });
   onLeaving(() => delete scope.agent);

@@ -19,6 +19,16 @@ const SENSITIVE =
 
 /** @typedef {{text: string, steps: import("./query.js").Step[]}} Locator */
 
+/**
+ * A field for a password, a card's number or a one-time code.
+ * @param {Element} field
+ * @param {string | null} name
+ */
+export function isSensitive(field, name) {
+  const hints = [name, ...["autocomplete", "name", "id"].map((each) => field.getAttribute(each))];
+  return isSecretField(field) || hints.some((each) => SENSITIVE.test(`${each}`.replace(/_/g, " ")));
+}
+
 /** @param {string} text */
 function inQuotes(text) {
   return `"${text.replace(/["\\]/g, "\\$&")}"`;
@@ -165,10 +175,7 @@ export function recordOf(element, reading) {
     position: found.length ? null : ([...counted, ...byPosition(element)].find(isIt)?.text ?? null),
     role: role || "element",
     label: (isField || reading ? name : "") || hints[1] || hints[2] || testId,
-    sensitive:
-      isField &&
-      (isSecretField(element) ||
-        [name, ...hints].some((each) => SENSITIVE.test((each ?? "").replace(/_/g, " ")))),
+    sensitive: isField && isSensitive(element, name),
     multiline:
       !element.matches("input, select") &&
       (isField || !!element.querySelector("textarea, [contenteditable]")),

@@ -70,7 +70,7 @@ class Conversation:
 
     def failure(self, report: messages.FailureReport) -> Failure:
         cause = self._errors.get(report.cause or 0)
-        return Failure(report.name, report.message, report.traceback, cause)
+        return Failure(report.name, report.message, report.traceback, cause, report.line)
 
     @contextlib.contextmanager
     def _outliving_faults(self) -> Iterator[None]:
@@ -128,6 +128,8 @@ class Conversation:
                 return self._host.advise(question.name)
             case messages.Input():
                 return await self._host.ask_person(question.prompt, question.password)
+            case messages.Replayed():
+                return self._host.replayed(question.name, question.failure)
             case messages.SameSite():
                 return same_site(question.url, question.other)
             case messages.Call(requests=[only]):
@@ -147,7 +149,7 @@ class Conversation:
                 args=args,
                 kwargs=kwargs,
                 tab_id=tab_id,
-                origin=call.origin.model_dump() if call.origin else None,
+                origin=dict(call.origin) if call.origin else None,
             )
             return vars(await self._host.call(command))
         except Exception as error:

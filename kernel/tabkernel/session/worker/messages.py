@@ -103,11 +103,18 @@ class SameSite(Question):
     other: str
 
 
+class Replayed(Question):
+    type: Literal["replayed"]
+    name: _Short
+    failure: _Short | None
+
+
 class FailureReport(_Message):
     name: _Short
     message: str
     traceback: Annotated[list[str], Field(max_length=100)]
     cause: int | None
+    line: Annotated[int, Field(ge=0, lt=2**31)] = 0
 
 
 class Done(_Message):
@@ -117,9 +124,8 @@ class Done(_Message):
     rebound: Annotated[list[Preloaded], Field(max_length=10)]
 
 
-Message = (
-    Started | Ready | Notice | Output | Show | Call | Explain | Advise | Input | SameSite | Done
-)
+_Questions = Call | Explain | Advise | Input | SameSite | Replayed
+Message = Started | Ready | Notice | Output | Show | Done | _Questions
 _MESSAGE: TypeAdapter[Message] = TypeAdapter(Annotated[Message, Field(discriminator="type")])
 
 
