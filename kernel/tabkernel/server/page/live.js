@@ -1,109 +1,102 @@
-// The tab as it is now, and a person's mouse and keyboard on their way to it.
+// The tab as it is now, who has control of it, and what the agent is doing.
 
-import { byId, fromLink, get, make, poll, redraw, report, request } from "./common.js";
+import {
+  Refused,
+  byId,
+  codeBlock,
+  fromLink,
+  get,
+  poll,
+  redraw,
+  report,
+  request,
+  say,
+  showMarkedLine,
+} from "./common.js";
+import { live, send } from "./hands.js";
+import { showPrompt } from "./prompts.js";
+import { isRunning } from "./sessions.js";
 
-const BUTTONS = ["left", "middle", "right"];
-const [screen, keys, control, tabs] = ["screen", "keys", "control", "tabs"].map(byId);
+const ZOOM_STEP = 1.5;
+const WHO = {
+  agent: "The agent has control.",
+  you: "You have control. The agent's actions wait until you give it back.",
+  another: "Someone else has control.",
+};
+const [screen, stage, tabs] = ["screen", "stage", "tabs"].map(byId);
 
-let path = "";
-/** @type {any} */
-let view = {};
-let chosenTab = "";
-/** @type {Record<string, any>[]} */
-const unsent = [];
-let sending = false;
-
-/**
- * One request at a time, so that they arrive in order.
- * @param {Record<string, any>} gesture
- */
-async function send(gesture) {
-  if (gesture.type === "mouseMoved" && unsent.at(-1)?.type === "mouseMoved") unsent.pop();
-  unsent.push(gesture);
-  if (sending) return;
-  sending = true;
-  while (unsent.length) {
-    await request(path, { tab_id: view.tab_id, gestures: unsent.splice(0, 200) }).catch(report);
-  }
-  sending = false;
+/** @param {number} scale of the page's own size, or 0 to fit it */
+function zoom(scale) {
+  screen.style.width = scale ? `${Math.min(Math.max(scale, 0.2), 3) * live.view.width}px` : "";
+  stage.classList.toggle("zoomed", !!scale);
 }
 
-/** @param {MouseEvent | KeyboardEvent} event */
-function modifiersOf({ altKey, ctrlKey, metaKey, shiftKey }) {
-  return +altKey + 2 * +ctrlKey + 4 * +metaKey + 8 * +shiftKey;
-}
-
-/**
- * @param {string} name
- * @param {string} type
- * @param {(event: any) => object} more
- */
-function passMouse(name, type, more) {
-  const pass = (/** @type {MouseEvent} */ event) => {
-    if (!control.checked) return;
-    event.preventDefault();
-    const box = screen.getBoundingClientRect();
-    const scale = view.width / box.width;
-    const [x, y] = [(event.clientX - box.x) * scale, (event.clientY - box.y) * scale];
-    if (type === "mousePressed") keys.focus();
-    send({ type, x, y, modifiers: modifiersOf(event), ...more(event) });
-  };
-  screen.addEventListener(name, pass, { passive: false });
-}
-
-/** @param {KeyboardEvent} event */
-function passKey(event) {
-  const { key, code, ctrlKey, metaKey, keyCode } = event;
-  const shortcut = (ctrlKey || metaKey) && !event.getModifierState("AltGraph");
-  // A paste or a composed character arrives as input, in one piece.
-  const composes = event.isComposing || ["Dead", "Process", "Unidentified"].includes(key);
-  if (!control.checked || composes || (shortcut && key === "v")) return;
-  event.preventDefault();
-  const down = event.type === "keydown";
-  const typed = key === "Enter" ? "\r" : [...key].length === 1 ? key : "";
-  const text = down && !shortcut ? typed : "";
-  const modifiers = modifiersOf(event);
-  send({ type: down ? "keyDown" : "keyUp", key, code, text, modifiers, count: keyCode });
-}
-
-/** @param {Event & {isComposing?: boolean}} event */
-function passText(event) {
-  if (event.isComposing) return;
-  if (keys.value && control.checked) send({ type: "text", text: keys.value });
-  keys.value = "";
-}
-
-/**
- * @param {string} label
- * @param {number} count
- */
-function optionButton(label, count) {
-  return Object.assign(make("button", "", label), {
-    onclick: () => send({ type: "choose", count }),
+/** @param {any} running */
+function drawActivity(running) {
+  byId("activity").hidden = !running;
+  if (!running) return;
+  const { code, line, step, seconds } = running;
+  const at = step ? `, at ${step}${line ? ` on line ${line}` : ""}` : "";
+  say("step", `${live.view.held ? "Waiting for a person" : "Running"} for ${seconds} s${at}`);
+  redraw(byId("running-code"), [code, line], () => {
+    queueMicrotask(() => showMarkedLine(byId("running-code")));
+    return code ? [codeBlock(code, line, "The line of its latest command")] : [];
   });
 }
 
-/** @param {any} next */
-function draw(next) {
-  if (next.checkpoint && !view.checkpoint) control.checked = true;
-  if (next.dialog && !view.dialog) byId("dialog-answer").value = next.dialog.default ?? "";
-  view = { width: view.width, digest: view.digest, ...next };
+/** @param {{id: string, url: string, title: string}[]} open */
+function drawTabs(open) {
+  if (!open.some((tab) => tab.id === live.pinned)) live.pinned = "";
+  redraw(tabs, open, () => [
+    new Option("Follow the agent", ""),
+    ...open.map((tab) => new Option(`Pin ${tab.id}: ${tab.title || tab.url}`, tab.id)),
+  ]);
+  if (tabs.value !== live.pinned) tabs.value = live.pinned;
+  byId("address").textContent = open.find((tab) => tab.id === live.view.tab_id)?.url ?? "";
+}
+
+/** @param {any} view */
+function obstacle(view) {
+  if (view.crashed) return "The page has crashed. Take over and reload it, or let the agent go on.";
+  if (view.control === "you") return "";
+  if (view.dialog) return `The page says: ${view.dialog.message} Take over to answer.`;
+  if (view.file_chooser) return "The page asks for a file. Take over to choose one.";
+  return view.picker ? "A list or a picker is open. Take over to use it." : "";
+}
+
+/**
+ * @param {any} next
+ * @param {string} [absence] why there is no session to look at
+ */
+function draw(next, absence) {
+  const before = live.view;
+  const kept = next.tab_id && next.tab_id === before.tab_id && !next.crashed ? before : {};
+  const view = (live.view = {
+    width: kept.width,
+    height: kept.height,
+    digest: kept.digest,
+    ...next,
+  });
+  const isMine = view.control === "you";
+  if (view.checkpoint && !before.checkpoint && view.control === "agent") send({ type: "take" });
   if (next.picture) screen.src = `data:image/jpeg;base64,${next.picture}`;
-  screen.hidden = !view.tab_id || !view.digest;
-  byId("no-tab").hidden = view.tab_id;
+  stage.hidden = !view.digest;
+  byId("live").classList.toggle("mine", isMine);
+  const noBrowser = "This session has no browser open. It appears here when the agent uses one.";
+  say("no-tab", view.tab_id ? "" : (absence ?? noBrowser));
+  say("blocked", obstacle(view));
+  say("who", WHO[/** @type {keyof typeof WHO} */ (view.control)] ?? "");
+  say("control", isMine ? "Give back" : "Take over");
+  byId("control-bar").hidden = !view.tab_id && !isMine;
+  byId("tab-bar").hidden = !view.tab_id;
+  byId("hands").hidden = !isMine || !view.tab_id;
   byId("frozen").hidden = !view.frozen;
   byId("checkpoint").hidden = !view.checkpoint;
   byId("request").textContent = view.checkpoint?.message || "Do what the page asks for.";
-  byId("dialog").hidden = !view.dialog;
-  byId("dialog-text").textContent = `The page says: ${view.dialog?.message}`;
-  byId("dialog-answer").hidden = view.dialog?.type !== "prompt";
-  byId("options").hidden = !view.options;
-  redraw(byId("options"), view.options, () => (view.options ?? []).map(optionButton));
-  /** @type {{id: string, url: string, title: string}[]} */
-  const open = view.tabs ?? [];
-  redraw(tabs, open, () => open.map((tab) => new Option(tab.title || tab.url, tab.id)));
-  if (tabs.value !== view.tab_id) tabs.value = view.tab_id;
-  byId("address").textContent = open.find((tab) => tab.id === view.tab_id)?.url ?? "";
+  if (!isMine && document.activeElement === byId("keys")) byId("control").focus();
+  drawTabs(view.tabs ?? []);
+  drawActivity(view.running);
+  showPrompt(isMine ? view : {});
 }
 
 /**
@@ -111,28 +104,42 @@ function draw(next) {
  * @param {AbortSignal} signal
  */
 export async function showLive(session, signal) {
-  path = `/sessions/${encodeURIComponent(session)}/live`;
-  [view, chosenTab, control.checked, screen.hidden] = [{}, "", false, true];
+  const path = `/sessions/${encodeURIComponent(session)}`;
+  Object.assign(live, { path, view: {}, pinned: "" });
+  const ended = session.startsWith("_")
+    ? "This session has ended. Its timeline is under Past."
+    : "This session is not running. The view comes back when it starts again.";
+  draw({}, "Connecting…");
+  zoom(0);
   const look = async () => {
-    const next = await get(path, { tab_id: chosenTab, seen: view.digest ?? "" });
-    if (!signal.aborted) draw(next);
+    try {
+      const query = { tab_id: live.pinned, seen: live.view.digest ?? "", viewer: live.viewer };
+      const next = isRunning(session) && (await get(`${path}/live`, query));
+      if (!signal.aborted) draw(next || {}, next ? undefined : ended);
+    } catch (error) {
+      const isGone = error instanceof Refused && /^(not_found|session_expired)$/.test(error.code);
+      if (!isGone || fromLink("ticket")) throw error;
+      if (!signal.aborted) draw({}, ended);
+    }
+    if (!live.view.tab_id) await new Promise((resolve) => setTimeout(resolve, 500));
   };
-  if ((await poll(look, 100, signal)) && fromLink("ticket")) byId("live").hidden = true;
+  const leave = () => {
+    const body = { viewer: live.viewer, gestures: [{ type: "give_back" }] };
+    if (live.view.control === "you") request(`${path}/live`, body, true).catch(() => {});
+  };
+  signal.addEventListener("abort", leave);
+  addEventListener("pagehide", leave, { signal });
+  if (await poll(look, 100, signal, () => live.view.control === "you")) {
+    draw({});
+    byId("live").hidden = true;
+  }
 }
 
-const pressed = (/** @type {MouseEvent} */ event) => ({
-  button: BUTTONS[event.button] ?? "none",
-  count: event.detail,
-});
-passMouse("mousedown", "mousePressed", pressed);
-passMouse("mouseup", "mouseReleased", pressed);
-passMouse("mousemove", "mouseMoved", (event) => ({ button: event.buttons & 1 ? "left" : "none" }));
-passMouse("wheel", "mouseWheel", (event) => ({ dx: event.deltaX, dy: event.deltaY }));
-screen.oncontextmenu = () => !control.checked;
-keys.onkeydown = keys.onkeyup = passKey;
-keys.oninput = passText;
-keys.addEventListener("compositionend", passText);
-tabs.onchange = () => (chosenTab = tabs.value);
+tabs.onchange = () => (live.pinned = tabs.value);
+byId("control").onclick = () => send({ type: live.view.control === "you" ? "give_back" : "take" });
 byId("done").onclick = () => send({ type: "done" });
-byId("accept").onclick = () => send({ type: "accept", text: byId("dialog-answer").value });
-byId("dismiss").onclick = () => send({ type: "dismiss" });
+byId("stop").onclick = () =>
+  request(`${live.path}/stop`, { activity: live.view.running.id }).catch(report);
+byId("fit").onclick = () => zoom(0);
+byId("larger").onclick = () => zoom((screen.clientWidth / live.view.width) * ZOOM_STEP);
+byId("smaller").onclick = () => zoom(screen.clientWidth / live.view.width / ZOOM_STEP);

@@ -1,113 +1,187 @@
-// A session's cells and steps, with their code, outcome and pictures.
+// A session's cells and steps. Only those in view are read and drawn, and they are read again
+// every second, so text that is withheld later leaves the page too.
 
-import { byId, get, make, poll, Refused, request } from "./common.js";
+import { byId, fromLink, get, make, poll, redraw, report, say } from "./common.js";
+import { duration, nameOf, showDetail, stateOf } from "./detail.js";
+import { offerKeeping } from "./keeping.js";
+import { noteSession } from "./sessions.js";
 
-const pictureLoader = new IntersectionObserver(
-  (entries) => {
-    for (const { target, isIntersecting } of entries) {
-      if (isIntersecting) loadPicture(/** @type {HTMLImageElement} */ (target));
-    }
-  },
-  { rootMargin: "600px" },
-);
+const ROW_PIXELS = 52;
+const WINDOW = 100;
+const [list, search, onlyFailed, follow] = ["entries", "search", "only-failed", "follow"].map(byId);
 
-/** @param {HTMLImageElement} image */
-async function loadPicture(image) {
-  pictureLoader.unobserve(image);
-  try {
-    image.src = URL.createObjectURL(await (await request(image.dataset.path ?? "")).blob());
-  } catch {
-    image.alt = "This picture has been pruned.";
-  }
+let session = "";
+/** @type {any} The server's last answer. */
+let page = { entries: [], offset: 0, matching: 0, total: 0 };
+/** The chosen entry, and the number at the other end of a range. */
+let chosen = { id: 0, number: 0, anchor: 0 };
+/** @type {{position: number, extending: boolean} | null} A row to choose, maybe not read yet. */
+let wanted = null;
+let position = -1; // The chosen one's, among those that match.
+let mustReveal = false;
+let asked = 0;
+
+function range() {
+  return [Math.min(chosen.number, chosen.anchor), Math.max(chosen.number, chosen.anchor)];
 }
 
 /**
- * @param {number} id
- * @param {string} which
+ * @param {any} entry
+ * @param {number} at
  */
-function picture(id, which) {
-  const image = make("img", "");
-  image.alt = `The page ${which}`;
-  image.dataset.path = `/history/actions/${id}/screenshot?type=${which}`;
-  pictureLoader.observe(image);
-  const button = make("button", "", image);
-  button.onclick = () => {
-    byId("zoomed").src = image.src;
-    byId("zoom").showModal();
-  };
-  return make("figure", "", make("figcaption", "", which), button);
+function option(entry, at) {
+  const [first, last] = range();
+  const state = stateOf(entry);
+  const row = make(
+    "div",
+    entry.id === chosen.id ? "current" : "",
+    make("strong", "", nameOf(entry)),
+    make("span", state, ` ${state} `),
+    make("small", "", duration(entry)),
+    make("code", "", entry.summary),
+  );
+  row.style.top = `${(page.offset + at) * ROW_PIXELS}px`;
+  return Object.assign(row, {
+    id: `entry-${entry.id}`,
+    role: "option",
+    ariaSelected: `${first <= entry.number && entry.number <= last}`,
+    ariaPosInSet: `${page.offset + at + 1}`,
+    ariaSetSize: `${page.matching}`,
+  });
 }
 
-/** @param {any} action */
-function words(action) {
-  const state = action.success === null ? "unfinished" : action.success ? "ok" : "failed";
-  const time = new Date(action.started * 1000).toLocaleTimeString();
-  const took = action.duration_ms === null ? "" : ` · ${Math.round(action.duration_ms)} ms`;
-  return [
-    make("strong", state, state),
-    make("small", "", ` · ${action.type} ${action.id} · ${time}${took}`),
-    action.params ? make("pre", "code", action.code) : "",
-    action.text ? make("pre", action.success ? "" : "failed", action.text) : "",
-  ];
+function draw() {
+  const { total, failed, matching } = page;
+  const found = matching < total ? `${matching.toLocaleString()} of ` : "";
+  say("count", `${found}${total.toLocaleString()} in all, ${failed} failed`);
+  const none = total ? "Nothing matches." : "Nothing has been recorded in this session.";
+  say("no-entries", matching ? "" : none);
+  byId("review").hidden = !matching;
+  byId("keep").disabled = !total;
+  list.style.setProperty("--height", `${matching * ROW_PIXELS}px`);
+  redraw(list, [page.entries, page.offset, matching, chosen], () => page.entries.map(option));
+  list.ariaActiveDescendantElement = byId(`entry-${chosen.id}`);
 }
 
 /**
- * @param {string} session
+ * @param {any} entry
+ * @param {boolean} extending
+ */
+function choose(entry, extending = false) {
+  chosen = { id: entry.id, number: entry.number, anchor: extending ? chosen.anchor : entry.number };
+  const link = { timeline: session, ...(follow.checked ? {} : { action: entry.id }) };
+  history.replaceState(null, "", `#${new URLSearchParams(link)}`);
+  draw();
+}
+
+/** @param {number} row */
+function scrollToRow(row) {
+  const top = row * ROW_PIXELS;
+  list.scrollTop = Math.min(Math.max(list.scrollTop, top + ROW_PIXELS - list.clientHeight), top);
+}
+
+/** Chooses the wanted row, once it is among those that have been read. */
+function arrive() {
+  const entry = wanted && page.entries[wanted.position - page.offset];
+  if (!wanted || !entry) return;
+  position = wanted.position;
+  choose(entry, wanted.extending);
+  wanted = null;
+}
+
+/**
+ * @param {number} row
+ * @param {boolean} extending
+ */
+function goTo(row, extending) {
+  wanted = { position: Math.min(Math.max(row, 0), page.matching - 1), extending };
+  scrollToRow(wanted.position);
+  arrive();
+}
+
+async function refresh() {
+  const [turn, find] = [++asked, chosen.id];
+  const next = await get(`/history/sessions/${encodeURIComponent(session)}/timeline`, {
+    offset: Math.max(Math.floor(list.scrollTop / ROW_PIXELS) - WINDOW / 4, 0),
+    limit: WINDOW,
+    q: search.value,
+    failed: onlyFailed.checked,
+    latest: follow.checked,
+    find,
+  });
+  if (turn !== asked) return;
+  page = next;
+  noteSession(page.session);
+  draw();
+  // A link to a cell that is gone must not show another.
+  const isLost = page.position === null && !chosen.number;
+  if (follow.checked) goTo(page.matching - 1, false);
+  else if (mustReveal && !isLost) goTo(page.position ?? 0, false);
+  else if (find === chosen.id) position = page.position ?? -1;
+  mustReveal = false;
+  arrive();
+  if (wanted && page.matching) refreshIn(15);
+  await showDetail(chosen.id);
+}
+
+/**
+ * @param {number} row
+ * @param {boolean} extending
+ */
+function pick(row, extending) {
+  follow.checked = false;
+  goTo(row, extending);
+  showDetail(chosen.id).catch(report);
+}
+
+/**
+ * @param {string} id
  * @param {AbortSignal} signal
  */
-export function showTimeline(session, signal) {
-  const timeline = byId("timeline");
-  /** @type {Map<number, {item: HTMLElement, commands: HTMLDetailsElement}>} */
-  const shown = new Map();
-  /** @type {any} The latest cell or step, which may yet get its end and its pictures. */
-  let open = null;
-  let last = 0;
-
-  /** @param {any} action */
-  const draw = (action) => {
-    const entry = shown.get(action.id) ?? {
-      item: timeline.appendChild(make("li", "")),
-      commands: make("details", "", make("summary", ""), make("ol", "")),
-    };
-    const pictures = action.screenshots.map((/** @type {string} */ w) => picture(action.id, w));
-    entry.commands.hidden = !entry.commands.querySelector("li");
-    entry.item.replaceChildren(
-      make("div", "words", ...words(action), entry.commands),
-      make("div", "pictures", ...pictures),
-    );
-    shown.set(action.id, entry);
-    open = action;
-  };
-
-  /** @param {any} action */
-  const add = (action) => {
-    const commands = shown.get(action.cell)?.commands;
-    if (!commands) return draw(action);
-    const [summary, list] = commands.children;
-    list.append(make("li", "", ...words(action)));
-    summary.textContent = `${list.children.length} command${list.children[1] ? "s" : ""}`;
-    commands.hidden = false;
-  };
-
-  const catchUp = async () => {
-    const page = await get("/history/actions", { session, after: last, limit: 500 }).catch(
-      (error) => {
-        if (error instanceof Refused && error.code === "invalid_argument") return { actions: [] };
-        throw error;
-      },
-    );
-    const latest = open && (await get(`/history/actions/${open.id}`).catch(() => open));
-    if (signal.aborted) return;
-    if (JSON.stringify(latest) !== JSON.stringify(open)) draw(latest);
-    page.actions.forEach(add);
-    last = page.actions.at(-1)?.id ?? last;
-    if (page.next) await catchUp();
-  };
-
-  for (const image of timeline.querySelectorAll("img")) URL.revokeObjectURL(image.src);
-  pictureLoader.disconnect();
-  timeline.replaceChildren();
-  poll(catchUp, 1000, signal);
+export function showTimeline(id, signal) {
+  [session, search.value, onlyFailed.checked] = [id, "", false];
+  chosen = { id: Math.max(Math.trunc(Number(fromLink("action"))) || 0, 0), number: 0, anchor: 0 };
+  [follow.checked, mustReveal, wanted] = [!chosen.id, !!chosen.id, null];
+  byId("review").hidden = true;
+  signal.addEventListener("abort", () => asked++);
+  poll(refresh, 1000, signal);
 }
 
-byId("zoom").addEventListener("click", () => byId("zoom").close());
+let pause = 0;
+/** @param {number} ms */
+function refreshIn(ms) {
+  clearTimeout(pause);
+  pause = setTimeout(() => byId("timeline").hidden || refresh().catch(report), ms);
+}
+
+list.onscroll = () => {
+  if (list.scrollTop + list.clientHeight < list.scrollHeight - 2 * ROW_PIXELS)
+    follow.checked = false;
+  const first = Math.floor(list.scrollTop / ROW_PIXELS);
+  const last = Math.min(first + Math.ceil(list.clientHeight / ROW_PIXELS), page.matching - 1);
+  if (first < page.offset || last >= page.offset + page.entries.length) refreshIn(15);
+};
+// By place, since a row may have been drawn anew between the press and the release.
+list.onclick = (/** @type {MouseEvent} */ event) => {
+  const y = event.clientY - list.getBoundingClientRect().top + list.scrollTop;
+  pick(Math.floor(y / ROW_PIXELS), event.shiftKey);
+};
+list.onkeydown = (/** @type {KeyboardEvent} */ event) => {
+  const rows = Math.floor(list.clientHeight / ROW_PIXELS);
+  const all = page.matching;
+  /** @type {Record<string, number>} */
+  const moves = { ArrowDown: 1, ArrowUp: -1, PageDown: rows, PageUp: -rows, End: all, Home: -all };
+  if (!(event.key in moves)) return;
+  event.preventDefault();
+  pick((wanted?.position ?? position) + moves[event.key], event.shiftKey);
+};
+search.oninput = onlyFailed.onchange = () => {
+  [mustReveal, wanted] = [!follow.checked, null];
+  asked++;
+  refreshIn(150);
+};
+follow.onchange = () => refreshIn(0);
+byId("keep").onclick = () => {
+  const [first, last] = range();
+  offerKeeping(session, first < last ? first : 1, first < last ? last : page.total);
+};
