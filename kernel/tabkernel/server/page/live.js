@@ -33,11 +33,13 @@ function zoom(scale) {
 
 /** @param {any} running */
 function drawActivity(running) {
-  byId("activity").hidden = !running;
-  if (!running) return;
-  const { code, line, step, seconds } = running;
+  // It keeps its place when nothing runs, so that the picture does not move under the pointer.
+  byId("activity").hidden = !live.view.control || !!fromLink("ticket");
+  byId("stop").disabled = !running;
+  const { code = "", line = 0, step, seconds } = running ?? {};
   const at = step ? `, at ${step}${line ? ` on line ${line}` : ""}` : "";
-  say("step", `${live.view.held ? "Waiting for a person" : "Running"} for ${seconds} s${at}`);
+  const state = live.view.held ? "Waiting for a person" : `Running for ${seconds} s`;
+  say("step", running ? state + at : "Nothing is running.");
   redraw(byId("running-code"), [code, line], () => {
     queueMicrotask(() => showMarkedLine(byId("running-code")));
     return code ? [codeBlock(code, line, "The line of its latest command")] : [];
