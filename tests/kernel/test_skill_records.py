@@ -49,8 +49,17 @@ def test_a_field_is_found_by_its_row_and_not_by_its_place(session, site, what, t
     session.execute(f"compile_recording(name='stock', recording={what})")
     session.smart.navigate(stock_page(site, "Anchor", "Bolt", "Nail"))
     assert changed_by(session, site, "stock") == "/set?Nail=7"
-    session.smart.navigate(stock_page(site, "Bolt", "Screw"))
+    session.smart.navigate(stock_page(site, "Bolt", "Nail gun"))
     assert "Nothing matches" in refusal(session, site, "stock", {})
+
+
+def test_a_row_that_a_parameter_names_is_not_one_that_begins_alike(session, site):
+    url = stock_page(site, "Bolt", "Nail gun")
+    fill = """smart.fill(f"tr:has-text('{item}') >> role=spinbutton", "7")"""
+    session.execute(f"def task(item): smart.navigate({url!r}); {fill}\ntask('Bolt')")
+    session.execute("compile_recording(task, 'stock')")
+    assert changed_by(session, site, "stock", {"item": "Nail gun"}) == "/set?Nail%20gun=7"
+    assert "Nothing matches" in refusal(session, site, "stock", {"item": "Nail"})
 
 
 @pytest.mark.parametrize("selector", ["f'text={who}'", """f"role=link[name='{who}']" """])

@@ -21,7 +21,9 @@ _REF = re.compile(r"\[ref=e(\d{1,12})\]|@?e(\d{1,12})")
 _ROLE_ATTRIBUTE = re.compile(
     rf"\s*\[\s*([\w-]+)\s*(?:\*?=\s*({_QUOTED}|[^\]]*?)(?:\s*(?<=[\"'])[is])?\s*)?\]", re.DOTALL
 )
-_PLAYWRIGHT_FILTER = re.compile(rf":(?:has-text|contains)\(({_QUOTED})\)|:visible(?![\w-])")
+_PLAYWRIGHT_FILTER = re.compile(
+    rf":(?:has-text|has-whole-text|contains)\(({_QUOTED})\)|:visible(?![\w-])"
+)
 _SNAPSHOT_LINE = re.compile(r"""(?:- )?[a-z]+ (?:".*" )?(?:\[[^\]]*\] )*\[ref=e(\d{1,12})\].*""")
 
 
@@ -60,6 +62,11 @@ def alternatives(selector: str) -> tuple[str, ...]:
     if len(parts) > MAX_STEPS:
         raise _invalid(f"The selector has more than {MAX_STEPS} alternatives.")
     return tuple(part.strip() for part in parts if parse(part.strip()))
+
+
+def with_whole_rows(selector: str) -> str:
+    """So that the row of "Nail" is not that of "Nail gun", once the first has gone."""
+    return selector.replace(":has-text(", ":has-whole-text(")
 
 
 def _split(tokens: re.Pattern[str], selector: str) -> list[str]:
@@ -123,7 +130,10 @@ def _css(css: str) -> list[Step]:
         before = css[start : found.start()]
         if before.strip() or not steps:
             steps.append(Step("css", (before + "*" if before[-1:] in " >" else before).strip()))
-        steps.append(Step("has-text", _unquote(found[1])) if found[1] else Step("visible", "true"))
+        if found[1]:
+            steps.append(Step("has-text", _unquote(found[1]), found[0].startswith(":has-whole")))
+        else:
+            steps.append(Step("visible", "true"))
         start = found.end()
     if steps and css[start:][:1].strip(" >"):
         raise _invalid(

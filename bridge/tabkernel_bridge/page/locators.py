@@ -3,7 +3,7 @@
 from tabkernel_bridge.browser.frames import Element
 from tabkernel_bridge.browser.tab import Tab
 from tabkernel_bridge.chromium.connection import Params
-from tabkernel_bridge.core.selectors import alternatives, parse
+from tabkernel_bridge.core.selectors import alternatives, parse, with_whole_rows
 from tabkernel_bridge.page.search import search
 
 
@@ -16,6 +16,7 @@ async def located(tab: Tab, element: Element, record: Params, given: str, readin
     # Where the caller named a row, another way might lead to the same place in another row.
     if own and (rows := _row_texts(given)):
         locators = [each for each in locators if rows <= _row_texts(each)]
+        own = [whole] if await _is_alone(tab, element, whole := with_whole_rows(given)) else own
     ordered = [*own, *locators] if reading else [*locators, *own]
     if not ordered and record["position"]:  # A guess beside other locators, so only without them.
         ordered = await _across_frames(tab, element, [record["position"]])

@@ -21,12 +21,13 @@ from tabkernel.skills.values import Known, Values, call, in_quotes, is_withheld,
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.core.registry import commands
 from tabkernel_bridge.core.secrets import WITHHELD, Secret, Secrets
+from tabkernel_bridge.core.selectors import with_whole_rows
 from tabkernel_bridge.recording.format import MOST_STEPS, Located, Step
 
 _HEADER = """\
 # Replayed in the sandbox by smart.run_skill. It is ordinary cell code, so edit it freely.
 #   replay.one_of(...)   tries its selectors in turn
-#   replay.exactly(...)  makes a selector's last text match as a whole
+#   replay.exactly(...)  makes a selector's last text match as a whole; whole_rows, its row's
 #   replay.confirm(...)  fails unless the action went as it did when this was compiled
 #   replay.params        holds the parameters
 """
@@ -278,6 +279,9 @@ class FunctionScript:
             value = list(value) if isinstance(value, tuple) else value
             if node.args and self._names_a_parameter(node.args[0], value, found):
                 piece.wrap(node.args[0], "replay.exactly(", ")")
+            is_built = node.args and isinstance(node.args[0], ast.JoinedStr | ast.BinOp)
+            if is_built and _found_by_whole_row(value, found):
+                piece.wrap(node.args[0], "replay.whole_rows(", ")")
             if not (written := self._target(value, found)):
                 continue
             # A ref means the same wherever it is written, and may have reached the call by a name.
@@ -305,6 +309,8 @@ class FunctionScript:
         ]
         if isinstance(given, list) or _BRITTLE.search(given):
             return self.values.target([each for each in common if each != given], None)
+        is_stricter = _found_by_whole_row(given, found)
+        given = with_whole_rows(given) if is_stricter else given
         # One that names a value of this run would lead to the wrong element in another.
         data = Values(known=[Known(text, "x", is_named=len(text) > 2) for text in self.varying])
         is_positional = re.search(r"nth|first|last", given)
@@ -313,7 +319,9 @@ class FunctionScript:
             for each in common
             if each != given and not (is_positional or is_withheld(each) or data.in_locator(each))
         ]
-        return call("replay.one_of", [*map(literal, [given, *lasting])], None) if lasting else None
+        if lasting:
+            return call("replay.one_of", [*map(literal, [given, *lasting])], None)
+        return literal(given) if is_stricter else None
 
     def _add_check(self, piece: _Piece, node: ast.Call, steps: list[Step]) -> None:
         if not all(commands("bridge")[each.command].acts for each in steps):
@@ -345,3 +353,9 @@ class FunctionScript:
                         f"The ref {value} was not used in the last run, or has no lasting locator, "
                         "so that line will fail in a replay. Give it a selector."
                     )
+
+
+def _found_by_whole_row(given: Any, found: list[Located]) -> bool:
+    """Whether the row's words were all of one of its cells, each time."""
+    whole = with_whole_rows(given) if isinstance(given, str) else given
+    return whole != given and all(whole in each.locators for each in found)

@@ -317,7 +317,7 @@ class Script:
     def target(self, step: Step, target: Located, indent: int = 8) -> str:
         # A field's label is not a value, even if it reads like one that was typed.
         is_field = bool(commands("bridge")[step.command].variables)
-        in_row = any(":has-text(" in each for each in target.locators)
+        in_row = any(re.search(r":has-(whole-)?text\(", each) for each in target.locators)
         known = [
             each
             for each in self.values.known

@@ -24,6 +24,10 @@ def exactly(selector: str) -> str:
     return start + joint + last
 
 
+def whole_rows(selector: str) -> str:
+    return selector.replace(":has-text(", ":has-whole-text(")
+
+
 def in_url(text: object, keep: str = "") -> str:
     return quote(str(text), safe=keep)
 

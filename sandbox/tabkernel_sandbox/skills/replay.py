@@ -103,6 +103,7 @@ class Replay:
         for each in (
             helpers.one_of,
             helpers.exactly,
+            helpers.whole_rows,
             helpers.quoted,
             helpers.in_url,
             helpers.between,

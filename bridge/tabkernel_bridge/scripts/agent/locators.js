@@ -104,10 +104,10 @@ function byRow(element, inner) {
   const words = parts.map((each) => squeeze(excerptOf(each, 40))).find(Boolean);
   if (!row || !words || !inner.length || words.length > 40) return [];
   const [outer] = way("css", row.localName);
-  const filter = { engine: "has-text", value: words, name: null, exact: false, states: {} };
+  const filter = { engine: "has-text", value: words, name: null, exact: true, states: {} };
   return [
     {
-      text: `${outer.text}:has-text(${inQuotes(words)}) >> ${inner[0].text}`,
+      text: `${outer.text}:has-whole-text(${inQuotes(words)}) >> ${inner[0].text}`,
       steps: [...outer.steps, filter, ...inner[0].steps],
     },
   ];

@@ -76,6 +76,25 @@ function ranker(wanted, exact) {
 }
 
 /**
+ * With `exact`, it has to be all the text of something inside, such as one cell of a row.
+ * @param {Element} element
+ * @param {Step} step
+ */
+function holdsText(element, { value, exact }) {
+  const rank = ranker(value, false);
+  /** @type {(node: Node) => boolean} */
+  const holdsIt = (node) =>
+    !!rank(node.textContent ?? "") &&
+    (!exact ||
+      rank(excerptOf(node, value.length + 20)) >= EXACT_BUT_FOR_CASE ||
+      // Not each run of text, of which a search's highlight makes several.
+      [...node.childNodes].some(
+        (each) => (node === element || each instanceof Element) && holdsIt(each),
+      ));
+  return holdsIt(element);
+}
+
+/**
  * Splits at the separators that stand outside brackets and quotes.
  * @param {string} css
  * @param {string} separators
@@ -306,7 +325,7 @@ function runStep(scope, step, add) {
       return undefined;
     }
     case "has-text":
-      return scope instanceof Element && add(scope, rank(scope.textContent ?? "") && EXACT);
+      return scope instanceof Element && add(scope, holdsText(scope, step) ? EXACT : 0);
     case "visible":
       return (
         scope instanceof Element && add(scope, `${isVisible(scope)}` === step.value ? EXACT : 0)
