@@ -66,8 +66,13 @@ async def test_the_snap_keeps_a_profile_uploads_and_downloads(ubuntu, site):
         await page.navigate(url)
         assert await page.evaluate("localStorage.who") == "me"
     assert (profile / "earlier").read_text() == "kept"
+    link = profile.readlink()
     snap.remove_profile(profile)
     assert [*(ubuntu / "snap/chromium/common/tabkernel").iterdir()] == []
+
+    profile.symlink_to(link)  # As when the snap has been removed, with its data.
+    async with own_browser(workspace, site, profile=profile) as page:
+        assert await page.evaluate("1") == 1
 
 
 class Keyring:
@@ -106,7 +111,7 @@ def test_a_keyring_in_trouble_costs_no_login(tmp_path, monkeypatch, trouble):
     monkeypatch.setenv("TABKERNEL_HOME", str(tmp_path))
     for name in ("get_password", "set_password"):
         monkeypatch.setattr(keyring, name, getattr(fake, name))
-    opened()[0].save([first])
+    opened()[0].save([first, second | {"value": "rotated since", "expires": 2e9}])
 
     with monkeypatch.context() as troubled:
         troubled.setattr(fake, "trouble", TROUBLES[trouble])

@@ -74,6 +74,8 @@ class Chromium:
         self.folder = folder or Path(tempfile.mkdtemp(prefix=FOLDER_PREFIX, dir=shared))
         self.keep_folder(False)
         self._profile = options.profile or self.folder / "profile"
+        if self._profile.is_symlink() and not self._profile.exists():  # The snap was removed.
+            self._profile.unlink()
         if shared and options.profile:
             self._profile = snap.reachable_profile(options.profile, shared)
         preferences = self._profile / "Default/Preferences"

@@ -1,5 +1,6 @@
 """A Windows job object: a group of processes that ends when we do, however that happens."""
 
+import contextlib
 import subprocess
 import sys
 from typing import Any
@@ -19,6 +20,7 @@ _ALL_UI_RESTRICTIONS = 0xFF
 class Job:
     def __init__(self, memory_mb: int | None = None) -> None:
         """With `memory_mb` it confines: one process, that much memory, and no desktop."""
+        self._confines = bool(memory_mb)
         self.handle = win32job.CreateJobObject(None, "")
         kind = win32job.JobObjectExtendedLimitInformation
         limits = win32job.QueryInformationJobObject(self.handle, kind)
@@ -32,11 +34,6 @@ class Job:
             )
             basic["ActiveProcessLimit"] = 1
             limits["ProcessMemoryLimit"] = memory_mb << 20
-            win32job.SetInformationJobObject(
-                self.handle,
-                win32job.JobObjectBasicUIRestrictions,
-                {"UIRestrictionsClass": _ALL_UI_RESTRICTIONS},
-            )
         win32job.SetInformationJobObject(self.handle, kind, limits)
 
     def start(self, command: list[str], flags: int, **options: Any) -> "subprocess.Popen[bytes]":
@@ -47,11 +44,20 @@ class Job:
             rights = win32con.PROCESS_SET_QUOTA | win32con.PROCESS_TERMINATE
             handle = win32api.OpenProcess(rights, False, process.pid)
             win32job.AssignProcessToJobObject(self.handle, handle)
+            if self._confines:
+                self._restrict_desktop()
             psutil.Process(process.pid).resume()
         except BaseException:
             process.kill()
             raise
         return process
+
+    def _restrict_desktop(self) -> None:
+        """Windows may refuse this to a job inside another, as under an MCP client."""
+        with contextlib.suppress(win32api.error):
+            limits = {"UIRestrictionsClass": _ALL_UI_RESTRICTIONS}
+            kind = win32job.JobObjectBasicUIRestrictions
+            win32job.SetInformationJobObject(self.handle, kind, limits)
 
     @property
     def is_empty(self) -> bool:

@@ -87,8 +87,7 @@ def _export(store: Store, arguments: argparse.Namespace) -> str | None:
 
 def _prune(store: Store, arguments: argparse.Namespace) -> None:
     chosen = settings.load()
-    with store.writing:
-        removed = store.prune(0 if arguments.all else chosen.history_days, chosen.history_mb)
+    removed = store.prune(0 if arguments.all else chosen.history_days, chosen.history_mb)
     print(f"Removed {removed} actions.")
 
 

@@ -142,9 +142,10 @@ class Store:
         for row in self.db.execute(pictured, (last,)):
             for name in filter(None, row.values()):
                 (self.pictures / Path(name).name).unlink(missing_ok=True)
-        removed = self.db.execute("DELETE FROM actions WHERE id <= ?", (last,)).rowcount
-        self.db.executescript(
-            """DELETE FROM sessions WHERE id NOT IN (SELECT session FROM actions);
-            PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(TRUNCATE)"""
-        )
+        with self.writing:
+            removed = self.db.execute("DELETE FROM actions WHERE id <= ?", (last,)).rowcount
+            self.db.executescript(
+                """DELETE FROM sessions WHERE id NOT IN (SELECT session FROM actions);
+                PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(TRUNCATE)"""
+            )
         return removed

@@ -78,9 +78,8 @@ class Writer:
                 continue
             try:
                 store = store or Store(self._settings.session_dir)
-                with store.writing:
-                    job(store)
-                    self._prune_if_due(store)
+                job(store)
+                self._prune_if_due(store)
             except SessionError as error:
                 self.fault = error.message
             except (OSError, sqlite3.Error) as error:
@@ -103,7 +102,7 @@ class Writer:
         texts = self._encoded(columns)
         size = _BYTES_PER_ROW + sum(map(len, texts.values()))
         values = texts | {k: columns[k] for k in ("success", "duration_ms") if k in columns}
-        with store.db:
+        with store.writing, store.db:
             store.db.execute("BEGIN IMMEDIATE")
             store.db.execute("INSERT OR IGNORE INTO sessions VALUES (?, ?, ?)", self._about)
             row_id = (
@@ -134,7 +133,10 @@ class Writer:
             for name in JSON_COLUMNS
             if (clean := self._redact(row[name])) != row[name]
         ]
-        for row_id, name, text in changes:
-            store.db.execute(f"UPDATE actions SET {name} = ? WHERE id = ?", (text, row_id))
-        with contextlib.suppress(sqlite3.OperationalError):  # The log has the old text too.
-            store.db.execute("PRAGMA wal_checkpoint(TRUNCATE)" if changes else "")
+        if not changes:
+            return
+        with store.writing.acquire(timeout=-1):  # Giving up would leave the secret on disk.
+            for row_id, name, text in changes:
+                store.db.execute(f"UPDATE actions SET {name} = ? WHERE id = ?", (text, row_id))
+            with contextlib.suppress(sqlite3.OperationalError):  # The log has the old text too.
+                store.db.execute("PRAGMA wal_checkpoint(TRUNCATE)")

@@ -68,8 +68,11 @@ class Login:
         if self._meanwhile.exists() and (
             newer := _decrypted(self._meanwhile, keys.existing("spare"))
         ):
-            # A site may have given a visitor's cookie the login's name, so the older one wins.
-            saved = list({_identity(each): each for each in newer + (saved or [])}.values())
+            # The profile had the lasting cookies, so newer ones follow from them. In place of a
+            # session cookie, the site may have handed out a visitor's.
+            kept = [each for each in saved or () if each.get("expires", -1) <= 0]
+            merged = {_identity(each): each for each in (saved or []) + newer + kept}
+            saved = list(merged.values())
         return saved, trouble
 
     def save(self, cookies: Cookies) -> None:
