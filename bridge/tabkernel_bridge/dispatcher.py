@@ -11,7 +11,6 @@ from typing import Any
 import tabkernel_bridge.commands  # noqa: F401 - defining them registers them
 from tabkernel_bridge.browser.frames import Moved
 from tabkernel_bridge.calls.call import Call, Remarks
-from tabkernel_bridge.calls.control import HELD
 from tabkernel_bridge.calls.shared import Shared, Use
 from tabkernel_bridge.chromium.connection import CdpError, browser_closed
 from tabkernel_bridge.core.errors import BrowserError, unexpected
@@ -133,16 +132,14 @@ class Dispatcher:
         self, command: Command, values: dict[str, Any], call: Call, record: bool
     ) -> Any:
         """What changes a page waits while a person has control."""
-        shared, control = self.shared, self.shared.control
-        changes = call.remarks.is_agents and command.effect != "none" and command.needs != "nothing"
-        if changes and control.holder:
-            call.remarks.note(HELD)
-            await control.wait(lambda: (tab := shared.tab(values.get("tab_id"))) and tab.url)
-        control.acting += changes
+        is_about_page = command.needs != "nothing" or command.effect == "destroys"
+        call.changes = call.remarks.is_agents and command.effect != "none" and is_about_page
+        await call.yield_to_person(values.get("tab_id"))
+        self.shared.control.acting += call.changes
         try:
             return await self._run_and_record(command, values, call, record)
         finally:
-            control.acting -= changes
+            self.shared.control.acting -= call.changes
 
     async def _run_and_record(
         self, command: Command, values: dict[str, Any], call: Call, record: bool
@@ -172,11 +169,13 @@ class Dispatcher:
                 async with asyncio.timeout(_SECONDS_FOR_A_TAB):
                     call.tab = await call.browser.tab(values["tab_id"])
                 call.page = call.tab.url
-                if call.remarks.is_agents:
+                if call.remarks.is_agents and not self.shared.control.holder:
                     self.shared.last_use = Use(call.tab, call.browser.active, time.monotonic())
-                if command.acts and not call.is_step:  # Input must not interleave.
+                # Input must not interleave. But a held action has the turn while a person acts.
+                if command.acts and not call.is_step and call.remarks.is_agents:
                     turn = call.tab.turn
             async with turn, call.scope:
+                await call.yield_to_person(values.get("tab_id"))
                 began = time.monotonic()
                 call.patient_until = began + _patience(command, call.timeout)
                 call.restart_clock()

@@ -84,8 +84,9 @@ async def test_the_agent_waits_while_a_person_has_control(api, person, site):
     await person.clicks("role=button[name='Give back']")
     assert (await held)["ok"] and "A person had taken over" in held.result()["text"]
 
+    held = in_background(api, "smart.click('#later', timeout=170_000)")
+    await person.sees("text=at click on line 1")
     await person.takes_over()
-    held = in_background(api, "smart.click('#text')")
     await person.sees("text=Waiting for a person")
     await person.clicks_in_tab(*PASSWORD)
     await person.presses("Enter")

@@ -21,6 +21,7 @@ async def _let_go(parent: CdpSession, session_id: str) -> None:
 class Follower:
     def __init__(self, tab: Tab) -> None:
         self._tab = tab
+        self._sent = 0.0, 0.0  # When the page last sent anything, as of the last typed secret.
 
     def start(self) -> None:
         session = self._tab.session
@@ -177,7 +178,9 @@ class Follower:
         tab = self._tab
         if event["payload"].startswith("typed"):
             replaces, text = event["payload"][5] == "+", event["payload"][6:]
-            tab.browser.on_secret_typed(text, replaces)
+            # The page may have sent the earlier value by itself.
+            sent, self._sent = self._sent, (tab.network.last_activity, tab.network.message_sent_at)
+            tab.browser.on_secret_typed(text, replaces and sent == self._sent)
             return
         if tab.on_person and event["payload"].startswith("{"):
             main = tab.main.document

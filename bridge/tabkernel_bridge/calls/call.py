@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 from tabkernel_bridge.browser.base import Browser
 from tabkernel_bridge.browser.tab import Tab
+from tabkernel_bridge.calls.control import HELD
 from tabkernel_bridge.calls.shared import Shared
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.core.registry import Command
@@ -59,6 +60,7 @@ class Call:
     _alarm: asyncio.TimerHandle | asyncio.Task[None] | None = None
     page: str = ""
     is_step: bool = False
+    changes: bool = False  # It is the agent's, and may change a page.
     # For the recorder: what is wanted about a target, and what was found for each.
     records: Literal["acting", "reading"] | None = None
     located: dict[object, dict[str, Any]] = field(default_factory=dict)
@@ -76,6 +78,16 @@ class Call:
             return await self.run_step(self, type, list(args), kwargs, record)
         finally:
             self.restart_clock()
+
+    async def yield_to_person(self, tab_id: str | None) -> None:
+        """Wait while a person has control. That time does not count."""
+        shared = self.shared
+        if self.changes and shared.control.holder:
+            self.remarks.note(HELD)
+            self.stop_clock()
+            await shared.control.wait(lambda: (tab := shared.tab(tab_id)) and tab.url)
+            if self._alarm:
+                self.restart_clock()
 
     def joined(self, **extra: Any) -> dict[str, Any]:
         """One outcome for all of its steps, with the changes of the last that made any."""

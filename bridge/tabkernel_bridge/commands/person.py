@@ -18,7 +18,9 @@ RESTARTED = (
 
 def _link(call: Call) -> str | None:
     browser = call.shared.browsers.running_browser
-    if not browser or not browser.is_hidden or (browser.chromium and has_display()):
+    # Restarting it as a window would lose the input of a person who has control.
+    can_restart = browser and browser.chromium and not call.shared.control.holder
+    if not browser or not browser.is_hidden or (can_restart and has_display()):
         return None
     if link := call.shared.live_view():
         return link

@@ -34,7 +34,7 @@ class Secrets:
         self._values: dict[str, str] = {}
         self._origins = {name.upper(): [*map(_origin, listed)] for name, listed in origins.items()}
         self._shown, self._stored = Redactor(), Redactor(spares_words=True)
-        self.redact = self._shown.redact
+        self._typed = Redactor(spares_words=True)
         self._draft: list[tuple[Redactor, str]] = []
         self._scrubbing: asyncio.TimerHandle | None = None
         self.on_withheld: Callable[[], None] = lambda: None
@@ -45,6 +45,9 @@ class Secrets:
                 self._origins.setdefault(name.removesuffix(_ORIGINS_SUFFIX), []).extend(listed)
             elif variable.startswith(_PREFIX):
                 self._learn(name, value)
+
+    def redact(self, value: Any, keys: bool = True) -> Any:
+        return self._typed.redact(self._shown.redact(value, keys), keys=False)
 
     def redact_stored(self, value: Any) -> Any:
         return self._stored.redact(value, keys=False)
@@ -59,7 +62,7 @@ class Secrets:
         for redactor, earlier in self._draft if replaces else ():
             redactor.forget(earlier)
         self._draft = [
-            (each, value) for each in (self._shown, self._stored) if each.learn(value, WITHHELD)
+            (each, value) for each in (self._typed, self._stored) if each.learn(value, WITHHELD)
         ]
         if self._scrubbing:
             self._scrubbing.cancel()

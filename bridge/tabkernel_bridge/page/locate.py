@@ -38,6 +38,7 @@ class Obstacle(Exception):
 async def keep_trying(call: Call, attempt: Callable[[], Awaitable[T]]) -> T:
     """Repeat until the call's time is up, then raise the last Obstacle or Moved."""
     while True:
+        await call.yield_to_person(call.tab.id)
         began = time.monotonic()
         try:
             return await attempt()

@@ -54,23 +54,21 @@ class Hands:
         self._touched = asyncio.Event()
         self._swallows_release = False
 
-    async def do(self, pinned: str | None, gestures: list[Gesture], viewer: str | None) -> None:
+    async def do(self, pinned: str | None, gesture: Gesture, viewer: str | None) -> None:
         """A viewer that names itself is heard only while it has control."""
         shared, control = self._shared, self._shared.control
-        tab = watched_tab(shared, pinned)
         control.renew(viewer)
-        for gesture in gestures:
-            if gesture.type == "take" and viewer:
-                # A checkpoint's link stops working when that ends, and could give nothing back.
-                is_asked = shared.waits_for_person
-                control.take(
-                    viewer, (lambda: shared.waits_for_person) if is_asked else lambda: True
-                )
-            elif gesture.type in ("give_back", "done"):
-                control.give_back(viewer)
-                if gesture.type == "done" and shared.handover:
-                    shared.handover.finished = True
-            elif tab and viewer in (None, control.holder):
+        if gesture.type == "take" and viewer:
+            # A checkpoint's link stops working when that ends, and could give nothing back.
+            is_asked = shared.waits_for_person
+            control.take(viewer, lambda: shared.waits_for_person or not is_asked)
+        elif gesture.type in ("give_back", "done"):
+            control.give_back(viewer)
+            if gesture.type == "done" and shared.handover:
+                shared.handover.finished = True
+        elif viewer in (None, control.holder):
+            tab = watched_tab(shared, pinned)
+            if tab and pinned in (None, "", tab.id):  # Keys for a closed tab go to no other.
                 await self._thaw()
                 await self._do(tab, gesture)
 

@@ -30,6 +30,8 @@ class Camera:
 
     async def at_failure(self, tab_id: str | None) -> Picture | None:
         """For the history. A page that is slow to draw goes without."""
+        if self._shared.control.holder or self._shared.waits_for_person:
+            return None  # It would show what they are typing.
         if (tab := self.tab(tab_id)) and (taken := await picture_of(tab, _SECONDS_AT_FAILURE)):
             data, size = taken
             width, height = size["clientWidth"], size["clientHeight"]

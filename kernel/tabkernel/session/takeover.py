@@ -10,6 +10,7 @@ from pydantic import TypeAdapter
 from tabkernel.errors import checkpoint_ended
 from tabkernel.protocol import Live
 from tabkernel.state import servers
+from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.dispatcher import Dispatcher
 from tabkernel_bridge.person.gestures import Gesture, Hands
 from tabkernel_bridge.person.live import frame
@@ -45,5 +46,14 @@ class Takeover:
         if question.gestures is None:
             return await frame(self._shared, question.tab_id, question.seen, question.viewer)
         gestures = TypeAdapter(list[Gesture]).validate_python(question.gestures)
-        await self._hands.do(question.tab_id, gestures, question.viewer)
+        failure = None
+        for gesture in gestures:
+            if question.ticket is not None and not self._shared.waits_for_person:
+                break
+            try:
+                await self._hands.do(question.tab_id, gesture, question.viewer)
+            except BrowserError as error:  # The rest may give control back, or let go of a key.
+                failure = failure or error
+        if failure:
+            raise failure
         return {"sent": len(gestures)}

@@ -15,7 +15,7 @@ const COUNTED = /[-_[.]\d+([-_\].]|$)/;
 const PASSING_CLASS =
   /(^|[-_])(open(ed)?|active|focus(ed)?|hover(ed)?|selected|checked|dirty|dragging)$|^(block|inline|flex|grid|row|col|relative|absolute|fixed|clearfix)$/;
 const SENSITIVE =
-  /\b(pass(word|code)?|pin|otp|totp|cvv|cvc|csc)\b|card.?(number|no)|cc-|one.?time|(verification|security|2fa).?code/i;
+  /\b(pass(word|code)?|pin|otp|totp|cvv|cvc|csc)\b|pwd|passw(or)?d|card.?(number|no)|\bcc-|one.?time|(verification|security|2fa).?code/i;
 
 /** @typedef {{text: string, steps: import("./query.js").Step[]}} Locator */
 

@@ -18,7 +18,7 @@ const LONGEST_COPY = 100_000;
 export function reportTypedSecrets(report) {
   let [last, replaces, isTyped] = ["", false, false];
   const textIn = (/** @type {Event} */ event) => {
-    const [field] = event.composedPath();
+    const field = focusedElement(); // The event does not reach into a closed shadow root.
     if (!(event.isTrusted && field instanceof HTMLInputElement)) return null;
     if (!isSensitive(field, field.labels?.[0]?.textContent ?? field.ariaLabel)) return null;
     if (field.maxLength !== 1) return field.value;

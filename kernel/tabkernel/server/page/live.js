@@ -80,7 +80,8 @@ function draw(next, absence) {
     ...next,
   });
   const isMine = view.control === "you";
-  if (view.checkpoint && !before.checkpoint && view.control === "agent") send({ type: "take" });
+  // Whoever opens a checkpoint's link has come to help. Any other view may have nobody at it.
+  if (fromLink("ticket") && view.checkpoint && !before.checkpoint) send({ type: "take" });
   if (next.picture) screen.src = `data:image/jpeg;base64,${next.picture}`;
   stage.hidden = !view.digest;
   byId("live").classList.toggle("mine", isMine);

@@ -1,0 +1,58 @@
+"""What a person types into a secret field, by keys that no command of the agent sent."""
+
+import pytest
+
+from tabkernel_bridge.core.secrets import Secrets
+from tabkernel_bridge.page import keyboard
+
+pytestmark = pytest.mark.shared_tab
+
+FIELDS = {
+    "Zq~5-plain": "<input id=a type=password>",
+    "Zq~5-shown": "<label>Kennwort <input id=a name=userPassword></label>",
+    "Zq~5-closed": "<p id=h></p><script>r = h.attachShadow({mode: 'closed'}); r.innerHTML = '<input type=password>'; a = r.firstChild</script>",
+    "830417": "<form oninput='event.target.nextSibling?.focus()'>"
+    + "<input id=a maxlength=1 autocomplete=one-time-code>"
+    + "<input maxlength=1 autocomplete=one-time-code>" * 5,
+}
+
+
+@pytest.fixture(autouse=True)
+def _own_secrets(page, monkeypatch):
+    monkeypatch.setattr(page.shared, "secrets", Secrets({}))
+
+
+async def person_types(page, keys):
+    await page.evaluate("(a[0] ?? a).focus()")
+    for key in keys:
+        await keyboard.press(page.shared.tab(), keyboard.key_named(key))
+    await page.evaluate("1")
+
+
+@pytest.mark.parametrize("value", FIELDS)
+async def test_it_is_withheld_and_its_start_is_not(page, value):
+    await page.show(FIELDS[value])
+    await person_types(page, value)
+    assert (
+        await page.evaluate("(text) => text", f"{value} {value[:4]}") == f"[withheld] {value[:4]}"
+    )
+
+
+async def test_what_the_page_sent_by_itself_stays_withheld_once_the_field_is_emptied(page):
+    await page.show(
+        "<input id=a type=password oninput='if (value.length == 6) fetch(`/api?v=${value}`)'>"
+    )
+    await person_types(page, "Xy7-k2")
+    await page.send("wait_for_network_idle", idle_time=100)
+    await person_types(page, ["Backspace"] * 6)
+    assert "?v=[withheld]" in str(await page.send("get_network_requests"))
+
+
+async def test_ordinary_text_a_common_word_and_a_scripts_edit_spoil_nothing(page):
+    await page.show("<input id=a type=password><input id=b>")
+    await person_types(page, [*"admin", "Tab", *"Oslo-7"])
+    await page.evaluate(
+        "a.value = ''; a.focus(); document.execCommand('insertText', false, 'Bad-news')"
+    )
+    text = "/admin/users Oslo-7 Bad-news"
+    assert await page.evaluate("(text) => ({admin: text})", text) == {"admin": text}
