@@ -8,11 +8,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-import tabkernel_bridge.commands  # noqa: F401 - defining them registers them
 from tabkernel_bridge.browser.frames import Moved
 from tabkernel_bridge.calls.call import Call, Remarks
 from tabkernel_bridge.calls.shared import Shared, Use
 from tabkernel_bridge.chromium.connection import CdpError, browser_closed
+from tabkernel_bridge.commands.credentials import load_state
 from tabkernel_bridge.core.errors import BrowserError, unexpected
 from tabkernel_bridge.core.misspellings import lookup
 from tabkernel_bridge.core.registry import Command, Surface
@@ -156,6 +156,16 @@ class Dispatcher:
         call.record(command, values, result)
         return result
 
+    async def _seed(self, call: Call) -> None:
+        """A context gets the setting storage_state before its first command."""
+        shared = self.shared
+        if not (shared.storage_state and hasattr(call, "tab")):
+            return
+        if (context := str(call.tab.context)) not in shared.seeded:
+            await load_state(call, shared.storage_state)
+            shared.seeded.add(context)
+            call.restart_clock()
+
     async def _run(self, command: Command, values: dict[str, Any], call: Call) -> Any:
         began = time.monotonic()
         try:
@@ -180,6 +190,7 @@ class Dispatcher:
                 call.patient_until = began + _patience(command, call.timeout)
                 call.restart_clock()
                 try:
+                    await self._seed(call)
                     if command.needs == "page":
                         call.tab.check_usable()
                     result = await command.invoke(call, values)

@@ -80,6 +80,8 @@ class _Handler(BaseHTTPRequestHandler):
             {"Content-Type": "application/json", "Access-Control-Allow-Origin": "*"},
             json.dumps(query),
         )
+        if callable(body):
+            status, headers, body = body(self.headers)
         if url.path == "/redirect":
             status, headers = 302, {"Location": query["to"]}
         if isinstance(body, str):

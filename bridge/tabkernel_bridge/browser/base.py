@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import secrets
+from collections import defaultdict
 from collections.abc import AsyncIterator, Awaitable, Callable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -50,6 +51,7 @@ class Setting:
     numbering: Numbering = field(default_factory=Numbering)
     execution: Execution = field(default_factory=Execution)
     on_persons_tab: Callable[[Tab], None] | None = None  # Set while a person demonstrates.
+    http_logins: dict[str, tuple[str, str]] = field(default_factory=dict)  # By origin.
     on_secret_typed: Callable[[str, bool], None] = lambda text, replaces: None
 
 
@@ -63,6 +65,8 @@ class Browser:
         self.files = setting.files
         self.rules = setting.rules
         self.journal = setting.journal
+        self.http_logins = setting.http_logins
+        self.visited: defaultdict[str, set[str]] = defaultdict(set)  # Origins, by context.
         self.on_secret_typed = setting.on_secret_typed
         self.numbering = setting.numbering
         self.execution = setting.execution

@@ -6,6 +6,7 @@ from tabkernel_bridge.browser.frames import WORLD, Navigation, exception_text
 from tabkernel_bridge.browser.tab import FileChooser, Tab
 from tabkernel_bridge.chromium.connection import CdpError, CdpSession, Params
 from tabkernel_bridge.core.errors import denied
+from tabkernel_bridge.core.secrets import origin_of
 from tabkernel_bridge.policy.addresses import UNREACHABLE, is_page_address
 
 BINDING = "reportToSession"
@@ -48,6 +49,8 @@ class Follower:
         session.on("Runtime.exceptionThrown", self._exception)
         session.on("Runtime.bindingCalled", partial(self._agent_reported, session))
         session.on("Page.fileChooserOpened", partial(self._chooser_opened, session))
+        session.on("WebMCP.toolsAdded", partial(self._tools_changed, True))
+        session.on("WebMCP.toolsRemoved", partial(self._tools_changed, False))
         session.on("Page.windowOpen", self._expect_tab)
         session.on("Page.frameRequestedNavigation", self._requested_navigation)
         session.post("Page.enable")
@@ -73,6 +76,7 @@ class Follower:
         session.post("Runtime.addBinding", {"name": BINDING, "executionContextName": WORLD})
         session.post(script, {"source": agent, "worldName": WORLD, "runImmediately": True})
         session.post(script, {"source": tracker, "runImmediately": True})
+        session.post("WebMCP.enable")
         session.post("Network.enable", {"maxPostDataSize": 1 << 14})
         tab.clock.follow(session)
         for method, (params, in_frames) in tab.overrides.items():
@@ -107,6 +111,9 @@ class Follower:
     def _navigated(self, event: Params) -> None:
         tab = self._tab
         frame = event["frame"]
+        tab.tools = {key: each for key, each in tab.tools.items() if key[0] != frame["id"]}
+        if frame["url"].startswith("http"):
+            tab.browser.visited[str(tab.context)].add(origin_of(frame["url"]))
         if frame["id"] != tab.main.id:
             return
         tab.file_chooser = tab.open_select = tab.chosen_frame = tab.worker = None
@@ -126,6 +133,13 @@ class Follower:
         # No request was made that could have been stopped, as for blob: or a browser shortcut.
         (tab.opener or tab).refused(denied(f"Only web pages may be opened, not {tab.url[:60]}."))
         tab.browser.left_the_web(tab)
+
+    def _tools_changed(self, are_added: bool, event: Params) -> None:
+        for tool in event["tools"]:
+            self._tab.tools.pop(key := (tool["frameId"], tool["name"]), None)
+            if are_added:
+                self._tab.tools[key] = tool
+        self._tab.browser.pulse()
 
     def _moved_within(self, event: Params) -> None:
         tab = self._tab
@@ -191,6 +205,9 @@ class Follower:
                     and (main.session, main.context_id) == (session, event["executionContextId"])
                 ),
             )
+            return
+        if event["payload"] == "clipboard":
+            tab.emit("clipboard_changed", read_with="get_clipboard")
             return
         if event["payload"] == "download":
             tab.expected_download = Navigation("a download", started=False)

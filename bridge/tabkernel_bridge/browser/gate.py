@@ -1,5 +1,9 @@
-"""Checks every navigation against the policy, including redirects and pop-ups."""
+"""Checks every navigation against the policy, including redirects and pop-ups, and answers
+HTTP authentication on the way.
+"""
 
+from collections import deque
+from functools import partial
 from typing import TYPE_CHECKING
 
 from tabkernel_bridge.chromium.connection import CdpSession, Params
@@ -30,6 +34,7 @@ class NavigationGate:
         self.tab_patterns: list[Params] = (
             [{"urlPattern": "*"}] if rules.policy.limits_addresses else [_DOCUMENTS, *_METADATA]
         )
+        self._answered: deque[str] = deque(maxlen=1000)
         self._browser = browser
         self._rules = rules
 
@@ -44,7 +49,23 @@ class NavigationGate:
             root.connection.in_background(decide(event))
 
         root.on("Fetch.requestPaused", paused)
-        root.post("Fetch.enable", {"patterns": [_DOCUMENTS]})
+        root.on("Fetch.authRequired", partial(self.challenged, root))
+        root.post("Fetch.enable", {"patterns": [_DOCUMENTS], "handleAuthRequests": True})
+
+    def challenged(self, session: CdpSession, event: Params) -> None:
+        """HTTP authentication. Cancelling shows the site's own answer, and no error page."""
+        challenge, request_id = event["authChallenge"], event["requestId"]
+        answer = {"response": "Default"}  # A person may be there to answer it.
+        if challenge.get("source") != "Proxy":
+            login = self._browser.http_logins.get(challenge["origin"])
+            if login and request_id not in self._answered:  # Asked again, they were wrong.
+                self._answered.append(request_id)
+                answer = dict(response="ProvideCredentials", username=login[0], password=login[1])
+            elif login or self._browser.is_hidden:
+                answer = {"response": "CancelAuth"}
+        session.post(
+            "Fetch.continueWithAuth", {"requestId": request_id, "authChallengeResponse": answer}
+        )
 
     async def stops(self, session: CdpSession, event: Params) -> bool:
         is_document = event["resourceType"] == "Document"

@@ -47,19 +47,23 @@ class Interception:
 
     def follow(self, session: CdpSession) -> None:
         session.on("Fetch.requestPaused", partial(self._paused, session))
+        session.on("Fetch.authRequired", partial(self._tab.browser.gate.challenged, session))
         if patterns := self._patterns():
-            session.post("Fetch.enable", {"patterns": patterns})
+            session.post("Fetch.enable", {"patterns": patterns, "handleAuthRequests": True})
 
     async def apply(self) -> None:
         patterns = self._patterns()
         for session in list(self._tab.sessions):
             with contextlib.suppress(CdpError):  # Its frame has gone.
                 await session.send_raw(
-                    "Fetch.enable" if patterns else "Fetch.disable", {"patterns": patterns}
+                    "Fetch.enable" if patterns else "Fetch.disable",
+                    {"patterns": patterns, "handleAuthRequests": True},
                 )
 
     def _patterns(self) -> list[Params]:
-        return [{"urlPattern": "*"}] if self.rules else self._tab.browser.gate.tab_patterns
+        browser = self._tab.browser
+        guarded = [{"urlPattern": f"{origin}/*"} for origin in browser.http_logins]
+        return [{"urlPattern": "*"}] if self.rules else browser.gate.tab_patterns + guarded
 
     def _paused(self, session: CdpSession, event: Params) -> None:
         session.connection.in_background(self._decide(session, event))

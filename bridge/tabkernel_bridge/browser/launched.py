@@ -30,7 +30,7 @@ class LaunchedBrowser(Browser):
     async def start(self, folder: Path | None = None) -> None:
         rules = self._setting.rules
         flags = rules.browser_flags()
-        if rules.policy.limits_addresses:
+        if rules.policy.limits_addresses or rules.upstream:
             self._proxy = Proxy(rules)
             flags += await self._proxy.start()
         try:

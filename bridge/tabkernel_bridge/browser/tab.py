@@ -57,6 +57,7 @@ class Tab:
         self.overrides: dict[str, tuple[Params, bool]] = {}
         self.chosen_frame: Frame | None = None
         self.worker: CdpSession | None = None
+        self.tools: dict[tuple[str, str], Params] = {}  # WebMCP's, by frame and name.
         self.kept: dict[str, Any] = {}  # What a command keeps for its counterpart.
         self.quiet = False
         self.is_persons = False
@@ -88,6 +89,9 @@ class Tab:
         """Where selectors, reads and scripts begin."""
         chosen = self.chosen_frame
         return chosen if chosen and chosen.id in self.frames.by_id else self.main
+
+    def page_tools(self) -> list[Params]:
+        return [each for (frame_id, _), each in self.tools.items() if frame_id in self.frames.by_id]
 
     async def override(self, method: str, params: Params, in_frames: bool = True) -> None:
         """Send a setting that also holds for the frames that other processes come to show."""

@@ -41,6 +41,8 @@ class Shared:
         self.secrets = Secrets(policy.secrets)
         self.files = Files(workspace, policy.upload_folders, skill_folders)
         self.control = Control()
+        self.storage_state: Path | None = None
+        self.seeded: set[str] = set()  # The contexts that have been given it.
         self.last_use: Use | None = None
         rules = AddressRules(policy, own_ports)
         setting = Setting(launch, rules, self.files, on_secret_typed=self._secret_typed)

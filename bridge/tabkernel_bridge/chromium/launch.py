@@ -30,6 +30,7 @@ _FLAGS = """
     --disable-back-forward-cache --disable-smooth-scrolling --disable-popup-blocking
     --disable-prompt-on-repost --disable-dev-shm-usage --password-store=basic --use-mock-keychain
     --window-size=1280,860 --hide-crash-restore-bubble
+    --enable-features=WebMCP,DevToolsWebMCPSupport
 """
 _DISABLED_FEATURES = """
     Translate MediaRouter OptimizationHints AutofillServerCommunication HttpsUpgrades
@@ -132,7 +133,7 @@ def _has_only_wayland() -> bool:
 
 def _merge_lists(flags: list[str]) -> list[str]:
     """Chromium keeps only the last of a repeated flag, so the user's list would undo ours."""
-    for name in ("--disable-features=", "--host-resolver-rules="):
+    for name in ("--enable-features=", "--disable-features=", "--host-resolver-rules="):
         if values := [flag.removeprefix(name) for flag in flags if flag.startswith(name)]:
             flags = [flag for flag in flags if not flag.startswith(name)]
             flags.append(name + ",".join(values))

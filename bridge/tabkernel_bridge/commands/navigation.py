@@ -22,6 +22,7 @@ NAVIGATION_MS = NAVIGATION_SECONDS * 1000
 # The site answered: with a download, with no content, or with an error status and no body.
 _NOT_NETWORK_ERRORS = ("net::ERR_ABORTED", "net::ERR_HTTP_RESPONSE_CODE_FAILURE")
 _REMEDIES = {
+    "AUTH_CREDENTIALS": "The site asks for HTTP authentication: use set_http_credentials.",
     "NAME_NOT_RESOLVED": "Check the spelling of the host, and that this machine is online.",
     "CONNECTION_REFUSED": "Nothing listens there. Check the port, and that the server is running.",
     "UNSAFE_PORT": "Browsers refuse this port. Serve the site on another.",
@@ -80,7 +81,9 @@ async def navigate(
     wall = await wall_of(tab) if outcome["settled"] else None
     if wall and not is_login_address(url) and not tab.quiet:
         call.remarks.note(f"{wall['reason']} {wall['suggestion']}", f"wall:{wall['kind']}")
-    return outcome | {"wall": wall}
+    if tools := [each["name"] for each in tab.page_tools()]:
+        call.remarks.note('This page has tools: bridge.send("list_page_tools") lists them.')
+    return outcome | {"wall": wall} | ({"page_tools": tools[:50]} if tools else {})
 
 
 async def _until_loaded(call: Call) -> bool:
@@ -109,6 +112,12 @@ async def _unreachable(tab: Tab, url: str, reason: str) -> BrowserError:
         reason = UNREACHABLE
     elif not reason.startswith("net::"):
         reason = "net::ERR_" + re.sub(r"(?<=[a-z])(?=[A-Z])", "_", reason).upper()
+    rules = tab.browser.rules
+    if fault := rules.proxy_fault:
+        rules.proxy_fault = ""
+        message = f"{url[:200]} could not be loaded through the proxy: {fault}."
+        check = "Check the settings proxy and proxy_bypass, and the address."
+        return BrowserError("network_error", message, check, reason=reason)
     remedy = next((text for part, text in _REMEDIES.items() if part in reason), None)
     return BrowserError(
         "network_error",

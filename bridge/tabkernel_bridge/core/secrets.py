@@ -1,8 +1,10 @@
 """Passwords that a cell can type but never holds."""
 
 import asyncio
+import base64
 import os
 import re
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -14,6 +16,7 @@ from tabkernel_bridge.core.redaction import Redactor
 _PREFIX = "TABKERNEL_SECRET_"
 _ORIGINS_SUFFIX = "_ORIGINS"
 _IN_ADDRESS = re.compile(r"\s*(?:\w+://)?[^/:?#]*:([^/?#]+)@")
+_SECONDS_TO_USE_A_CODE = 3
 _TYPING_PAUSE = 3  # Seconds. A scrub of half a password would spoil what it left.
 WITHHELD = "[withheld]"
 
@@ -32,7 +35,9 @@ class Secrets:
 
     def __init__(self, origins: dict[str, list[str]]) -> None:
         self._values: dict[str, str] = {}
-        self._origins = {name.upper(): [*map(_origin, listed)] for name, listed in origins.items()}
+        self._origins = {
+            name.upper(): [*map(origin_of, listed)] for name, listed in origins.items()
+        }
         self._shown, self._stored = Redactor(), Redactor(spares_words=True)
         self._typed = Redactor(spares_words=True)
         self._draft: list[tuple[Redactor, str]] = []
@@ -41,7 +46,7 @@ class Secrets:
         for variable, value in os.environ.items():
             name = variable.removeprefix(_PREFIX).upper()
             if variable.startswith(_PREFIX) and name.endswith(_ORIGINS_SUFFIX):
-                listed = map(_origin, value.replace(",", " ").split())
+                listed = map(origin_of, value.replace(",", " ").split())
                 self._origins.setdefault(name.removesuffix(_ORIGINS_SUFFIX), []).extend(listed)
             elif variable.startswith(_PREFIX):
                 self._learn(name, value)
@@ -92,7 +97,29 @@ class Secrets:
                 "If this site is the right one, its origin has to be added to "
                 "TABKERNEL_SECRET_<NAME>_ORIGINS.",
             )
-        return self._values[name]
+        if seed := _seed_in(name, value := self._values[name]):
+            return await self._one_time_code(name, seed)
+        return value
+
+    async def _one_time_code(self, name: str, seed: str) -> str:
+        import pyotp
+
+        try:
+            generator = pyotp.parse_uri(seed)
+            assert isinstance(generator, pyotp.TOTP)
+            left = generator.interval - time.time() % generator.interval
+            await asyncio.sleep(left if left < _SECONDS_TO_USE_A_CODE else 0)
+            code = generator.now()
+        except (ValueError, AssertionError):
+            message = f"The secret {name} is not a TOTP seed."
+            remedy = "Store the otpauth://totp/ address of the site's QR code, or its base32 key."
+            raise BrowserError("invalid_argument", message, remedy) from None
+        self._hide(code, f"[secret {name}]")
+        return code
+
+    def hide_basic(self, user: str, password: str) -> None:
+        """The password as it stands in the header of basic authentication."""
+        self._hide(base64.b64encode(f"{user}:{password}".encode()).decode(), WITHHELD)
 
     async def check_exists(self, value: object) -> None:
         if isinstance(value, Secret) and value.name.upper() not in self._values:
@@ -100,14 +127,25 @@ class Secrets:
 
     def _learn(self, name: str, value: str) -> None:
         self._values[name] = value
+        self._hide(value, f"[secret {name}]")
+
+    def _hide(self, value: str, replacement: str) -> None:
         for redactor in (self._shown, self._stored):
-            redactor.learn(value, f"[secret {name}]")
+            redactor.learn(value, replacement)
 
 
-def _origin(text: str) -> str:
+def _seed_in(name: str, value: str) -> str | None:
+    """As an otpauth address, if the secret is one, or is a key under a name that ends in TOTP."""
+    key = value.replace(" ", "").upper()
+    if name.endswith("TOTP") and re.fullmatch("[A-Z2-7]{16,}=*", key):
+        return f"otpauth://totp/key?secret={key}"
+    return value if value.startswith("otpauth://") else None
+
+
+def origin_of(text: str) -> str:
     parts = urlsplit(text.lower() if "://" in text else f"https://{text.lower()}")
     default_port = ":443" if parts.scheme == "https" else ":80"
-    return f"{parts.scheme}://{parts.netloc.removesuffix(default_port)}"
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2].removesuffix(default_port)}"
 
 
 def _from_keyring(name: str) -> str:

@@ -6,6 +6,8 @@ from tabkernel_bridge.browser.frames import if_possible
 from tabkernel_bridge.browser.tab import Tab
 from tabkernel_bridge.chromium.connection import Params
 from tabkernel_bridge.core.errors import BrowserError
+from tabkernel_bridge.core.secrets import origin_of
+from tabkernel_bridge.network.log import masked
 from tabkernel_bridge.policy.addresses import is_login_address
 
 _LOGIN_WORDS = re.compile(
@@ -27,6 +29,9 @@ _BLOCKED_WORDS = re.compile(
 SUGGESTIONS = {
     "login": (
         "Log in with smart.login(user, secret(NAME)), or have a person do it: smart.checkpoint()."
+    ),
+    "http_auth": (
+        'bridge.send("set_http_credentials", origin=..., username=..., password=secret(NAME)).'
     ),
     "bot_check": "A person has to pass it: smart.checkpoint().",
     "blocked": "Wait and try again, or have a person look: smart.checkpoint().",
@@ -64,6 +69,12 @@ async def _wall_of(tab: Tab) -> Params | None:
     document, status = tab.main.document, tab.traffic.status
     if not document or tab.main.navigation or not tab.url.startswith("http"):
         return None
+    answer = tab.network.document.response if tab.network.document else {}
+    challenge = masked(answer.get("headers", {}), True).get("www-authenticate", "")
+    if status == 401 and re.search(r"(^|, *|\n)(basic|digest)\b", challenge, re.IGNORECASE):
+        were_given = origin_of(tab.url) in tab.browser.http_logins
+        why = f"The site {'refused the' if were_given else 'asks for'} HTTP credentials."
+        return {"kind": "http_auth", "reason": why, "suggestion": SUGGESTIONS["http_auth"]}
     seen = await if_possible(document.call("wallEvidence"), 2)
     if not seen or status in (404, 410):
         return None

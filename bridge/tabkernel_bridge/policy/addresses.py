@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 
 from tabkernel_bridge.core.errors import BrowserError, denied
 from tabkernel_bridge.policy.rules import Policy
+from tabkernel_bridge.policy.upstream import Upstream
 
 Address = ipaddress.IPv4Address | ipaddress.IPv6Address
 
@@ -73,6 +74,8 @@ class AddressRules:
     def __init__(self, policy: Policy, own_ports: frozenset[int] = frozenset()) -> None:
         self.policy = policy
         self.own_ports = own_ports
+        self.upstream: Upstream | None = None
+        self.proxy_fault = ""  # Why the latest connection through it failed.
         self.server_ports: Callable[[], list[int]] = list  # Servers come and go.
         self._refusals: dict[tuple[str, int], BrowserError] = {}
 

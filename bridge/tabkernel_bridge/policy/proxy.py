@@ -1,4 +1,4 @@
-"""A SOCKS5 proxy through which a browser with domain rules makes every connection.
+"""A SOCKS5 proxy for every connection of a browser that has address rules or the user's proxy.
 
 CDP's interception misses WebSockets and workers. The proxy also connects to the very address
 that it checked, so a name cannot resolve differently the second time.
@@ -48,9 +48,17 @@ class Proxy:
             addresses = await self._rules.check_host(host, port)
         except BrowserError:
             return _NOT_ALLOWED, None
-        for address in addresses if port != self.port else ():
-            with contextlib.suppress(OSError):
-                return _SUCCEEDED, await asyncio.open_connection(str(address), port)
+        places, connect = [*map(str, addresses)], asyncio.open_connection
+        if (upstream := self._rules.upstream) and not upstream.is_bypassed(host):
+            # It may know names that we do not. But the policy can check only what we resolve.
+            places = [host] if self._rules.policy.private_networks else places
+            connect = upstream.open  # type: ignore[assignment]
+        for place in places if port != self.port else ():
+            try:
+                return _SUCCEEDED, await connect(place, port)
+            except OSError as error:
+                if connect is not asyncio.open_connection:
+                    self._rules.proxy_fault = str(error)[:200]
         return _UNREACHABLE, None
 
 

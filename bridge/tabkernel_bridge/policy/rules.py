@@ -44,6 +44,7 @@ class Domains(_Table):
 class Policy(_Table):
     version: Literal[1] = 1
     private_networks: bool = True
+    clipboard: bool = False  # Whether it may be read in a person's own browser.
     upload_folders: list[Path] = []
     commands: Commands = Commands()
     domains: Domains = Domains()

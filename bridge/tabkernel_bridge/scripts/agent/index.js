@@ -252,6 +252,7 @@ export function install({ key, binding, person }) {
     hearNode("clickable", (element) => listening.add(element));
     hearNode("hears-keypress", (element) => hearingKeypress.add(element));
     hear("permission", (name) => scope[binding](name));
+    hear("clipboard", () => scope[binding]("clipboard"));
     // The browser announces a download only when its first bytes arrive.
     listen(scope.navigation ?? window, "navigate", (event) => {
       if (typeof event.downloadRequest === "string") scope[binding]("download");

@@ -64,6 +64,13 @@ function storeOf(database, name, mode) {
 
 /** @type {Record<string, (...args: any[]) => unknown>} */
 export const STORAGE = {
+  // These two are for the blank tab through which the clipboard is reached.
+  showSelected(value) {
+    const field = Object.assign(document.createElement("textarea"), { value });
+    document.documentElement.append(field);
+    field.select();
+  },
+  shownText: () => document.querySelector("textarea")?.value,
   readStorage(name, key) {
     const area = storageArea(name);
     if (key !== null) return area.getItem(key);

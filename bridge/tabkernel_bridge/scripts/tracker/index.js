@@ -44,6 +44,23 @@ function revealStructure() {
   hookSetter(window, "onload", () => tell("awaits-load"));
 }
 
+/** Many apps show a token or a link nowhere, and only copy it. */
+function reportCopies() {
+  for (const name of ["write", "writeText"]) {
+    hook(globalThis.Clipboard?.prototype, name, (original, self, args) => {
+      const release = hold(cause(), "a copy to the clipboard");
+      const written = invoke(original, self, args);
+      then(written, () => (tell("clipboard"), release()), release);
+      return written;
+    });
+  }
+  hook(Document.prototype, "execCommand", (original, self, args) => {
+    const isDone = invoke(original, self, args);
+    if (isDone && (args[0] === "copy" || args[0] === "cut")) tell("clipboard");
+    return isDone;
+  });
+}
+
 /**
  * Report permission prompts. A headless browser would refuse them unasked, so there the call is
  * kept waiting for an answer, as it is behind a visible prompt.
@@ -90,6 +107,7 @@ export function install({ key, analytics, headless }) {
     trackRequests(analytics);
     revealStructure();
     answerForEditors();
+    reportCopies();
     reportPrompts(headless);
     downloadBlobPdfs();
     answerFilePickers();

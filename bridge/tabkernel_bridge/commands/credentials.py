@@ -1,0 +1,217 @@
+"""Signing in without a form: HTTP authentication, passkeys and Playwright's storage state."""
+
+import json
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from tabkernel_bridge.browser.interception import Rule
+from tabkernel_bridge.browser.tab import Tab
+from tabkernel_bridge.calls.call import Call
+from tabkernel_bridge.chromium.connection import CdpError, Params
+from tabkernel_bridge.core.atomic import write_atomically
+from tabkernel_bridge.core.errors import BrowserError
+from tabkernel_bridge.core.registry import Text, command
+from tabkernel_bridge.core.secrets import origin_of
+
+_LARGEST_STATE = 32 << 20
+_SECONDS_PER_ORIGIN = 10
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(defer_build=True)
+
+
+class _Cookie(_Part):
+    name: str
+    value: str
+    domain: str
+    path: str = "/"
+    expires: float = -1
+    httpOnly: bool = False
+    secure: bool = False
+    sameSite: Literal["Strict", "Lax", "None"] = "Lax"
+
+
+class _Item(_Part):
+    name: str
+    value: str
+
+
+class _Origin(_Part):
+    origin: str
+    localStorage: list[_Item] = []
+    indexedDB: list[object] = []
+
+
+class _State(_Part):
+    cookies: list[_Cookie]
+    origins: list[_Origin] = []
+
+
+@command(
+    "set_http_credentials",
+    needs="browser",
+    shapes_run=True,
+    keywords="basic digest authentication 401 unauthorized htaccess challenge",
+    example="""
+        login = {"username": "ann", "password": "lamp-light"}
+        bridge.send("set_http_credentials", origin="https://example.com", **login)
+    """,
+)
+async def set_http_credentials(call: Call, origin: str, username: str, password: Text) -> Params:
+    """Answer that origin's basic or digest authentication. The password may be a `secret`."""
+    origin, secrets, logins = origin_of(origin), call.shared.secrets, call.browser.http_logins
+    if isinstance(password, str):
+        secrets.withhold(password)
+    else:
+        password = await secrets.reveal(password, origin)
+    secrets.hide_basic(username, password)
+    if (earlier := logins.get(origin)) and earlier[0] != username:
+        call.remarks.note("The browser goes on with a user who was let in. Use a new context.")
+    logins[origin] = username, password
+    for tab in call.browser.listed_tabs():
+        await tab.interception.apply()
+    return {"origin": origin, "username": username}
+
+
+@command(
+    "add_virtual_authenticator",
+    shapes_run=True,
+    keywords="passkey webauthn fido security key device",
+    example='bridge.send("add_virtual_authenticator")',
+)
+async def add_virtual_authenticator(call: Call) -> Params:
+    """Give the tab a passkey device that approves every request. Its keys go with the tab."""
+    if "authenticator" not in call.tab.kept:
+        options = {"protocol": "ctap2", "transport": "internal", "hasResidentKey": True}
+        options |= {"hasUserVerification": True, "isUserVerified": True}
+        await call.tab.session.send_raw("WebAuthn.enable")
+        added = await call.tab.session.send_raw(
+            "WebAuthn.addVirtualAuthenticator", {"options": options}
+        )
+        call.tab.kept["authenticator"] = added["authenticatorId"]
+    return {"id": call.tab.kept["authenticator"]}
+
+
+async def _at_each_origin(
+    call: Call, origins: list[str], work: Callable[[Tab, str], Awaitable[None]]
+) -> None:
+    """In a blank page of each, for which no request reaches its site."""
+    if not origins:
+        return
+    async with call.browser.scratch_tab(call.tab) as tab:
+        tab.interception.rules["*"] = Rule("mock", "<html>", 200, {})
+        await tab.interception.apply()
+        await tab.session.send_raw("Network.setBypassServiceWorker", {"bypass": True})
+        for origin in origins:
+            call.allow(_SECONDS_PER_ORIGIN)
+            await call.browser.rules.check_url(f"{origin}/")
+            await tab.session.send_raw("Page.navigate", {"url": f"{origin}/"})
+            while not (tab.main.document and tab.url == f"{origin}/" and not tab.main.navigation):
+                await call.browser.next_pulse(0.02)
+            await work(tab, origin)
+
+
+@command(
+    "export_storage_state",
+    shapes_run=True,
+    timeout=30_000,
+    keywords="playwright save login cookies localstorage auth json session",
+    example='bridge.send("export_storage_state", path="state.json")',
+)
+async def export_storage_state(call: Call, path: str) -> Params:
+    """Save the context's cookies, and the local storage of the origins it visited, for Playwright.
+
+    The file opens those logins, so only you can read it. Of a person's own browser, it has only
+    the cookies of those origins.
+    """
+    browser, policy = call.browser, call.shared.policy
+    visited, origins = sorted(browser.visited[str(call.tab.context)]), list[_Origin]()
+
+    async def read(tab: Tab, origin: str) -> None:
+        if stored := await tab.main.current().call("readStorage", "local", None):
+            items = [_Item(name=name, value=value) for name, value in stored.items()]
+            origins.append(_Origin(origin=origin, localStorage=items))
+
+    await _at_each_origin(call, visited, read)
+    if browser.chromium:
+        found = await browser.root.send_raw("Storage.getCookies", call.tab.context)
+    else:
+        urls = [call.tab.url, *visited]
+        found = await call.tab.session.send_raw("Network.getCookies", {"urls": urls})
+    cookies = [_Cookie(**each) for each in found["cookies"] if "partitionKey" not in each]
+    cookies = [each for each in cookies if policy.allows_domain(each.domain.lstrip("."))]
+    state = _State(cookies=cookies, origins=origins)
+    text = state.model_dump_json(indent=2, exclude={"origins": {"__all__": {"indexedDB"}}})
+    file = browser.files.to_write(path, "", "state.json")
+    write_atomically(file, text.encode(), private=True)
+    return {"path": str(file), "cookies": len(cookies), "origins": len(origins)}
+
+
+def _read_state(file: Path) -> _State:
+    try:
+        if file.stat().st_size > _LARGEST_STATE:
+            raise ValueError(f"It is larger than {_LARGEST_STATE >> 20} MB")
+        return _State.model_validate(json.loads(file.read_bytes()))
+    except ValidationError as error:  # Its own text would quote the values.
+        fault = error.errors()[0]
+        reason = f"{'.'.join(map(str, fault['loc']))} {fault['msg']}".strip()
+    except (OSError, ValueError, RecursionError) as error:
+        reason = str(error)
+    raise BrowserError(
+        "invalid_argument",
+        f"{file.name} is not a storage state: {reason}.",
+        "Make one with export_storage_state, or with Playwright's storage_state(path=...).",
+    )
+
+
+@command(
+    "import_storage_state",
+    shapes_run=True,
+    effect="destroys",
+    timeout=30_000,
+    keywords="playwright load restore login cookies localstorage auth json session",
+    example="""
+        bridge.send("export_storage_state", path="state.json")
+        bridge.send("import_storage_state", path="state.json")
+    """,
+)
+async def import_storage_state(call: Call, path: str) -> Params:
+    """Add the cookies and local storage of a Playwright storage state. Reload the page after.
+
+    `skipped` names what the browser or the policy turned down, and IndexedDB.
+    """
+    return await load_state(call, call.browser.files.to_upload(path))
+
+
+async def load_state(call: Call, file: Path) -> Params:
+    state, policy = _read_state(file), call.shared.policy
+    skipped = [f"IndexedDB of {each.origin}" for each in state.origins if each.indexedDB]
+    stored, cookies = {}, 0
+    for cookie in state.cookies:
+        call.restart_clock()
+        given = cookie.model_dump(exclude={"expires"} if cookie.expires < 0 else None)
+        try:
+            is_set = policy.allows_domain(cookie.domain.lstrip(".")) and (
+                await call.tab.session.send_raw("Network.setCookie", given)
+            ).get("success")
+        except CdpError:
+            is_set = False
+        cookies += bool(is_set)
+        skipped += [] if is_set else [f"the cookie {cookie.name} of {cookie.domain}"]
+    for each in state.origins:
+        try:
+            await call.browser.rules.check_url(f"{origin_of(each.origin)}/")
+            stored[origin_of(each.origin)] = each.localStorage
+        except BrowserError:
+            skipped.append(each.origin)
+
+    async def write(tab: Tab, origin: str) -> None:
+        for item in stored[origin]:
+            await tab.main.current().call("writeStorage", "local", item.name, item.value)
+
+    await _at_each_origin(call, [*stored], write)
+    return {"cookies": cookies, "origins": len(stored), "skipped": skipped}
