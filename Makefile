@@ -36,7 +36,7 @@ test-frameworks: .venv/.dev browser node_modules $(FRAMEWORK_BUILDS)
 test-apps: .venv/.dev bytecode browser
 	$(BIN)/pytest -q -m heavy tests/real_apps $(ARGS)
 
-test-clients: .venv/.dev .venv/clients
+test-clients: .venv/.dev .venv/.bench .venv/clients
 	$(BIN)/pytest -q -m heavy tests/kernel $(ARGS)
 
 test-windows: .venv/.dev browser

@@ -1,7 +1,9 @@
 """Settings. Each is a flag, a TABKERNEL_* variable and a key of config.toml, in that order."""
 
 import contextlib
+import importlib.util
 import os
+import re
 import shlex
 import sys
 import tomllib
@@ -15,6 +17,7 @@ from tabkernel.errors import SettingsError
 
 if TYPE_CHECKING:
     from tabkernel_bridge.policy.rules import Policy
+    from tabkernel_bridge.policy.upstream import Upstream
 
 FORMAT_VERSION = 1
 _WAYS_TO_ATTACH = ("cdp_url", "attach", "extension")
@@ -43,6 +46,11 @@ class Settings:
     gateway_token: str | None = _setting(None, "its token, unless its address has ?token=")
     policy: Path | None = _setting(None, "a policy file that limits commands and domains")
     require_confinement: bool = _setting(False, "run no cell unless the system confines it fully")
+    packages: tuple[str, ...] = _setting((), "installed packages that cells may import")
+    proxy: str | None = _setting(None, "an http:// or socks5:// proxy for the browser")
+    proxy_bypass: tuple[str, ...] = _setting((), "the domains and networks that skip the proxy")
+    storage_state: Path | None = _setting(None, "a Playwright storage state for each new context")
+    video: bool = _setting(False, "have replay keep a video of each run that fails")
     memory_mb: int = _setting(1024, "the memory that cells may use")
     file_size_mb: int = _setting(256, "the largest file that a cell may write")
     idle_seconds: float = _setting(
@@ -115,7 +123,8 @@ def unvalidated() -> dict[str, Any]:
         | given
         | {"home": home}
     )
-    for name in {"workspace", "policy", "session_dir", "user_data_dir"} & values.keys():
+    places = {"workspace", "policy", "session_dir", "user_data_dir", "storage_state"}
+    for name in places & values.keys():
         values[name] = _absolute(str(values[name]), Path.cwd() if name in given else home)
     if paths := values.get("skill_paths"):
         base = Path.cwd() if "skill_paths" in given else home
@@ -131,6 +140,9 @@ def load() -> Settings:
         values = unvalidated()
         if isinstance(values.get("browser_args"), str):
             values["browser_args"] = split_flags(values["browser_args"])
+        for name in ("packages", "proxy_bypass"):
+            if isinstance(values.get(name), str):
+                values[name] = re.findall(r"[^\s,;']+", values[name])
         settings = TypeAdapter(Settings).validate_python(values)
     except ValidationError as error:
         name = str(error.errors()[0]["loc"][0])
@@ -171,6 +183,19 @@ def load_policy(settings: Settings) -> "Policy":
         raise SettingsError(str(error)) from None
 
 
+def load_proxy(settings: Settings) -> "Upstream | None":
+    from tabkernel_bridge.policy.upstream import Upstream
+
+    stored = environment().get(variable("secret_proxy"))
+    try:
+        return (
+            Upstream.at(settings.proxy, settings.proxy_bypass, stored) if settings.proxy else None
+        )
+    except ValueError:
+        forms = "http://HOST:PORT or socks5://USER:PASSWORD@HOST:PORT"
+        raise SettingsError(f"{variable('proxy')} has to be such as {forms}.") from None
+
+
 def _absolute(path: str, base: Path) -> Path:
     return (base / Path(path).expanduser()).resolve()
 
@@ -197,6 +222,14 @@ def _read(file: Path, names: list[str]) -> dict[str, Any]:
 def _check(settings: Settings) -> None:
     if len(ways := [name for name in _WAYS_TO_ATTACH if getattr(settings, name)]) > 1:
         raise SettingsError(f"{' and '.join(ways)} each choose a browser. Set only one of them.")
+    if ways and (own := [name for name in ("proxy", "storage_state") if getattr(settings, name)]):
+        raise SettingsError(f"{own[0]} is for a browser that tabkernel starts, not for {ways[0]}.")
+    for name in settings.packages:
+        if not (name.isidentifier() and importlib.util.find_spec(name)):
+            raise SettingsError(
+                f"{variable('packages')} names {name}, which {sys.executable} cannot import. "
+                "Install it there, and give the name that `import` takes."
+            )
     if not 0 < settings.extension_port < 65536:
         raise SettingsError(f"{variable('extension_port')} has to be a port, from 1 to 65535.")
     for name, least in (("memory_mb", 128), ("file_size_mb", 1), ("output_mb", 1)):

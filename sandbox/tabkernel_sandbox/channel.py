@@ -9,6 +9,8 @@ import socket
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+from tabkernel_sandbox import packages
+
 
 class Stop(BaseException):
     """Raised in a cell that ran out of time or was interrupted."""
@@ -112,6 +114,8 @@ class Channel:
     def _plain(self, value: object) -> object:
         if isinstance(value, SecretHandle):
             return {self._secret_key: value.name}
+        if (data := packages.as_data(value)) is not value:
+            return data
         if isinstance(value, os.PathLike):
             return os.fspath(value)
         if isinstance(value, datetime.date | datetime.time):

@@ -10,6 +10,7 @@ from collections.abc import KeysView, ValuesView
 from numbers import Number
 from typing import Any
 
+from tabkernel_sandbox import packages
 from tabkernel_sandbox.channel import Channel
 from tabkernel_sandbox.printing import Outcome, Records, Result
 
@@ -56,6 +57,8 @@ def _sample(value: Any, budget: list[int], depth: int = 0) -> object:
 
 
 def _nearest_json(value: object) -> object:
+    if (data := packages.as_data(value)) is not value:
+        return data
     if isinstance(value, datetime.date | datetime.time):
         return value.isoformat()
     if isinstance(value, set | frozenset | KeysView | ValuesView | deque):
@@ -121,11 +124,14 @@ class Output:
     def show(self, kind: str, value: object) -> None:
         """Send `value` as a "display" or as the cell's "value"."""
         _images_described.clear()
+        value = packages.as_shown(value)
         text = value if isinstance(value, str) else repr(value)
         self.flush()
         if self.data_wanted == "whole" and kind == "value":
             self._send_parts("data", _whole(value, text))
             text = text[:_PART_CHARACTERS]
+        elif self.data_wanted == "sample" and (table := packages.as_table(value)):
+            self._send_parts("data", json.dumps(table))
         elif self.data_wanted == "sample" and type(value) in (dict, Result, Outcome, *_LISTS):
             self._send_parts("data", json.dumps(_sample(value, [_MOST_VALUES_SHOWN])))
         self._send_shown(kind, text)

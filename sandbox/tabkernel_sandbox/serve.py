@@ -9,7 +9,7 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from tabkernel_sandbox import introspection, tracebacks
+from tabkernel_sandbox import introspection, packages, tracebacks
 from tabkernel_sandbox.channel import Channel, Stop
 from tabkernel_sandbox.language import attributes, audit, compiler, modules, person
 from tabkernel_sandbox.language.builtins import cell_builtins
@@ -40,7 +40,9 @@ class Server:
         self._variables["__builtins__"] = cell_builtins(self._variables) | self._preloaded
 
     def serve(self) -> None:
-        audit.install(os.getcwd())
+        if not packages.allowed:  # They open their own files, and could get round it anyway.
+            audit.install(os.getcwd())
+        packages.display = lambda value: self._output.show("display", value)
         signal.signal(signal.SIGINT, self._interrupt)
         gc.freeze()  # A collection would touch, and so copy, the pages shared with a standby.
         while True:
@@ -74,6 +76,7 @@ class Server:
                 value = work(source, filename)
                 if value is not None:
                     self._output.show("value", value)
+                packages.end_cell()
             finally:
                 self._in_cell = False
         except MemoryError:

@@ -28,11 +28,12 @@ def main() -> None:
         _leave_reaper(connection)
 
     # Imported only now, so that the reaper stays small.
-    from tabkernel_sandbox import confinement
+    from tabkernel_sandbox import confinement, packages
     from tabkernel_sandbox.channel import Channel
     from tabkernel_sandbox.serve import Server
 
     os.chdir(settings["workspace"])
+    packages.allow(settings["packages"], os.getcwd())
     channel = Channel(connection, settings["secret_key"], settings["max_message_bytes"])
     server = Server(channel, settings)
     gaps = confinement.build(os.getcwd(), settings["memory_mb"], settings["file_size_mb"])

@@ -24,6 +24,7 @@ TUTORIALS = {
     "2-paginate-to-csv": "29 orders are in",
     "3-compare-two-sites": "has more faults",
     "4-record-and-replay": "Order 1032 was placed.",
+    "5-from-a-login-to-a-chart": "image/png",
 }
 # Defines a command, so it is neither a cell nor a program.
 SAMPLE_COMMAND = """
@@ -96,7 +97,9 @@ def test_links_lead_somewhere():
 @pytest.mark.thorough
 def test_a_tutorial_runs_from_any_folder(file, tmp_path):
     notebook = nbformat.read(file, as_version=4)
-    nbclient.NotebookClient(notebook).execute(env=Shell(tmp_path / "home").env, cwd=tmp_path)
+    settings = {"packages": "pandas,matplotlib"} if "chart" in file.stem else {}
+    env = Shell(tmp_path / "home", **settings).env
+    nbclient.NotebookClient(notebook).execute(env=env, cwd=tmp_path)
     cells = [cell for cell in notebook.cells if cell.cell_type == "code"]
     for cell in cells:
         failed = any(output.output_type == "error" for output in cell.outputs)

@@ -20,7 +20,9 @@ from tabkernel.server.token import bearer_token
 from tabkernel_bridge.core.errors import letters
 
 _SERVICE = "The service"
-_TOKENS = re.compile(r"""(Bearer |[?&]token=|TABKERNEL_\w*TOKEN["']? ?[=:] ?["']?)[^\s"']+""")
+_TOKENS = re.compile(
+    r"""(Bearer |[?&]token=|TABKERNEL_(?:\w*TOKEN|PROXY)["']? ?[=:] ?["']?)[^\s"']+"""
+)
 
 
 def _named(given: str) -> list[Client]:

@@ -59,7 +59,8 @@ def _prepared(skill: str, given: Invocation, columns: bool) -> tuple[Invocation,
         if each.required and name not in params | secrets and not columns:
             flag = f"--secret {name}=SECRET" if each.secret else f"--param {name}=VALUE"
             raise refusal(f"The skill {manifest.name} needs the parameter {name}.", f"Add {flag}.")
-    return Invocation(skill_places.in_workspace(place), params, secrets), manifest
+    call = Invocation(skill_places.in_workspace(place), params, secrets, settings.load().video)
+    return call, manifest
 
 
 def _calls(arguments: argparse.Namespace) -> tuple[Invocation, Manifest, Invocation | None]:
@@ -195,6 +196,8 @@ def _report_failure(ended: Ended, is_first: bool) -> int:
     _log(ended.message.partition("\n")[2])
     if ended.screenshot:
         _log(f"Screenshot: {ended.screenshot}")
+    if ended.video:
+        _log(f"Video: {ended.video}")
     _log("It had sent data to the site." if ended.submitted else "It had sent nothing to the site.")
     _log(f"{ended.code}: {ended.cause}")
     return STOPPED
@@ -208,8 +211,8 @@ def run(arguments: argparse.Namespace) -> int:
         if arguments.workers != 1 or any(getattr(arguments, flag) for flag in _ROW_FLAGS):
             flags = ", ".join(f"--{flag.replace('_', '-')}" for flag in ("workers", *_ROW_FLAGS))
             raise refusal(f"{flags} go with --rows.")
-        call = Invocation(arguments.skill, dict(arguments.param), dict(arguments.secret))
-        login = None
+        given = dict(arguments.param), dict(arguments.secret)
+        call, login = Invocation(arguments.skill, *given, settings.load().video), None
         # A named session may have another workspace, in which it looks for the skill itself.
         if arguments.login or not arguments.session or skill_places.is_elsewhere(arguments.skill):
             call, _, login = _calls(arguments)

@@ -22,7 +22,7 @@ def reach(name: str) -> tuple[directory.Record, Notice | None]:
     if not directory.guards().items() <= record["guards"].items():
         raise SessionError(
             "policy_denied",
-            f"The session {name} was started without the policy or confinement that is asked for.",
+            f"The session {name} was started without the policy, proxy or sandbox asked for here.",
             f"End it with `tabkernel session end {name}`, or use another name.",
         )
     return record, notice

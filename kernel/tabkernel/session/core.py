@@ -17,7 +17,7 @@ from tabkernel.session.replies.kept_replies import KeptReplies
 from tabkernel.session.replies.reader import Reader
 from tabkernel.session.takeover import Takeover
 from tabkernel.session.worker import Limits, Worker
-from tabkernel.settings import Settings, load_policy
+from tabkernel.settings import Settings, load_policy, load_proxy
 from tabkernel.state.files import private_folder
 from tabkernel.state.login import Login
 from tabkernel.state.pairing import connector
@@ -54,6 +54,8 @@ class SessionCore:
         self.shared = Shared(
             launch, settings.workspace, load_policy(settings), own_ports, settings.skill_paths
         )
+        self.shared.browsers.setting.rules.upstream = load_proxy(settings)
+        self.shared.storage_state = settings.storage_state
         self.history = History(settings, name, self.shared)
         self.dispatcher = Dispatcher(self.shared, self.history.add_command)
         self.keeper = Keeper(login, self.shared, settings) if login else None
@@ -70,8 +72,10 @@ class SessionCore:
         self.worker = Worker(
             settings.workspace,
             Vocabulary(list(commands("smart")), timeouts, {k: [*v] for k, v in NAMESPACES.items()}),
-            Limits(settings.memory_mb, settings.file_size_mb, settings.output_mb),
-            settings.require_confinement,
+            Limits(
+                settings.memory_mb, settings.file_size_mb, settings.output_mb, settings.packages
+            ),
+            settings.require_confinement or bool(settings.packages),
         )
         self.worker.start()
 

@@ -17,6 +17,14 @@ except BrowserError as _error:
         except BrowserError:
             pass
 """
+_START_FILM = '_filmed = bridge.send("get_active_tab")["id"]\nbridge.send("start_video")\n'
+_KEEP_FILM = """\
+try:
+    _film = bridge.send("stop_video", path={path!r}, discard="result" in _ended, tab_id=_filmed)
+    _ended["video"] = _film["path"]
+except BrowserError:
+    pass
+"""
 
 
 @dataclass(frozen=True)
@@ -24,6 +32,7 @@ class Invocation:
     skill: str
     params: dict[str, Any] = field(default_factory=dict)  # Plain data, whose repr is a literal.
     secrets: dict[str, str] = field(default_factory=dict)
+    is_filmed: bool = False
 
     def _with_params(self, code: str) -> str:
         """In a variable, so that a traceback does not quote the line with a password in it."""
@@ -34,6 +43,8 @@ class Invocation:
     def replay_code(self, screenshot: str, progress: bool = False) -> str:
         """It leaves an `Ended` in `_ended`, as a dict. A failure's picture goes to `screenshot`."""
         code = _REPLAY.format(skill=self.skill, screenshot=screenshot, progress=progress)
+        if self.is_filmed:
+            code = _START_FILM + code + _KEEP_FILM.format(path=f"{screenshot[: -len('.png')]}.mp4")
         return self._with_params(code)
 
     def check_code(self) -> str:
@@ -58,6 +69,7 @@ class Ended(BaseModel):
     url: str = ""
     data: dict[str, Any] = {}
     screenshot: str | None = None
+    video: str | None = None
 
     @property
     def cause(self) -> str:

@@ -71,6 +71,8 @@ def guards() -> dict[str, str]:
             found["policy_digest"] = hashlib.sha256(policy.read_bytes()).hexdigest()
     if str(values.get("require_confinement")).lower() in ("1", "true", "t", "yes", "y", "on"):
         found["require_confinement"] = "on"
+    if proxy := values.get("proxy"):  # Its password stays out of the file.
+        found["proxy"] = str(proxy).rpartition("@")[2]
     return found
 
 

@@ -9,6 +9,8 @@ import sysconfig
 import time
 import zoneinfo
 
+from tabkernel_sandbox import packages
+
 
 def load_native_libraries() -> None:
     """Load now what needs the system's shared libraries, which the OS sandbox will hide."""
@@ -40,4 +42,4 @@ def time_zone_folders() -> list[str]:
 def readable_folders() -> list[str]:
     extensions = [folder for folder in sys.path if folder.endswith("lib-dynload")]
     code = [sysconfig.get_path("stdlib"), *extensions, *_package_folders("tabkernel_sandbox")]
-    return _existing(code) + _TIME_ZONES
+    return _existing(code + packages.readable_folders()) + _TIME_ZONES

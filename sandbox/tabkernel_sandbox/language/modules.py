@@ -6,6 +6,7 @@ import sys
 import types
 from typing import Any, NoReturn
 
+from tabkernel_sandbox import packages
 from tabkernel_sandbox.language import RefusedAttribute, RefusedImport, helpers
 
 # Every public name of these was reviewed, but for the ones left out.
@@ -98,7 +99,10 @@ _ALTERNATIVES = {
         "smart and bridge are there without an import: smart.navigate(url)."
     ),
     "bs4 lxml": "Use smart.read_all(selector), smart.evaluate(js) or html.parser.",
-    "pandas numpy scipy": "Use lists of dicts with csv, statistics and collections.",
+    "pandas numpy scipy matplotlib openpyxl": (
+        "A person can allow it with the setting packages, as in TABKERNEL_PACKAGES=pandas,numpy. "
+        "Until then, use lists of dicts with csv, statistics and collections."
+    ),
     "pickle marshal shelve": "Variables persist between cells. To store data, use json.",
 }
 
@@ -148,7 +152,9 @@ def import_view(
     locals: object = None,
     fromlist: tuple[str, ...] | list[str] | None = None,
     level: int = 0,
-) -> ModuleView | None:
+) -> ModuleView | types.ModuleType | None:
+    if not level and name.partition(".")[0] in packages.allowed:
+        return __import__(name, fromlist=fromlist or ())
     if fromlist == []:
         # Only C code passes a list, as strptime does for its helper. It then reads sys.modules.
         importlib.import_module(name)
@@ -165,7 +171,7 @@ def import_view(
 
 
 def _alternative(name: str) -> str:
-    for packages, alternative in _ALTERNATIVES.items():
-        if name.partition(".")[0] in packages.split():
+    for names, alternative in _ALTERNATIVES.items():
+        if name.partition(".")[0] in names.split():
             return alternative
-    return f"They can import: {', '.join(sorted(IMPORTABLE - {'__future__'}))}."
+    return f"They can import: {', '.join(sorted(IMPORTABLE - {'__future__'} | packages.allowed))}."

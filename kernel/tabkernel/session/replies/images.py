@@ -1,14 +1,18 @@
 """Screenshots on their way into a reply."""
 
 import base64
+import contextlib
 import hashlib
 import io
+import re
+import zlib
 from collections import OrderedDict, deque
 
 MOST_PER_REPLY = 5
 _LONGEST_SIDE = 1568
 # With the text, a reply stays under 1 MB.
 _BASE64_PER_REPLY = 850_000
+_MOST_PIXELS = 16_000_000
 _REMEMBERED = 5000
 _SIGNATURES = {"/9j/": "image/jpeg", "UklG": "image/webp"}
 
@@ -17,8 +21,23 @@ def _digest(data: str) -> bytes:
     return hashlib.sha256(data.encode(errors="replace")).digest()
 
 
+def _from_pixels(data: str) -> str | None:
+    """The PNG of a cell's figure."""
+    if not (given := re.fullmatch(r"pixels ([1-9]\d{0,3}) ([1-9]\d{0,3}) (.*)", data)):
+        return None
+    from PIL import Image
+
+    width, height, output = int(given[1]), int(given[2]), io.BytesIO()
+    if width * height > _MOST_PIXELS:
+        return None
+    with contextlib.suppress(ValueError, zlib.error):
+        pixels = zlib.decompressobj().decompress(base64.b64decode(given[3]), 4 * width * height)
+        Image.frombytes("RGBA", (width, height), pixels).save(output, "PNG")
+    return base64.b64encode(output.getvalue()).decode()
+
+
 class Screenshots:
-    """Only pictures that the browser made are shown, so no cell's bytes reach an image decoder."""
+    """Only the browser's pictures and bare pixels are shown, so a cell feeds no image decoder."""
 
     def __init__(self) -> None:
         self._known: OrderedDict[bytes, None] = OrderedDict()
@@ -39,7 +58,7 @@ class Screenshots:
         for data in genuine:
             if data in self._waiting:
                 self._waiting.remove(data)
-        return genuine
+        return [*genuine, *filter(None, map(_from_pixels, images))]
 
     def unshown(self) -> list[str]:
         return list(self._waiting)

@@ -19,6 +19,7 @@ _ON_THE_COMMAND_LINE = {
     "login": (
         "Log in with the login action, or have a person do it with `tabkernel session auth NAME`."
     ),
+    "http_auth": "Give them with the set_http_credentials action.",
     "bot_check": "A person has to pass it: use the checkpoint action.",
     "blocked": "Wait and try again, or have a person look with the checkpoint action.",
     "empty": "Try --wait-loaded or the wait action, and check get_console_logs.",
@@ -78,7 +79,7 @@ class WallActions:
             outcome = await load()
             kind = outcome["wall"] and outcome["wall"]["kind"]
             asked_for = kind == "login" and is_login_address(params["url"])
-            if not kind or not (ensure or (recover and not asked_for)):
+            if kind in (None, "http_auth") or not (ensure or (recover and not asked_for)):
                 return outcome
             if kind in ("blocked", "empty"):
                 return await self._retry_visibly(outcome, load)

@@ -32,6 +32,7 @@ class Limits:
     memory_mb: int = 1024
     file_size_mb: int = 256
     output_mb: int = 16
+    packages: tuple[str, ...] = ()
 
 
 class WorkerGone(Exception):

@@ -70,7 +70,8 @@ class Worker:
             remedy = "The Python worker did not start. Its error is on the session's stderr."
             return CellEnd("error", "lost", failure=Failure("WorkerError", remedy))
         if self.gaps and self._require_confinement:
-            message = f"{self._gaps_in_words()} Run without --require-confinement to accept that."
+            setting = "--packages" if self._limits.packages else "--require-confinement"
+            message = f"{self._gaps_in_words()} Run without {setting} to accept that."
             return CellEnd("error", failure=Failure("ConfinementError", message))
         if stop.is_set():
             return CellEnd("interrupted")

@@ -220,7 +220,7 @@ def _outcome(reply: CellReply) -> Line:
     is_lost = ended.code == "browser_closed" or ended.may_have_run
     told = ended.model_dump(
         include={"url", "data", "step", "page_message", "submitted", "screenshot"}
-    )
+    ) | ended.model_dump(include={"video"}, exclude_none=True)
     return {
         "status": "unknown" if is_lost else "failed",
         "message": f"{ended.code}: {ended.cause}",

@@ -1,0 +1,68 @@
+"""Installed packages that the setting `packages` opens to cells, and how their values show."""
+
+import importlib
+import json
+import mimetypes
+import os
+import site
+import sys
+from collections.abc import Callable
+from typing import Any
+
+_BACKEND = "tabkernel_sandbox.figures"
+_MOST_ROWS_SHOWN = 200
+_LIBRARY_FOLDERS = ("/lib", "/lib64", "/usr/lib", "/usr/lib64")
+
+allowed: frozenset[str] = frozenset()
+display: Callable[[object], None] = lambda value: None  # noqa: E731
+
+
+def allow(names: list[str], workspace: str) -> None:
+    """They are imported only inside the OS sandbox, where they can start no thread."""
+    global allowed
+    allowed = frozenset(names)
+    if allowed:
+        mimetypes.knownfiles.clear()  # openpyxl would read /etc/mime.types.
+        os.environ |= dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"], "1")
+        os.environ |= {"HOME": workspace, "TMPDIR": workspace, "COLUMNS": "200"}
+        os.environ |= {"MPLBACKEND": f"module://{_BACKEND}"}
+        os.environ |= {"MPLCONFIGDIR": os.path.join(workspace, ".matplotlib")}
+
+
+def readable_folders() -> list[str]:
+    installed = [*site.getsitepackages(), site.getusersitepackages(), f"{sys.base_prefix}/lib"]
+    return [*installed, *_LIBRARY_FOLDERS] if allowed else []
+
+
+def _is_a(value: object, module: str, name: str) -> bool:
+    return isinstance(value, getattr(sys.modules.get(module), name, ()))
+
+
+def as_shown(value: Any) -> Any:
+    """A picture for a figure or a part of one, such as the axes that `DataFrame.plot` returns."""
+    if _is_a(value, "matplotlib.artist", "Artist") and value.figure:
+        return importlib.import_module(_BACKEND).picture(value.figure)
+    return value
+
+
+def as_table(value: Any) -> dict[str, Any] | None:
+    """The start of a data frame, in the shape of `extract_table`."""
+    if not _is_a(value, "pandas", "DataFrame"):
+        return None
+    head = value.head(_MOST_ROWS_SHOWN)
+    columns = [str(value.index.name or ""), *map(str, value.columns)]
+    rows = [dict(zip(columns, map(str, row), strict=True)) for row in head.itertuples(name=None)]
+    return {"columns": columns, "rows": rows, "total_rows": len(value)}
+
+
+def as_data(value: Any) -> Any:
+    """Lists and dicts for a data frame or an array. Anything else is returned as it is."""
+    if _is_a(value, "pandas", "DataFrame"):
+        return json.loads(value.to_json(orient="records", date_format="iso"))
+    is_array = _is_a(value, "numpy", "ndarray") or _is_a(value, "numpy", "generic")
+    return value.tolist() if is_array or _is_a(value, "pandas", "Series") else value
+
+
+def end_cell() -> None:
+    if figures := sys.modules.get(_BACKEND):
+        figures.show_open()
