@@ -46,6 +46,9 @@ def _table(records: list[dict[str, Any]], columns: list[str] | None = None) -> I
 
 def _current(records: list[dict[str, Any]]) -> Iterator[str]:
     current = [each for each in records if not each.get("earlier_page")]
+    if current and "request_headers" in current[0]:
+        current = [{k: v for k, v in each.items() if "_headers" not in k} for each in current]
+        yield "(Each also has request_headers and response_headers.)"
     yield from _table(current) if current else ["None on this page."]
     if earlier := len(records) - len(current):
         yield f"Earlier pages: {earlier} more. list(...) prints them too."

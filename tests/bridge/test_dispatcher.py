@@ -98,6 +98,7 @@ async def test_no_browser_installed_and_no_display(tmp_path, site, monkeypatch):
     async with own_browser(tmp_path, site, headless=False) as page:
         await failure(page.read(), "no_display")
         monkeypatch.setenv("PATH", str(tmp_path))
+        monkeypatch.setattr("tabkernel_bridge.chromium.discovery._LINUX_FOLDERS", ())
         assert "install" in (await failure(page.read(), "browser_not_found")).suggestion
 
 

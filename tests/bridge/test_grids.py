@@ -44,7 +44,7 @@ async def test_a_paged_grid_says_that_there_is_more(page, site):
     await page.navigate(grid_url(site, "mui-paged"))
     table = await page.extract_table()
     assert (table["rows"], table["total_rows"]) == ((await page.evaluate("data"))[:25], 100)
-    assert table["truncated"] and "next_page" in table["truncated_reason"]
+    assert table["truncated"] and "paginate" in table["truncated_reason"]
 
 
 @pytest.mark.parametrize(("count", "is_cut"), [(25, False), (26, True)])

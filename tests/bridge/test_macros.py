@@ -138,7 +138,7 @@ async def test_next_page(kit):
     for _ in range(2):
         assert (await kit.next_page())["next_page_detected"]
     assert await kit.read_all(".row-item") == ["Row 5", "Row 6"]
-    await failure(kit.next_page(), "element_not_actionable")
+    assert (await failure(kit.next_page(), "element_not_actionable")).details["last_page"]
 
 
 @in_every("pages")

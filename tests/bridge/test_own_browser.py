@@ -192,8 +192,9 @@ class TestTheLink:
     async def test_a_command_under_way_is_not_sent_twice(self, page, site):
         await page.show("<button onclick=this.remove()>Go</button>")
         ref = (await page.snapshot()).split("ref=")[1].split("]")[0]
+        # One expression is one command. Statements take two, and the cut could fall between them.
         slow = asyncio.create_task(
-            page.evaluate("window.runs = (window.runs ?? 0) + 1; fetch('/hold-once')")
+            page.evaluate("(window.runs = (window.runs ?? 0) + 1, fetch('/hold-once'))")
         )
         await until(lambda: any(path == "/hold-once" for _, path, _ in site.requests))
         _relay(page)._socket.transport.abort()

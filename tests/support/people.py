@@ -3,7 +3,8 @@
 import os
 from pathlib import Path
 
-AXE = Path(__file__).parents[2] / "node_modules/axe-core/axe.min.js"
+from tests.support.axe import AXE
+
 PATIENCE = 60_000
 _PLACE = "async () => { const s = document.querySelector('#screen'); await s.decode(); const {x, y, width} = s.getBoundingClientRect(); return [x, y, width / s.naturalWidth] }"
 

@@ -1,14 +1,18 @@
 """What a tab's pages have logged."""
 
+import json
+import re
 import time
 from dataclasses import dataclass, field
 
 from tabkernel_bridge.browser.frames import exception_text
 from tabkernel_bridge.chromium.connection import CdpSession, Params
 from tabkernel_bridge.core.ring import Ring
+from tabkernel_bridge.network.stacks import StackFrame, stack_of, stack_of_error
 
 _LONGEST_TEXT = 2000
 _LEVELS = {"assert": "error", "trace": "debug", "verbose": "debug"}
+TRACED_LEVELS = ("warning", "error")
 _KEPT_LEVELS = ("debug", "log", "info", "warning", "error")
 
 
@@ -20,6 +24,11 @@ def _text(value: Params) -> str:
             if value["type"] in ("boolean", "object")
             else str(plain)
         )
+    if value.get("subtype") == "error":
+        return exception_text({"exception": value, "text": "Error"})
+    match json.loads(value.get("customPreview", {}).get("header", "null")):
+        case ["span", {"logged": str(text)}] if value["type"] == "object":
+            return text
     preview = value.get("preview")
     if not preview or value.get("subtype") not in (None, "array"):
         return str(value.get("description", value["type"]))
@@ -31,20 +40,40 @@ def _text(value: Params) -> str:
     return ("[{}]" if is_array else "{{{}}}").format(", ".join(parts + ["…"] * preview["overflow"]))
 
 
-@dataclass(frozen=True)
+def _formatted(args: list[Params]) -> str:
+    """With %s and the like filled in, as the console shows it."""
+    first, *rest = [_text(each)[:_LONGEST_TEXT] for each in args[:50]] or [""]
+
+    def fill(found: re.Match[str]) -> str:
+        return found[0] if not rest else rest.pop(0) * (found[0] != "%c")
+
+    if args and args[0]["type"] == "string":
+        first = re.sub("%[sdifoOc]", fill, first)
+    return " ".join([first, *rest])
+
+
+@dataclass
 class Logged:
     entry: Params
     page: int
+    stack: list[StackFrame]
     seen_at: float = field(default_factory=time.monotonic)
+    count: int = 1
 
 
 class Console:
     def __init__(self) -> None:
         self.entries: Ring[Logged] = Ring()
         self.page = 0  # Counts the tab's pages.
+        self._latest: Logged | None = None
 
     def begin_page(self) -> None:
         self.page += 1
+        self.begin_action()
+
+    def begin_action(self) -> None:
+        """What it logs is not counted as a repeat of what came before."""
+        self._latest = None
 
     def follow(self, session: CdpSession) -> None:
         session.on("Runtime.consoleAPICalled", self._logged)
@@ -52,20 +81,26 @@ class Console:
 
     def _logged(self, event: Params) -> None:
         level = _LEVELS.get(event["type"], event["type"])
-        place: Params = next(iter(event.get("stackTrace", {}).get("callFrames", ())), {})
-        text = " ".join(_text(each)[:_LONGEST_TEXT] for each in event["args"][:50])
-        self._add(level if level in _KEPT_LEVELS else "log", text, place, event["timestamp"])
+        errors = filter(None, map(stack_of_error, event["args"][:50]))
+        stack = next(errors, None) or stack_of(event.get("stackTrace"))
+        level = level if level in _KEPT_LEVELS else "log"
+        self._add(level, _formatted(event["args"]), stack, event["timestamp"])
 
     def _thrown(self, event: Params) -> None:
         details = event["exceptionDetails"]
-        self._add("error", f"Uncaught {exception_text(details)}", details, event["timestamp"])
+        thrown = details.get("exception", {})
+        stack = stack_of_error(thrown) or stack_of(details.get("stackTrace"))
+        text = _text(thrown) if "objectId" in thrown else exception_text(details)
+        stack = stack or stack_of({"callFrames": [details]})
+        self._add("error", f"Uncaught {text}", stack, event["timestamp"])
 
-    def _add(self, level: str, text: str, place: Params, at_ms: float) -> None:
-        source = f"{place['url'][:200]}:{place['lineNumber'] + 1}" if place.get("url") else None
-        entry = {
-            "level": level,
-            "text": text[:_LONGEST_TEXT],
-            "source": source,
-            "time": at_ms / 1000,
-        }
-        self.entries.add(Logged(entry, self.page))
+    def _add(self, level: str, text: str, stack: list[StackFrame], at_ms: float) -> None:
+        text, last = text[:_LONGEST_TEXT], self._latest
+        stack = stack if level in TRACED_LEVELS else stack[:1]
+        if last and (last.entry["level"], last.entry["text"], last.stack) == (level, text, stack):
+            last.count += 1
+            return
+        source = f"{stack[0].url[:200]}:{stack[0].line + 1}" if stack else None
+        entry = {"level": level, "text": text, "source": source, "time": at_ms / 1000}
+        self._latest = Logged(entry, self.page, stack)
+        self.entries.add(self._latest)

@@ -7,6 +7,7 @@ from tabkernel_bridge.browser.tab import FileChooser, Tab
 from tabkernel_bridge.chromium.connection import CdpError, CdpSession, Params
 from tabkernel_bridge.core.errors import denied
 from tabkernel_bridge.core.secrets import origin_of
+from tabkernel_bridge.network.log import KEPT_BODIES, LARGEST_REQUEST_BODY
 from tabkernel_bridge.policy.addresses import UNREACHABLE, is_page_address
 
 BINDING = "reportToSession"
@@ -73,11 +74,15 @@ class Follower:
         agent, tracker = tab.browser.scripts
         script = "Page.addScriptToEvaluateOnNewDocument"
         session.post("Runtime.enable")
+        session.post("Runtime.setCustomObjectFormatterEnabled", {"enabled": True})
         session.post("Runtime.addBinding", {"name": BINDING, "executionContextName": WORLD})
         session.post(script, {"source": agent, "worldName": WORLD, "runImmediately": True})
         session.post(script, {"source": tracker, "runImmediately": True})
         session.post("WebMCP.enable")
-        session.post("Network.enable", {"maxPostDataSize": 1 << 14})
+        session.post("Network.enable", {"maxPostDataSize": LARGEST_REQUEST_BODY})
+        session.post("Network.configureDurableMessages", KEPT_BODIES)
+        for source in tab.init_scripts:
+            session.post(script, {"source": source})
         tab.clock.follow(session)
         for method, (params, in_frames) in tab.overrides.items():
             if in_frames:

@@ -1,8 +1,9 @@
 """A tab's rules for blocking, mocking and changing requests."""
 
+import asyncio
 import base64
 import contextlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from functools import partial
 from typing import TYPE_CHECKING, Literal
@@ -25,11 +26,30 @@ def url_matches(url: str, pattern: str) -> bool:
 
 @dataclass
 class Rule:
+    pattern: str
     action: Literal["block", "mock", "modify"]
     body: str | None
     status: int | None
     headers: dict[str, str]
+    method: str | None = None
+    delay: float = 0  # Milliseconds.
+    times: int | None = None
     hits: int = 0
+    answering: set[str] = field(default_factory=set)  # Requests whose answer it is yet to change.
+
+    @property
+    def is_spent(self) -> bool:
+        return self.times is not None and self.hits >= self.times
+
+    def covers(self, request: Params) -> bool:
+        method = _method_asked_for(request) or request["method"]
+        fits = self.method in (None, method) and url_matches(request["url"], self.pattern)
+        return fits and not self.is_spent
+
+
+def _method_asked_for(request: Params) -> str | None:
+    """If it is a CORS preflight."""
+    return masked(request["headers"], True).get("access-control-request-method")
 
 
 def _listed(headers: dict[str, str]) -> list[Params]:
@@ -42,7 +62,7 @@ def _encoded(body: str) -> str:
 
 class Interception:
     def __init__(self, tab: "Tab") -> None:
-        self.rules: dict[str, Rule] = {}
+        self.rules: list[Rule] = []
         self._tab = tab
 
     def follow(self, session: CdpSession) -> None:
@@ -69,27 +89,35 @@ class Interception:
         session.connection.in_background(self._decide(session, event))
 
     async def _rule_for(self, event: Params) -> Rule | None:
-        url = event["request"]["url"]
-        rule = next((v for k, v in reversed(self.rules.items()) if url_matches(url, k)), None)
+        request = event["request"]
         try:
-            if rule:  # A mock must not make a refused site appear.
-                await self._tab.browser.rules.check_url(url)
+            if any(each.covers(request) for each in self.rules):
+                # A mock must not make a refused site appear.
+                await self._tab.browser.rules.check_url(request["url"])
         except BrowserError:
             return None
+        rule = next((each for each in reversed(self.rules) if each.covers(request)), None)
+        if rule and not _method_asked_for(request):
+            rule.hits += 1
+            await asyncio.sleep(rule.delay / 1000)
         return rule
 
     async def _decide(self, session: CdpSession, event: Params) -> None:
-        gate = self._tab.browser.gate
+        gate, request_id = self._tab.browser.gate, event["requestId"]
         if gate.tab_patterns and await gate.stops(session, event):
             return
-        rule, paused = await self._rule_for(event), {"requestId": event["requestId"]}
-        answered = "responseStatusCode" in event or "responseErrorReason" in event
+        paused = {"requestId": request_id}
+        if answered := "responseStatusCode" in event or "responseErrorReason" in event:
+            rule = next((each for each in self.rules if request_id in each.answering), None)
+            if rule:
+                rule.answering.remove(request_id)
+        else:
+            rule = await self._rule_for(event)
         if not rule or "responseErrorReason" in event:
             session.post(
                 "Fetch.continueRequest", gate.passage(event) if gate.tab_patterns else paused
             )
             return
-        rule.hits += not answered
         if rule.action == "block":
             session.post("Fetch.failRequest", paused | {"errorReason": "BlockedByClient"})
         elif rule.action == "mock":
@@ -99,6 +127,8 @@ class Interception:
         else:
             headers = masked(event["request"]["headers"], True) | rule.headers
             changes_answer = rule.body is not None or rule.status is not None
+            changes_answer &= not _method_asked_for(event["request"])
+            rule.answering |= {request_id} if changes_answer else set()
             change = {"headers": _listed(headers), "interceptResponse": changes_answer}
             session.post("Fetch.continueRequest", paused | change)
 

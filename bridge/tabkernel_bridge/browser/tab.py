@@ -58,6 +58,7 @@ class Tab:
         self.chosen_frame: Frame | None = None
         self.worker: CdpSession | None = None
         self.tools: dict[tuple[str, str], Params] = {}  # WebMCP's, by frame and name.
+        self.init_scripts: list[str] = []
         self.kept: dict[str, Any] = {}  # What a command keeps for its counterpart.
         self.quiet = False
         self.is_persons = False

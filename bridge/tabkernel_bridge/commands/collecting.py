@@ -1,23 +1,18 @@
-"""Lists that run over pages or load as they scroll."""
+"""Scrolling to an item of a list, and reading the items on show."""
 
-import contextlib
 from typing import Annotated, Any
 
 from pydantic import Field
 
-from tabkernel_bridge.browser.frames import Moved
 from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.chromium.connection import Params
-from tabkernel_bridge.commands.tables import ask_matches, read_table, records
+from tabkernel_bridge.commands.tables import read_table, records
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.core.registry import Count, command
-from tabkernel_bridge.macros.parts import click, confirm, element_in, responded
 from tabkernel_bridge.page.action import Action, Outcome
 from tabkernel_bridge.page.asking import ask_page, element_for
 from tabkernel_bridge.page.grids import truncated_reason
 from tabkernel_bridge.page.locate import (
-    Obstacle,
-    keep_trying,
     locate,
     matches_of,
     not_found,
@@ -67,100 +62,6 @@ async def scroll_to(call: Call, target: str, container: str | None = None) -> Ou
     error.message = f"Nothing matches {target!r}, after scrolling to {place['top']} pixels."
     error.suggestion = "If a pane scrolls and not the page, name it as container."
     raise error
-
-
-async def _go_on(call: Call, control: Params) -> Outcome:
-    if "url" in control:
-        return dict(await call.step("browser_navigate", control["url"]))
-    return await click(call, element_in(call.tab.scope, control["handle"]))
-
-
-@command(
-    "next_page",
-    smart="next_page",
-    acts=True,
-    effect="changes",
-    keywords="pagination following older results",
-    example='smart.next_page()["next_page_detected"]',
-)
-async def next_page(call: Call) -> Outcome:
-    """Go to the next page of a list. `next_page_detected` says by what its control was known."""
-    previous_url, control = call.tab.url, await ask_page(call, "nextControl")
-    if not control or control["disabled"]:
-        raise BrowserError(
-            "element_not_actionable" if control else "element_not_found",
-            "The Next control is disabled." if control else "No way to a next page was found.",
-            "This may be the last page. Otherwise click its control by a selector.",
-        )
-    before = await ask_page(call, "text", None)
-    if not responded(await _go_on(call, control)):
-
-        async def changed() -> bool:
-            return bool(await call.tab.scope.current().call("text", None) != before)
-
-        await confirm(
-            call, changed, "The Next control changed nothing", "This may be the last page."
-        )
-    return call.joined(previous_url=previous_url, next_page_detected=control["way"])
-
-
-async def _changed_items(call: Call, selector: str, before: list[str]) -> list[str]:
-    """The page has settled, but its rows may come by a way that settling does not follow."""
-
-    async def attempt() -> list[str]:
-        found = [
-            text for each in await matches_of(call, selector) for text in await each.ask("texts")
-        ]
-        if found in (before, []):
-            raise Obstacle
-        return found
-
-    with contextlib.suppress(Obstacle, Moved):
-        return await keep_trying(call, attempt)
-    return before
-
-
-@command(
-    "paginate",
-    smart="paginate",
-    acts=True,
-    reads=True,
-    effect="changes",
-    keywords="collect every pages results scrape next loop rows",
-    example='smart.paginate("table tr", max_pages=1)["items"]',
-)
-async def paginate(
-    call: Call, selector: str, max_pages: Count = 5, max_items: Count = 100
-) -> Outcome:
-    """Collect the text of a selector's matches as `items`, page after page.
-
-    `stopped` is last_page, loop, max_pages or max_items, and `has_more` whether a limit cut it
-    short.
-    """
-    shown: list[str] = await ask_matches(call, selector, "texts")
-    items, seen, stopped = list(shown), {tuple(shown)}, ""
-    while not stopped:
-        control = await ask_page(call, "nextControl")
-        if len(items) > max_items:
-            stopped = "max_items"
-        elif not control or control["disabled"]:
-            stopped = "last_page"
-        elif len(items) == max_items or len(seen) == max_pages:
-            stopped = "max_items" if len(items) == max_items else "max_pages"
-        else:
-            await _go_on(call, control)
-            before, shown = shown, await _changed_items(call, selector, shown)
-            if tuple(shown) in seen:
-                stopped = "loop"
-            else:  # "Load more" keeps what was there.
-                items += shown[len(before) :] if shown[: len(before)] == before else shown
-                seen.add(tuple(shown))
-    if has_more := stopped.startswith("max"):
-        call.tab.warn(f"There is more, but {stopped} was reached.")
-    items = items[:max_items]
-    return call.joined(
-        items=items, pages=len(seen), total_items=len(items), has_more=has_more, stopped=stopped
-    )
 
 
 def _cut(value: Any, length: int) -> Any:

@@ -35,15 +35,6 @@ async def get_html(call: Call, target: Target | None = None) -> str:
     return str(await ask(call, target, "html"))
 
 
-def _as_markdown(html: str, is_main_content: bool) -> str:
-    from markdownify import markdownify
-    from readability import Document
-
-    if not is_main_content:
-        html = Document(html).summary(html_partial=True)
-    return str(markdownify(html, heading_style="ATX", bullets="-", table_infer_header=True)).strip()
-
-
 @command(
     "get_markdown",
     reads=True,
@@ -53,8 +44,10 @@ def _as_markdown(html: str, is_main_content: bool) -> str:
 )
 async def get_markdown(call: Call, target: Target | None = None) -> str:
     """Return the visible main content, or one element, as Markdown with whole links."""
+    from tabkernel_bridge.research.markdown import as_markdown  # It is slow to import.
+
     found = await ask(call, target, "readableHtml")
-    markdown = await asyncio.to_thread(_as_markdown, found["html"], found["is_main"])
+    markdown = await asyncio.to_thread(as_markdown, found["html"], found["is_main"])
     missing = found["heading"] and not re.search("^# ", markdown, re.MULTILINE)
     return f"# {found['heading']}\n\n{markdown}" if missing and target is None else markdown
 

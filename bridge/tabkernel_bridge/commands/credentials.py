@@ -103,7 +103,7 @@ async def _at_each_origin(
     if not origins:
         return
     async with call.browser.scratch_tab(call.tab) as tab:
-        tab.interception.rules["*"] = Rule("mock", "<html>", 200, {})
+        tab.interception.rules.append(Rule("*", "mock", "<html>", 200, {}))
         await tab.interception.apply()
         await tab.session.send_raw("Network.setBypassServiceWorker", {"bypass": True})
         for origin in origins:

@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Awaitable, Callable
 from urllib.parse import urlsplit
 
+from tabkernel_bridge.browser.console import Logged
 from tabkernel_bridge.browser.frames import Frame, if_possible, patience
 from tabkernel_bridge.browser.traffic import ANALYTICS
 from tabkernel_bridge.calls.call import Call
@@ -17,6 +18,7 @@ from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.core.registry import command, commands
 from tabkernel_bridge.network.log import Exchange
 from tabkernel_bridge.page.recent import console_since, requests_since
+from tabkernel_bridge.page.sources import Sources
 
 _MOST_LINES = 12
 _TEXT_LENGTH = 160
@@ -86,10 +88,6 @@ def _short(call: Call, text: str, length: int = _TEXT_LENGTH) -> str:
     return text[:length] + "…" * (len(text) > length)
 
 
-def _counted(lines: list[str]) -> list[str]:
-    return [line + f" ({count} times)" * (count > 1) for line, count in Counter(lines).items()]
-
-
 async def _page_lines(call: Call) -> list[str]:
     tab = call.tab
     if tab.dialog or tab.crashed:
@@ -145,8 +143,14 @@ async def _request_lines(call: Call) -> list[str]:
         head
         + f" ({len(same)} times)" * (len(same) > 1)
         + (f": {body}" if (body := _short(call, bodies.get(same[0], ""))) else "")
+        + _sent_json(call, same[0])
         for head, same in alike.items()
     ]
+
+
+def _sent_json(call: Call, exchange: Exchange) -> str:
+    sent = exchange.request.get("postData", "")
+    return f"; it sent {_short(call, sent)}" if sent.startswith(("{", "[")) else ""
 
 
 def _fault(exchange: Exchange, in_flight: bool) -> str:
@@ -162,13 +166,13 @@ def _fault(exchange: Exchange, in_flight: bool) -> str:
 
 
 async def _received(exchange: Exchange) -> bytes:
-    """A request whose body the page never reads does not end, so it has only a buffer."""
-    if not exchange.ended:
-        with contextlib.suppress(CdpError):  # It has ended meanwhile.
-            wanted = {"requestId": exchange.id}
-            found = await exchange.session.send_raw("Network.streamResourceContent", wanted)
-            return base64.b64decode(found["bufferedData"])
-    return await exchange.body()
+    """Of a body that is still arriving, the part so far."""
+    try:
+        return await exchange.body()
+    except CdpError:
+        wanted = {"requestId": exchange.id}
+        found = await exchange.session.send_raw("Network.streamResourceContent", wanted)
+        return base64.b64decode(found["bufferedData"])
 
 
 async def _body_text(exchange: Exchange) -> str:
@@ -183,10 +187,20 @@ async def _body_text(exchange: Exchange) -> str:
 
 
 async def _console_lines(call: Call) -> list[str]:
-    def line(entry: Params, is_earlier: bool) -> str:
-        file = re.sub(r"[?#].*(?=:\d+$)", "", entry["source"] or "").rpartition("/")[2]
-        place = f" ({_short(call, file, _NAME_LENGTH)})" if file else ""
-        return f"console: {_short(call, entry['text'])}{place}" + " (earlier page)" * is_earlier
-
     errors = [each for each in console_since(call.tab, "action") if each.entry["level"] == "error"]
-    return _counted([line(each.entry, each.page != call.tab.console.page) for each in errors])
+    sources = await Sources(call).load(frame for each in errors for frame in each.stack)
+
+    def line(logged: Logged) -> str:
+        text = f"console: {_short(call, logged.entry['text'])}"
+        if logged.stack:
+            place = sources.culprit(logged.stack)
+            file = re.sub(r"[?#].*", "", place.file)
+            file = file.rpartition("/")[2] if "://" in file else file
+            text += f" ({_short(call, file, _NAME_LENGTH)}:{place.line + 1})"
+            text += f" at: {sources.code(place)}" * (0 < len(place.text) <= _TEXT_LENGTH)
+        return text + " (earlier page)" * (logged.page != call.tab.console.page)
+
+    counts = Counter[str]()
+    for each in errors:
+        counts[line(each)] += each.count
+    return [text + f" ({count} times)" * (count > 1) for text, count in counts.items()]

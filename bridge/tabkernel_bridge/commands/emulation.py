@@ -164,18 +164,33 @@ async def set_locale(
 @command(
     "emulate_media",
     recorded=True,
-    keywords="dark mode light theme colour scheme print stylesheet",
+    keywords="dark mode light theme colour scheme print stylesheet animations high contrast",
     example='bridge.send("emulate_media", color_scheme="dark")',
 )
 async def emulate_media(
     call: Call,
     color_scheme: Literal["light", "dark", "no-preference"] | None = None,
     media: Literal["screen", "print"] | None = None,
+    reduced_motion: Literal["reduce", "no-preference"] | bool | None = None,
+    forced_colors: Literal["active", "none"] | bool | None = None,
 ) -> Params:
-    """Set the preferred colour scheme and the media type. What is left out is as it really is."""
-    features = [{"name": "prefers-color-scheme", "value": color_scheme or ""}]
+    """Set the preferred colour scheme, the media type, reduced motion and forced colours.
+
+    What is left out is as it really is.
+    """
+    if isinstance(reduced_motion, bool):
+        reduced_motion = "reduce" if reduced_motion else "no-preference"
+    if isinstance(forced_colors, bool):
+        forced_colors = "active" if forced_colors else "none"
+    wanted = {
+        "prefers-color-scheme": color_scheme,
+        "prefers-reduced-motion": reduced_motion,
+        "forced-colors": forced_colors,
+    }
+    features = [{"name": name, "value": value or ""} for name, value in wanted.items()]
     await call.tab.override(
         "Emulation.setEmulatedMedia", {"media": media or "", "features": features}
     )
     await ask_page(call, "nextFrames")
-    return {"color_scheme": color_scheme, "media": media}
+    preferences = {"reduced_motion": reduced_motion, "forced_colors": forced_colors}
+    return {"color_scheme": color_scheme, "media": media} | preferences

@@ -11,13 +11,14 @@ from tabkernel_bridge.browser.interception import Rule
 from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.chromium.connection import CdpError, Params
 from tabkernel_bridge.chromium.streams import save_stream
-from tabkernel_bridge.commands.traffic import LARGEST_INLINE_BODY, body_file
+from tabkernel_bridge.commands.responses import LARGEST_INLINE_BODY, body_file
 from tabkernel_bridge.core.errors import BrowserError, denied
-from tabkernel_bridge.core.registry import command, one_of
+from tabkernel_bridge.core.registry import Count, command, one_of
 from tabkernel_bridge.network.log import masked
 from tabkernel_bridge.policy.addresses import navigable
 
 _MOST_RULES = 100
+_LONGEST_DELAY_MS = 25_000
 # Download and upload in kilobits a second, and latency in milliseconds.
 _PRESETS = {
     "offline": (0, 0, 0),
@@ -51,7 +52,7 @@ def _as_text(body: Body) -> str | None:
     "browser_intercept",
     recorded=True,
     needs="tab",
-    keywords="block mock stub fake route modify requests api response ads images",
+    keywords="block mock stub fake route delay modify requests api response ads images",
     example=(
         """bridge.send("browser_intercept", pattern="/api/user", action="mock", body={"id": """
         """1})"""
@@ -64,23 +65,43 @@ async def intercept(
     body: Body = None,
     status_code: Annotated[int, Field(ge=200, le=599)] | None = None,
     headers: Headers | None = None,
+    method: str | None = None,
+    delay: Annotated[float, Field(ge=0, le=_LONGEST_DELAY_MS)] = 0,
+    times: Count | None = None,
 ) -> Params:
     """Block, mock or modify the requests of a tab and its frames whose URL holds `pattern`.
 
     * stands for anything, and the latest rule wins. "modify" adds `headers` to the request, and
     replaces the real answer's `body` or status. "disable" removes the rule, and with "*" all.
+    A rule may hold for one `method` only, `delay` each request, and end after so many `times`.
     """
-    rules = call.tab.interception.rules
-    rules.pop(pattern, None)
-    if action != "disable":
+    rules, method = call.tab.interception.rules, method and method.upper()
+    if action == "disable":
+        rules[:] = [
+            each
+            for each in rules
+            if pattern not in ("*", each.pattern) or method not in (None, each.method)
+        ]
+    else:
+        # One that ends goes on top of the others, as for "fail once, and then succeed".
+        rules[:] = [
+            each
+            for each in rules
+            if (times or (each.pattern, each.method) != (pattern, method))
+            and (not each.is_spent or each.answering)
+        ]
         if len(rules) >= _MOST_RULES:
             message = f"A tab takes {_MOST_RULES} rules at most."
             raise BrowserError("invalid_argument", message, "Disable some, or use a wider pattern.")
-        rules[pattern] = Rule(action, _as_text(body), status_code, headers or {})
-    elif pattern == "*":
-        rules.clear()
+        answer = _as_text(body), status_code, headers or {}
+        rules.append(Rule(pattern, action, *answer, method, delay, times))
     await call.tab.interception.apply()
-    return {"rules": [{"pattern": k, "action": v.action, "hits": v.hits} for k, v in rules.items()]}
+    listed = [
+        {"pattern": each.pattern, "action": each.action, "hits": each.hits}
+        | {key: value for key in ("method", "delay", "times") if (value := getattr(each, key))}
+        for each in rules
+    ]
+    return {"rules": listed}
 
 
 @command(

@@ -40,28 +40,6 @@ async def get_page_meta(call: Call) -> Params:
     return dict(await ask_page(call, "meta"))
 
 
-@command(
-    "audit_accessibility",
-    effect="none",
-    keywords="a11y alt text missing labels problems check",
-    example='bridge.send("audit_accessibility")["images_without_alt"]',
-)
-async def audit_accessibility(call: Call) -> Params:
-    """Count images without alt text, fields without labels and other plain faults."""
-    return dict(await ask_page(call, "accessibility"))
-
-
-@command(
-    "audit_mobile_readiness",
-    effect="none",
-    keywords="phone friendly responsive tap targets check",
-    example='bridge.send("audit_mobile_readiness")',
-)
-async def audit_mobile_readiness(call: Call) -> Params:
-    """Check the viewport tag, sideways overflow, and small text and controls, at the tab's size."""
-    return dict(await ask_page(call, "mobileReadiness"))
-
-
 async def _or_gap(work: Awaitable[Any], gaps: list[Params], dimension: str, unknown: str) -> Any:
     try:
         return await work

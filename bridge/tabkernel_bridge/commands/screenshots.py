@@ -43,6 +43,36 @@ async def _marks(frame: Frame, kinds: list[Markup], beyond_viewport: bool) -> li
     ]
 
 
+async def capture(
+    call: Call, target: Target | None, full_page: bool, format: Format
+) -> tuple[Params, tuple[float, float], bool]:
+    """The picture, its corner in the viewport, and whether it reaches beyond the viewport."""
+    tab = call.tab
+    corners = None
+    if target is not None:
+        corners = await locate(call, await selector_for(call, target), partial(_corners, tab))
+    view = await keep_trying(call, lambda: tab.main.current().call("viewport"))
+    x, y, width, height = view["x"], view["y"], view["width"], view["height"]
+    if corners:
+        x, y = max(x + corners[0]["x"], 0), max(y + corners[0]["y"], 0)
+        width, height = corners[1]["x"] - corners[0]["x"], corners[1]["y"] - corners[0]["y"]
+    elif full_page:
+        size = (await tab.session.send.Page.getLayoutMetrics())["cssContentSize"]
+        x, y, width, height = 0, 0, size["width"], size["height"]
+    if height > TALLEST:
+        tab.warn(f"The picture shows the first {TALLEST} of {height:.0f} pixels.")
+    width, height = max(round(min(width, TALLEST)), 1), max(round(min(height, TALLEST)), 1)
+    beyond = width > view["width"] or height > view["height"]
+    clip = {"x": x, "y": y, "width": width, "height": height, "scale": 1 / view["scale"]}
+    request: Params = {"format": format, "optimizeForSpeed": True, "captureBeyondViewport": beyond}
+    if corners or full_page or view["scale"] != 1:
+        request["clip"] = clip
+    async with call.browser.front:
+        data = await tab.capture(request)
+    picture = {"data": data, "format": format, "width": width, "height": height}
+    return picture, (x - view["x"], y - view["y"]), beyond
+
+
 @command(
     "take_screenshot",
     effect="none",
@@ -70,27 +100,7 @@ async def screenshot(
     tab = call.tab
     format = format or _FORMATS.get(Path(path or "").suffix.lower(), "png")
     file = call.browser.files.to_write(path, "", f"screenshot.{format}") if path else None
-    corners = None
-    if target is not None:
-        corners = await locate(call, await selector_for(call, target), partial(_corners, tab))
-    view = await keep_trying(call, lambda: tab.main.current().call("viewport"))
-    x, y, width, height = view["x"], view["y"], view["width"], view["height"]
-    if corners:
-        x, y = max(x + corners[0]["x"], 0), max(y + corners[0]["y"], 0)
-        width, height = corners[1]["x"] - corners[0]["x"], corners[1]["y"] - corners[0]["y"]
-    elif full_page:
-        size = (await tab.session.send.Page.getLayoutMetrics())["cssContentSize"]
-        x, y, width, height = 0, 0, size["width"], size["height"]
-    if height > TALLEST:
-        tab.warn(f"The picture shows the first {TALLEST} of {height:.0f} pixels.")
-    width, height = max(round(min(width, TALLEST)), 1), max(round(min(height, TALLEST)), 1)
-    beyond = width > view["width"] or height > view["height"]
-    clip = {"x": x, "y": y, "width": width, "height": height, "scale": 1 / view["scale"]}
-    request: Params = {"format": format, "optimizeForSpeed": True, "captureBeyondViewport": beyond}
-    if corners or full_page or view["scale"] != 1:
-        request["clip"] = clip
-    async with call.browser.front:
-        data = await tab.capture(request)
+    picture, corner, beyond = await capture(call, target, full_page, format)
     if markup or cursor:
         every = [kind for kind in get_args(Markup) if kind != "grid"]
         kinds = every if markup is True else [markup] if isinstance(markup, str) else markup or []
@@ -100,20 +110,9 @@ async def screenshot(
         from tabkernel_bridge.page.markup import draw  # Pillow is slow to import.
 
         marks = [mark for each in found for mark in each or ()]
-        data = draw(
-            data,
-            marks,
-            (x - view["x"], y - view["y"]),
-            "grid" in kinds,
-            tab.pointer if cursor else None,
-        )
+        pointer = tab.pointer if cursor else None
+        picture["data"] = draw(picture["data"], marks, corner, "grid" in kinds, pointer)
     if file:
         call.shared.recorder.leave_out("take_screenshot")
-        write_atomically(file, base64.b64decode(data))
-    return {
-        "data": data,
-        "format": format,
-        "width": width,
-        "height": height,
-        "path": file and str(file),
-    }
+        write_atomically(file, base64.b64decode(picture["data"]))
+    return picture | {"path": file and str(file)}

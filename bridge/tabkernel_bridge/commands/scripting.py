@@ -1,6 +1,7 @@
 """Running the caller's JavaScript, and raw CDP."""
 
 import asyncio
+import contextlib
 import functools
 import json
 from collections.abc import Coroutine
@@ -17,6 +18,7 @@ from tabkernel_bridge.page import diagnosis
 
 _SECONDS_FROZEN = 0.2
 _SECONDS_TO_END = 0.3
+_MOST_INIT_SCRIPTS = 100
 # None of these can navigate, touch a file, reach another target or switch off our interception.
 RAW_METHODS = """
     Accessibility.* Animation.* CSS.* DOMSnapshot.* Emulation.* Overlay.* Performance.* Profiler.*
@@ -168,6 +170,32 @@ async def _value_of(session: CdpSession, result: Params) -> Any:
         message = f"The result could not be read: {exception_text(answer['exceptionDetails'])}"
         raise BrowserError("script_error", message, "Return only the plain values that you need.")
     return answer["result"].get("value")
+
+
+@command(
+    "add_init_script",
+    recorded=True,
+    effect="destroys",
+    keywords="preload inject before page load new document stub override javascript",
+    example='bridge.send("add_init_script", script="window.isTest = true")',
+)
+async def add_init_script(call: Call, script: str) -> Params:
+    """Run JavaScript before the page's own, in each page and frame that the tab loads next."""
+    call.shared.policy.check_command(["browser_evaluate", "evaluate"])
+    tab = call.tab
+    if len(tab.init_scripts) >= _MOST_INIT_SCRIPTS:
+        message = f"A tab takes {_MOST_INIT_SCRIPTS} such scripts at most."
+        raise BrowserError("invalid_argument", message, "Join them, or open a new tab.")
+    source = {"expression": script, "sourceURL": "", "persistScript": False}
+    if fault := (await tab.session.send_raw("Runtime.compileScript", source)).get(
+        "exceptionDetails"
+    ):
+        raise BrowserError("script_error", exception_text(fault), "Pass statements that compile.")
+    tab.init_scripts.append(script)
+    for session in list(tab.sessions):
+        with contextlib.suppress(CdpError):  # Its frame has gone.
+            await session.send_raw("Page.addScriptToEvaluateOnNewDocument", {"source": script})
+    return {"scripts": len(tab.init_scripts)}
 
 
 @command(

@@ -1,34 +1,33 @@
 """Looking at a tab's requests, sockets and console."""
 
-import contextlib
 import json
-import mimetypes
+from fnmatch import fnmatchcase
 from importlib.metadata import version
-from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
+from pydantic import Field
+
+from tabkernel_bridge.browser.console import TRACED_LEVELS, Logged
 from tabkernel_bridge.browser.interception import url_matches
 from tabkernel_bridge.calls.call import Call
-from tabkernel_bridge.chromium.connection import CdpError, Params
-from tabkernel_bridge.core.atomic import replacing, write_atomically
-from tabkernel_bridge.core.errors import BrowserError
-from tabkernel_bridge.core.registry import Count, command
+from tabkernel_bridge.chromium.connection import Params
+from tabkernel_bridge.core.atomic import replacing
+from tabkernel_bridge.core.registry import Count, command, one_of
 from tabkernel_bridge.network import har
+from tabkernel_bridge.network.log import Exchange
 from tabkernel_bridge.page.recent import Since, console_since, requests_since
+from tabkernel_bridge.page.sources import Sources
 
-LARGEST_INLINE_BODY = 100_000
+_LONGEST_BODY_LISTED = 2000
+_KINDS = """document stylesheet image media font script xhr fetch eventsource manifest ping
+    preflight other"""
+Status = Annotated[str, Field(pattern=r"(?i)^([1-5][\dx]{2}|failed)$")] | None
 
 
-def body_file(call: Call, path: str | None, media_type: str) -> Path:
-    extension = mimetypes.guess_extension(media_type.partition(";")[0]) or ".bin"
-    return call.browser.files.to_write(path, "responses", f"body{extension}")
-
-
-def inline_text(body: bytes) -> str | None:
-    try:
-        return body.decode() if len(body) <= LARGEST_INLINE_BODY else None
-    except UnicodeError:
-        return None
+def _has_status(exchange: Exchange, status: str) -> bool:
+    if status == "failed":
+        return exchange.is_failed
+    return fnmatchcase(str(exchange.response.get("status")), status.replace("x", "?"))
 
 
 def _page_mark(page: int, present: int) -> Params:
@@ -73,69 +72,37 @@ async def get_network_requests(
     limit: Count = 50,
     reveal: bool = False,
     since: Since = None,
+    kind: str | None = None,
+    status: Status = None,
 ) -> Params:
     """Return the latest `requests`, their `total`, and how many the log has `dropped`.
 
-    `filter` is part of the URL, with * for anything. Credentials in headers are masked unless
-    `reveal` is true. `since` is "load" or "action". Requests of earlier pages have `earlier_page`.
+    `filter` is part of the URL, with * for anything. `kind` is such as "document", "script" or
+    "fetch", which covers XHR too. `status` is such as 404, "5xx" or "failed". Credentials are
+    masked unless `reveal` is true. `since` is "load" or "action". Requests of earlier pages have
+    `earlier_page`. get_network_request has one in full.
     """
-    log = call.tab.network
-    found = [
-        each for each in requests_since(call.tab, since) if url_matches(each.url, filter or "")
-    ]
-    requests = [each.summary(reveal) | _page_mark(each.page, log.page) for each in found[-limit:]]
-    return {"requests": requests, "total": len(found), "dropped": log.exchanges.dropped}
-
-
-@command(
-    "get_response_body",
-    effect="none",
-    timeout=30_000,
-    keywords="api json payload returned answer content request",
-    example='bridge.send("get_response_body", url="https://example.com")["body"]',
-)
-async def get_response_body(
-    call: Call, url: str | None = None, request_id: str | None = None, path: str | None = None
-) -> Params:
-    """Return the `body` of a logged request: by its id, or the latest whose URL holds `url`.
-
-    A binary body, or one over 100 kB, goes to `path` in the workspace instead.
-    """
+    log, kind = call.tab.network, kind and one_of("kind", kind, _KINDS.split())
+    kinds = ("xhr", "fetch") if kind in ("xhr", "fetch") else (kind,)
     found = [
         each
-        for each in call.tab.network.exchanges
-        if each.id == request_id or (url and url_matches(each.url, url))
+        for each in requests_since(call.tab, since)
+        if url_matches(each.url, filter or "")
+        and (not kind or each.type.lower() in kinds)
+        and (not status or _has_status(each, status.lower()))
     ]
-    if not found:
-        raise BrowserError(
-            "invalid_argument",
-            "No logged request matches.",
-            'Pass a url or request_id from bridge.send("get_network_requests").',
-        )
-    exchange = next((each for each in found[::-1] if each.url == url), found[-1])
-    await call.browser.until_polled(lambda: exchange.id not in call.tab.network.in_flight)
-    try:
-        body = await exchange.body()
-    except CdpError:
-        raise BrowserError(
-            "action_error",
-            f"The browser does not have the body of {exchange.url[:200]}.",
-            "It keeps those of the present page, if they arrived. Use replay_request.",
-        ) from None
-    media_type = exchange.response.get("mimeType", "")
-    text, file = None if path else inline_text(body), None
-    if text is None:
-        with contextlib.suppress(UnicodeError):  # Text is redacted, as it would be in the result.
-            body = call.shared.secrets.redact(body.decode()).encode()
-        write_atomically(file := body_file(call, path, media_type), body)
-    return {
-        "url": exchange.url,
-        "status": exchange.response.get("status"),
-        "mime_type": media_type,
-        "bytes": len(body),
-        "body": text,
-        "path": file and str(file),
-    }
+
+    def listed(exchange: Exchange) -> Params:
+        body = exchange.request.get("postData")
+        body = body if reveal else call.shared.secrets.redact_stored(body)
+        if body and len(body) > _LONGEST_BODY_LISTED:
+            body = f"{call.shared.secrets.redact(body)[:_LONGEST_BODY_LISTED]}…"
+        body = body or ("(too large to list)" if exchange.request.get("hasPostData") else None)
+        mark = _page_mark(exchange.page, log.page)
+        return exchange.summary(reveal) | {"request_body": body} | mark
+
+    requests = [*map(listed, found[-limit:])]
+    return {"requests": requests, "total": len(found), "dropped": log.exchanges.dropped}
 
 
 @command(
@@ -195,7 +162,7 @@ async def get_websocket_messages(
     "get_console_logs",
     needs="tab",
     effect="none",
-    keywords="javascript errors warnings messages exceptions debug printed",
+    keywords="javascript errors warnings messages exceptions debug printed stack source map",
     example='bridge.send("get_console_logs", level="error")["logs"]',
 )
 async def get_console_logs(
@@ -207,15 +174,29 @@ async def get_console_logs(
 ) -> Params:
     """Return the console's `logs` and uncaught errors, and how many were `dropped`.
 
-    `pattern` is part of the text in any case, with * for anything and | between alternatives.
-    `since` is "load" or "action". Entries of earlier pages have `earlier_page`.
+    An error or a warning has a `stack`, followed through source maps to the original lines. A
+    repeated entry has a `count`. `pattern` is part of the text in any case, with * for anything
+    and | between alternatives. `since` is "load" or "action". Entries of earlier pages have
+    `earlier_page`.
     """
     log, wanted = call.tab.console, "warning" if level == "warn" else level
     patterns = [f"{each}*" for each in (pattern or "").lower().replace(".*", "*").split("|")]
     found = [
-        each.entry | _page_mark(each.page, log.page)
+        each
         for each in console_since(call.tab, since)
         if wanted in (None, each.entry["level"])
         and any(url_matches(each.entry["text"].lower(), part) for part in patterns)
     ]
-    return {"logs": found[-limit:], "total": len(found), "dropped": log.entries.dropped}
+    traced = [each for each in found[-limit:] if each.entry["level"] in TRACED_LEVELS]
+    sources = await Sources(call).load(frame for each in traced for frame in each.stack)
+
+    def listed(logged: Logged) -> Params:
+        entry = logged.entry | ({"count": logged.count} if logged.count > 1 else {})
+        if logged.stack and entry["level"] in TRACED_LEVELS:
+            place = sources.culprit(logged.stack)
+            entry["source"] = f"{place.file[:200]}:{place.line + 1}"
+            entry["stack"] = sources.text(logged.stack)
+        return entry | _page_mark(logged.page, log.page)
+
+    logs = [*map(listed, found[-limit:])]
+    return {"logs": logs, "total": len(found), "dropped": log.entries.dropped}

@@ -8,11 +8,15 @@ from functools import partial
 
 from tabkernel_bridge.chromium.connection import CdpSession, Params
 from tabkernel_bridge.core.ring import Ring
+from tabkernel_bridge.network.stacks import StackFrame, stack_of
 
 MASK = "[masked]"
 _CREDENTIALS = re.compile(r"cookie|authorization|api-?key|token|secret", re.IGNORECASE)
 _LONGEST_TEXT = 10_000
 _MOST_SOCKETS = 100
+LARGEST_REQUEST_BODY = 1 << 14  # In the log. The browser has larger ones while their page lasts.
+# Of a tab's responses, which the browser keeps past a navigation.
+KEPT_BODIES = {"maxTotalBufferSize": 32 << 20, "maxResourceBufferSize": 8 << 20}
 
 
 def masked(headers: dict[str, str], reveal: bool) -> dict[str, str]:
@@ -39,6 +43,8 @@ class Exchange:
     size: int = 0
     error: str | None = None
     cors_error: str | None = None
+    initiator: str = "other"
+    stack: list[StackFrame] = field(default_factory=list)
 
     @property
     def url(self) -> str:
@@ -62,6 +68,24 @@ class Exchange:
             "request_headers": masked(self.request["headers"], reveal),
             "response_headers": masked(self.response.get("headers", {}), reveal),
         }
+
+    @property
+    def is_failed(self) -> bool:
+        return bool(self.error) or self.response.get("status", 0) >= 400
+
+    def timing(self) -> Params:
+        """The phases in milliseconds. One that did not take place is left out."""
+        marks = self.response.get("timing", {})
+        spans = {name: (f"{name}Start", f"{name}End") for name in ("dns", "connect", "ssl")}
+        phases = {
+            name: round(marks[end] - marks[start], 1)
+            for name, (start, end) in (spans | {"wait": ("sendEnd", "receiveHeadersEnd")}).items()
+            if marks.get(start, -1) >= 0
+        }
+        if marks and self.ended:
+            after_start = (self.ended - marks["requestTime"]) * 1000
+            phases["download"] = round(max(after_start - marks["receiveHeadersEnd"], 0), 1)
+        return phases | {"total": self.duration_ms}
 
     async def body(self) -> bytes:
         found = await self.session.send_raw("Network.getResponseBody", {"requestId": self.id})
@@ -134,6 +158,9 @@ class NetworkLog:
             event["timestamp"],
             self.page,
         )
+        initiator = event["initiator"]
+        exchange.initiator = initiator["type"]
+        exchange.stack = stack_of(initiator.get("stack") or {"callFrames": [initiator]})
         self.last_activity = time.monotonic()
         if exchange.loader_id:  # A worker's script has none, and its end is told to the worker.
             self.in_flight[exchange.id] = exchange

@@ -112,6 +112,7 @@ class Action:
         """Begin without a word to the page, which is already watched or about to be replaced."""
         self._tab.watching = True
         self._tab.refusal = None
+        self._tab.console.begin_action()
         self._began_at = self._began_at or time.monotonic()
 
     async def _begin_in(self, frame: Frame, seconds: float | None) -> None:

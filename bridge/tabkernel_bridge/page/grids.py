@@ -66,19 +66,24 @@ async def _sweep(call: Call, document: Document, number: int) -> str | None:
     return cut_short
 
 
+def missing_part(table: Params) -> str | None:
+    """Why some of this page's rows or columns were not read."""
+    return _REASONS.get(table["missing"])
+
+
 def truncated_reason(table: Params, most: int, limit_name: str) -> str | None:
     read, total = len(table["rows"]), table["total_rows"]
     if read == most < total and table.get("is_estimate"):
         return f"There are more than {most} rows, which is {limit_name}."
     if read == most < total:
         return f"There are {total} {limit_name.removeprefix('max_')}, and {limit_name} is {most}."
-    if table["missing"]:
-        return _REASONS[table["missing"]]
+    if missing := missing_part(table):
+        return missing
     if read < total:
         return (
             f"The grid says that it has {total} rows, and shows {read}. "
-            "If it has pages, call smart.next_page() and read it again."
+            "If it has pages, smart.paginate(selector, table=True) reads them all."
         )
     if table.get("is_paged"):
-        return "The table has other pages. smart.next_page() turns to the next one."
+        return "The table has other pages. smart.paginate(selector, table=True) reads them all."
     return None

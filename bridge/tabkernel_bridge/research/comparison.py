@@ -24,6 +24,10 @@ def _site(url: str) -> str:
     return host if labels[-1].isdigit() else ".".join(labels[-2 - in_country_domain :])
 
 
+def _figures(audit: Params | None) -> Params | None:
+    return audit and {k: v for k, v in audit.items() if k not in ("findings", "not_checked")}
+
+
 def dimensions(
     tab: Tab, page: Params, frameworks: list[str] | None, tables: list[Params] | None
 ) -> Params:
@@ -47,7 +51,7 @@ def dimensions(
             "mixed_content": len(security["mixed_content"]),
         },
         "seo": meta,
-        "accessibility": page["accessibility"],
+        "accessibility": _figures(page["accessibility"]),
         "error-surface": {
             "console_errors": len(errors),
             "failed_requests": sum(not each.url.endswith("/favicon.ico") for each in failed),
@@ -70,7 +74,7 @@ def dimensions(
                 if name in headers
             },
         },
-        "mobile-readiness": page["mobile_readiness"],
+        "mobile-readiness": _figures(page["mobile_readiness"]),
         "data-structure": None
         if tables is None
         else {

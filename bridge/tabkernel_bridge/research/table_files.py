@@ -15,8 +15,10 @@ _FORMULA = re.compile(r"\s*[=+\-@\uff1d\uff0b\uff0d\uff20]|[\t\r]")
 _NUMBER = re.compile(r"[+-]\d[\d,]*(\.\d+)?%?|-")
 
 
-def _inert(text: str) -> str:
+def _inert(value: object) -> str:
     """A leading apostrophe has a spreadsheet take it as text."""
+    is_plain = value is None or isinstance(value, str)
+    text = str(value or "") if is_plain else json.dumps(value, ensure_ascii=False)
     return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
 
 
@@ -25,7 +27,7 @@ def _write_separated(delimiter: str, file: Path, columns: list[str], rows: list[
     with replacing(file, "w", encoding="utf-8-sig", errors="replace", newline="") as output:
         writer = csv.writer(output, delimiter=delimiter)
         writer.writerow(map(_inert, columns))
-        writer.writerows(map(_inert, row.values()) for row in rows)
+        writer.writerows((_inert(row.get(name)) for name in columns) for row in rows)
 
 
 def _write_json(file: Path, columns: list[str], rows: list[Params]) -> None:

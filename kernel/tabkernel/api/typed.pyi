@@ -8,6 +8,7 @@ from tabkernel.api.values import Image, Secret
 
 Command: TypeAlias = Literal[
     "add_finding",
+    "add_init_script",
     "add_virtual_authenticator",
     "attach_to_target",
     "audit_accessibility",
@@ -47,6 +48,7 @@ Command: TypeAlias = Literal[
     "clear_storage",
     "close_tab",
     "compare_pages",
+    "compare_screenshot",
     "compile_recording",
     "connect_tab",
     "create_browser_context",
@@ -92,6 +94,7 @@ Command: TypeAlias = Literal[
     "get_frame_tree",
     "get_html",
     "get_markdown",
+    "get_network_request",
     "get_network_requests",
     "get_overview",
     "get_page_meta",
@@ -178,6 +181,7 @@ Command: TypeAlias = Literal[
     "take_screenshot",
     "wait_for_idle",
     "wait_for_network_idle",
+    "wait_for_response",
     "wait_for_selector",
     "wait_toast",
 ]
@@ -296,6 +300,8 @@ class Smart:
         "Click an element or a point, and wait for what the click causes."
     def compare_pages(self, url_a: str, url_b: str, *, timeout: float = 30000, tab_id: str | None = None) -> dict[str, Any]:
         "Load two pages in turn, beside the active tab and without the cache."
+    def compare_screenshot(self, path: str | PathLike[str], target: str | Sequence[float] | None = None, mask: str | Sequence[str] = (), full_page: bool = False, *, timeout: float = 30000, tab_id: str | None = None) -> dict[str, Any]:
+        "Compare the viewport, the full page or one element with a picture in the workspace."
     def compile_recording(self, recording: Mapping[str, Any] | None, name: str, description: str | None = None, first: int | None = None, last: int | None = None, parameters: Mapping[str, Any] | None = None, *, timeout: float = 5000) -> dict[str, Any]:
         "Write skills/NAME in the workspace, for `smart.run_skill` to replay without a model."
     def date_pick(self, target: str | Sequence[float], date: str | float | date | time, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
@@ -352,8 +358,8 @@ class Smart:
         "Go to the next page of a list. `next_page_detected` says by what its control was known."
     def overview(self, selector: str | None = None, characters: int = 2500, *, timeout: float = 15000, tab_id: str | None = None) -> str:
         "Return what can be done on the page, or in one part of it, in about that many characters."
-    def paginate(self, selector: str, max_pages: int = 5, max_items: int = 100, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
-        "Collect the text of a selector's matches as `items`, page after page."
+    def paginate(self, selector: str, max_pages: int | None = None, max_items: int | None = None, table: bool = False, fields: Mapping[str, Any] | Sequence[str] | None = None, columns: Sequence[str] | None = None, path: str | PathLike[str] | None = None, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+        "Collect a list's `items` through Next, \"load more\" and endless scrolling."
     def press(self, key: str, modifiers: Sequence[str] | None = None, action: Literal["press", "down", "up"] = 'press', *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
         "Press a key or a chord, such as \"Enter\" or \"ControlOrMeta+a\", wherever the focus is."
     def read(self, target: str | Sequence[float] | None = None, *, timeout: float = 5000, tab_id: str | None = None) -> str:
@@ -396,6 +402,8 @@ class Smart:
         "Wait until the page, or the element `target`, has not changed for `quiet` ms."
     def wait_for_network_idle(self, timeout: float = 15000, idle_time: float = 500, *, tab_id: str | None = None) -> dict[str, Any]:
         "Wait until no request has been open for `idle_time`. `status` is idle or timeout."
+    def wait_for_response(self, url: str, timeout: float = 5000, *, tab_id: str | None = None) -> dict[str, Any]:
+        "Return the `status` and `body` of a response whose URL holds `url`, with * for anything."
     def wait_toast(self, dismiss: bool = False, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
         "Return the `toast` that the last action raised, even if it has gone, or wait for one."
 
@@ -513,6 +521,8 @@ class AsyncSmart:
         "Click an element or a point, and wait for what the click causes."
     async def compare_pages(self, url_a: str, url_b: str, *, timeout: float = 30000, tab_id: str | None = None) -> dict[str, Any]:
         "Load two pages in turn, beside the active tab and without the cache."
+    async def compare_screenshot(self, path: str | PathLike[str], target: str | Sequence[float] | None = None, mask: str | Sequence[str] = (), full_page: bool = False, *, timeout: float = 30000, tab_id: str | None = None) -> dict[str, Any]:
+        "Compare the viewport, the full page or one element with a picture in the workspace."
     async def compile_recording(self, recording: Mapping[str, Any] | None, name: str, description: str | None = None, first: int | None = None, last: int | None = None, parameters: Mapping[str, Any] | None = None, *, timeout: float = 5000) -> dict[str, Any]:
         "Write skills/NAME in the workspace, for `smart.run_skill` to replay without a model."
     async def date_pick(self, target: str | Sequence[float], date: str | float | date | time, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
@@ -569,8 +579,8 @@ class AsyncSmart:
         "Go to the next page of a list. `next_page_detected` says by what its control was known."
     async def overview(self, selector: str | None = None, characters: int = 2500, *, timeout: float = 15000, tab_id: str | None = None) -> str:
         "Return what can be done on the page, or in one part of it, in about that many characters."
-    async def paginate(self, selector: str, max_pages: int = 5, max_items: int = 100, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
-        "Collect the text of a selector's matches as `items`, page after page."
+    async def paginate(self, selector: str, max_pages: int | None = None, max_items: int | None = None, table: bool = False, fields: Mapping[str, Any] | Sequence[str] | None = None, columns: Sequence[str] | None = None, path: str | PathLike[str] | None = None, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+        "Collect a list's `items` through Next, \"load more\" and endless scrolling."
     async def press(self, key: str, modifiers: Sequence[str] | None = None, action: Literal["press", "down", "up"] = 'press', *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
         "Press a key or a chord, such as \"Enter\" or \"ControlOrMeta+a\", wherever the focus is."
     async def read(self, target: str | Sequence[float] | None = None, *, timeout: float = 5000, tab_id: str | None = None) -> str:
@@ -613,5 +623,7 @@ class AsyncSmart:
         "Wait until the page, or the element `target`, has not changed for `quiet` ms."
     async def wait_for_network_idle(self, timeout: float = 15000, idle_time: float = 500, *, tab_id: str | None = None) -> dict[str, Any]:
         "Wait until no request has been open for `idle_time`. `status` is idle or timeout."
+    async def wait_for_response(self, url: str, timeout: float = 5000, *, tab_id: str | None = None) -> dict[str, Any]:
+        "Return the `status` and `body` of a response whose URL holds `url`, with * for anything."
     async def wait_toast(self, dismiss: bool = False, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
         "Return the `toast` that the last action raised, even if it has gone, or wait for one."

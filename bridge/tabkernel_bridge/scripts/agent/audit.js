@@ -1,13 +1,11 @@
 // Measurements of the page as a whole, for research.
 
-import { allIn, clip, isRendered, isVisible, squeeze, tagOf } from "./dom.js";
+import { allIn, clip, isVisible, squeeze, tagOf } from "./dom.js";
 import { elementOf } from "./handles.js";
 import { nameOf, visibleText } from "./names.js";
 import { nextFrame } from "./motion.js";
 import { roleOf } from "./roles.js";
 
-const SMALLEST_TAP_TARGET_PX = 24;
-const SMALLEST_FONT_PX = 12;
 const AUDITED_FIELDS = "input:not([type=hidden]), select, textarea";
 
 /** @param {string} css */
@@ -147,46 +145,6 @@ export const AUDIT = {
         ]),
       ),
       structured_data_types: structuredData().flatMap((each) => each?.["@type"] ?? []),
-    };
-  },
-  accessibility() {
-    const unnamed = (/** @type {string} */ css) =>
-      shownIn(css).filter((each) => !nameOf(each, roleOf(each))).length;
-    const levels = shownIn("h1, h2, h3, h4, h5, h6").map((each) => +each.localName[1]);
-    return {
-      images_without_alt: allIn(
-        document,
-        "img:not([alt], [aria-label], [aria-labelledby], [role=presentation], [role=none])",
-      ).filter((each) => isRendered(each)).length,
-      fields_without_label: unnamed(AUDITED_FIELDS),
-      controls_without_name: unnamed("a[href], button, [role=button]"),
-      skipped_heading_levels: levels.filter((level, at) => at && level > levels[at - 1] + 1).length,
-      has_language: Boolean(document.documentElement.lang),
-      has_main_landmark: shownIn("main, [role=main]").length > 0,
-    };
-  },
-  mobileReadiness() {
-    const viewport =
-      document.querySelector("meta[name=viewport i]")?.getAttribute("content") ?? null;
-    const root = document.documentElement;
-    const isSmall = (/** @type {Element} */ each) => {
-      const { width, height } = each.getBoundingClientRect();
-      return (
-        Math.min(width, height) < SMALLEST_TAP_TARGET_PX &&
-        getComputedStyle(each).display !== "inline"
-      );
-    };
-    return {
-      viewport,
-      fits_device_width: /width\s*=\s*device-width/i.test(viewport ?? ""),
-      allows_zoom: !/user-scalable\s*=\s*(no|0)|maximum-scale\s*=\s*1(\.0)?(?![.\d])/i.test(
-        viewport ?? "",
-      ),
-      overflows_sideways: root.scrollWidth > root.clientWidth,
-      small_tap_targets: shownIn(`a[href], button, ${AUDITED_FIELDS}`).filter(isSmall).length,
-      small_text_elements: shownIn("p, li, td, span, small, a").filter(
-        (each) => parseFloat(getComputedStyle(each).fontSize) < SMALLEST_FONT_PX,
-      ).length,
     };
   },
   /** Scrolls the page or, in an app whose page does not scroll, its largest pane that does. */

@@ -63,7 +63,7 @@ export function parentOf(node) {
  * The parent as rendered, which for slotted content is its slot.
  * @param {Node} node
  */
-function renderedParentOf(node) {
+export function renderedParentOf(node) {
   const parent = parentOf(node);
   const shadow = parent && parent === node.parentNode && shadowOf(parent);
   if (!shadow) return parent;

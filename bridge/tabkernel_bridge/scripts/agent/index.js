@@ -29,16 +29,20 @@ import { FREEZING, prepareFreezing } from "./freeze.js";
 import { Detached, elementOf, handleOf } from "./handles.js";
 import { IDLE, awaitsHandler, watchDelegation } from "./idle.js";
 import { INSPECTION, lastBody } from "./inspection.js";
+import { LISTS } from "./lists.js";
 import { locatorsForAll, recordOf } from "./locators.js";
 import { marks } from "./marks.js";
 import { liveTest } from "./modality.js";
 import { nextFrame } from "./motion.js";
 import { composedText, visibleText } from "./names.js";
 import { outline } from "./outline.js";
+import { PAGE_CHECKS } from "./page_checks.js";
 import { PERSON_INPUT, reportTypedSecrets } from "./person_input.js";
+import { PICTURES_COMPARED } from "./pictures.js";
 import { aim, aimThrough, arm, disarm, guardPresses, outOfFrame, renewGuard } from "./pointer.js";
 import { PROBLEMS } from "./problems.js";
 import { BadSelector, isUsable, runSearch } from "./query.js";
+import { readableHtml } from "./readable.js";
 import { scene } from "./scene.js";
 import { begin, end, report, settle, watchProgress } from "./settle.js";
 import { STORAGE } from "./storage.js";
@@ -62,7 +66,10 @@ const METHODS = {
   ...FREEZING,
   ...IDLE,
   ...INSPECTION,
+  ...LISTS,
+  ...PAGE_CHECKS,
   ...PERSON_INPUT,
+  ...PICTURES_COMPARED,
   ...PROBLEMS,
   ...STORAGE,
   ...TABLES,
@@ -117,6 +124,7 @@ const METHODS = {
   record: (handle, reading) => recordOf(elementOf(handle), reading),
   nearMatches,
   successorOf,
+  readableHtml,
   scene,
 
   text: (handle) =>

@@ -1,50 +1,13 @@
 // The document's markup and styles, as they are now.
 
-import {
-  NOT_CONTENT,
-  Refusal,
-  allIn,
-  clip,
-  isRendered,
-  renderedChildren,
-  shadowOf,
-  squeeze,
-} from "./dom.js";
+import { Refusal, allIn, clip, isRendered, shadowOf, squeeze } from "./dom.js";
 import { elementOf, handleOf } from "./handles.js";
 
 const MOST_TREE_NODES = 20_000;
-const AROUND_CONTENT =
-  "nav, aside, footer, form[role=search], [role=navigation], [role=contentinfo], [role=complementary]";
 
 /** @type {Blob | null} */
 let fetchedBody = null;
 export const lastBody = () => fetchedBody;
-
-/** @param {string} text */
-function escapeHtml(text) {
-  return text.replace(/[&<>"]/g, (character) => `&#${character.charCodeAt(0)};`);
-}
-
-/**
- * What is on show, through shadow roots, with only the attributes that a reader needs.
- * @param {Node} node
- * @param {boolean} isRoot
- * @returns {string}
- */
-function shownHtml(node, isRoot) {
-  if (node instanceof Text) return escapeHtml(node.data);
-  if (!(node instanceof Element) || NOT_CONTENT.has(node.localName)) return "";
-  if (node.matches("svg, select, textarea") || (!isRoot && node.matches(AROUND_CONTENT))) return "";
-  if (!isRendered(node)) return "";
-  const known = /** @type {any} */ (node);
-  const attributes = ["href", "src", "alt", "id", "class", "colspan"]
-    .filter((name) => node.hasAttribute(name))
-    .map((name) => [name, /href|src/.test(name) ? `${known[name]}` : `${node.getAttribute(name)}`])
-    .map(([name, value]) => ` ${name}="${escapeHtml(value.startsWith("data:") ? "" : value)}"`);
-  const inner = renderedChildren(node).map((child) => shownHtml(child, false));
-  const end = node.matches("br, hr, img, input") ? "" : `</${node.localName}>`;
-  return `<${node.localName}${attributes.join("")}>${inner.join("")}${end}`;
-}
 
 /** @param {Element} element */
 function ownText(element) {
@@ -56,18 +19,6 @@ function ownText(element) {
 /** @type {Record<string, (...args: any[]) => unknown>} */
 export const INSPECTION = {
   html: (handle) => (handle ? elementOf(handle) : document.documentElement).outerHTML,
-  readableHtml(handle) {
-    const only = (/** @type {string} */ css) => {
-      const found = allIn(document, css).filter((each) => isRendered(each));
-      return found.length === 1 ? found[0] : null;
-    };
-    const main = handle ? elementOf(handle) : (only("main, [role=main]") ?? only("article"));
-    const root = main ?? document.body ?? document.documentElement;
-    const html = shownHtml(root, true);
-    // A short page has no clutter to tell from its content.
-    const isMain = Boolean(main) || squeeze(root.textContent).length < 500;
-    return { html, is_main: isMain, heading: isMain ? "" : squeeze(only("h1")?.textContent) };
-  },
   domTree(deepest) {
     let left = MOST_TREE_NODES;
     /** @type {(element: Element, depth: number) => object} */

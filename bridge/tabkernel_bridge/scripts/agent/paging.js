@@ -5,7 +5,9 @@ import { handleOf } from "./handles.js";
 import { BUTTONS, captionOf, folded, looksDisabled, markupHints, visibleIn } from "./wording.js";
 
 const NEXT_WORDS =
-  /^(go to )?(next|older|weiter|nächste|suivante?|page suivante|siguiente|successiv[ao]|próxim[ao]|volgende|nästa|neste|następna|далее|次へ|下一页|다음)( (page|posts|results|seite|\d+))?$|^(load|show) more/;
+  /^(go to )?(next|older|weiter|nächste|suivante?|page suivante|siguiente|successiv[ao]|próxim[ao]|volgende|nästa|neste|następna|далее|次へ|下一页|다음)( (page|posts|results|seite|\d+))?$/;
+const MORE_WORDS =
+  /^(load|show|view|see) (\d+ )?more\b|^more( results| items)?[.…]*$|^mehr (laden|anzeigen)|^(voir|afficher) plus|^(ver|cargar) más/;
 
 const PAGERS = "[class*=pagin i], [class*=pager i], nav[aria-label*=pag i]";
 const PAGER_DISTANCE = 100;
@@ -35,9 +37,28 @@ export function hasOtherPages(table) {
     .some((each) => turnsPage(each) && isVisible(each) && isNear(each) && !looksDisabled(each));
 }
 
-export function nextControl() {
+/**
+ * @param {Element} list
+ * @param {Element[]} controls
+ */
+function closestTo(list, controls) {
+  for (let above = /** @type {Element?} */ (list); above; above = parentOf(above)) {
+    const inside = controls.filter((each) => above && holds(above, each));
+    if (inside.length) return inside;
+  }
+  return controls;
+}
+
+/** @param {Element[]} [items] the list that is meant, whose own buttons do not count */
+export function nextControl(items = []) {
+  const own = new Set(items.length > 1 ? items : []);
+  const isInItem = (/** @type {Element?} */ each) => {
+    while (each && !own.has(each)) each = parentOf(each);
+    return each && !each.querySelector(PAGERS);
+  };
   const controls = visibleIn(document, BUTTONS).filter(
     (each) =>
+      !isInItem(each) &&
       !nearest(
         each,
         "[class*=carousel i], [class*=slider i], [class*=swiper i], [class*=picker i], [class*=calendar i]",
@@ -59,17 +80,20 @@ export function nextControl() {
   const ways = {
     rel: (each) => each.matches("[rel~=next]"),
     text: (each) => NEXT_WORDS.test(words(each)) || /^[›>→❯]$/.test(captionOf(each)),
+    more: (each) =>
+      MORE_WORDS.test(words(each)) && !each.matches("[aria-expanded], [aria-haspopup]"),
     class: (each) =>
       /(^|[\s_-])next([\s_-]|Page|$)/i.test(
         `${markupHints(each)} ${each.parentElement?.getAttribute("class")}`,
       ),
-    glyph: (each) => captionOf(each) === "»" && nearest(each, paging),
     page_number: (each) =>
       Number(squeeze(each.textContent)) === (current || inUrl || 1) + 1 &&
-      (current || inUrl || nearest(each, paging)),
+      (nearest(each, paging) || ((current || inUrl) && !nearest(each, "td"))),
+    // After the numbers, since it often leads to the last page.
+    glyph: (each) => captionOf(each) === "»" && nearest(each, paging),
   };
   for (const [way, test] of Object.entries(ways)) {
-    const found = controls.filter(test);
+    const found = items.length ? closestTo(items[0], controls.filter(test)) : controls.filter(test);
     const control = found.find((each) => nearest(each, paging)) ?? found[0];
     if (control) return { way, handle: handleOf(control), disabled: looksDisabled(control) };
   }

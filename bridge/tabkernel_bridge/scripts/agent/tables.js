@@ -26,7 +26,7 @@ let lastSweep = 0;
  * Whether a list's pane keeps blank room for items that it has not drawn.
  * @param {Element[]} cards
  */
-function isVirtualList(cards) {
+export function isVirtualList(cards) {
   const list = cards[0]?.parentElement;
   if (!list || cards.length > 300 || cards.some((card) => card.parentElement !== list))
     return false;
@@ -154,7 +154,7 @@ function gridsOnPage(most) {
 }
 
 /** @param {import("./query.js").Search} search */
-function shownMatches(search) {
+export function shownMatches(search) {
   return runSearch(search).elements.filter((each) => isRendered(each));
 }
 
@@ -169,7 +169,7 @@ function shownMatches(search) {
  * @param {Record<string, Field>} fields
  * @returns {object}
  */
-function readFields(scope, fields) {
+export function readFields(scope, fields) {
   const entries = Object.entries(fields).map(([name, field]) => {
     const { steps, attribute, many, fields: inner } = field;
     const matches = runSearch({ steps, starts: [0], scope: null, owners: [] }, scope).elements;

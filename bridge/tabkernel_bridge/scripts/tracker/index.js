@@ -6,6 +6,7 @@ import { cause, hold, trackCauses } from "./cause.js";
 import { prepareClock } from "./clock.js";
 import { answerFilePickers, downloadBlobPdfs } from "./documents.js";
 import { fits, hook, hookSetter, invoke, then } from "./hooks.js";
+import { formatLoggedValues } from "./logged.js";
 import { trackRequests } from "./requests.js";
 import { followNamedEvents } from "./streams.js";
 import { trackTimers } from "./timers.js";
@@ -108,6 +109,7 @@ export function install({ key, analytics, headless }) {
     revealStructure();
     answerForEditors();
     reportCopies();
+    formatLoggedValues();
     reportPrompts(headless);
     downloadBlobPdfs();
     answerFilePickers();

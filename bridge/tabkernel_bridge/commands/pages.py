@@ -1,0 +1,196 @@
+"""Lists that run over pages, or load more as they scroll."""
+
+import contextlib
+import time
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from tabkernel_bridge.browser.frames import Moved
+from tabkernel_bridge.calls.call import Call
+from tabkernel_bridge.commands.tables import ask_matches, read_table, records
+from tabkernel_bridge.core.errors import BrowserError
+from tabkernel_bridge.core.registry import Count, command, one_of
+from tabkernel_bridge.macros.paging import Item, Walk, failure_in
+from tabkernel_bridge.macros.parts import click, element_in
+from tabkernel_bridge.page.action import Outcome
+from tabkernel_bridge.page.asking import ask_page
+from tabkernel_bridge.page.grids import missing_part
+from tabkernel_bridge.page.locate import Obstacle, keep_trying
+from tabkernel_bridge.research import schema as schemas
+from tabkernel_bridge.research.table_files import table_writer
+
+Names = Annotated[list[str], Field(min_length=1, max_length=1000)]
+_TEXT_LIMITS = 5, 100
+_RECORD_LIMITS = 1000, 100_000
+_WRITING_SHARE = 0.1
+
+
+def _last_page(why: str) -> BrowserError:
+    return BrowserError(
+        "element_not_actionable",
+        f"This is the last page: {why}.",
+        "If there are more, click their control by a selector. paginate stops here by itself.",
+        last_page=True,
+    )
+
+
+@command(
+    "next_page",
+    smart="next_page",
+    acts=True,
+    effect="changes",
+    keywords="pagination following older results",
+    example='smart.next_page()["next_page_detected"]',
+)
+async def next_page(call: Call) -> Outcome:
+    """Go to the next page of a list. `next_page_detected` says by what its control was known.
+
+    On the last page it raises element_not_actionable, with `last_page` in its details.
+    """
+    previous_url, control = call.tab.url, await ask_page(call, "nextControl")
+    if not control or control["disabled"]:
+        raise _last_page("its Next control is disabled" if control else "it has no Next control")
+    before = await ask_page(call, "text", None)
+    if "url" in control:
+        outcome = await call.step("browser_navigate", control["url"])
+    else:
+        outcome = await click(call, element_in(call.tab.scope, control["handle"]))
+
+    async def changed() -> None:
+        is_blocked = call.tab.dialog or call.tab.closed
+        if not is_blocked and await call.tab.scope.current().call("text", None) == before:
+            raise Obstacle
+
+    try:
+        await keep_trying(call, changed)
+    except (Obstacle, Moved):
+        if why := failure_in(call, outcome):
+            message = f"The next page did not come. {why}"
+            raise BrowserError("action_error", message, "smart.diagnose() may say why.") from None
+        if call.tab.url.partition("#")[0] == previous_url.partition("#")[0]:
+            raise _last_page("its Next control changed nothing") from None
+    way = "text" if control["way"] == "more" else control["way"]
+    return call.joined(previous_url=previous_url, next_page_detected=way)
+
+
+class _Reader:
+    """Reads the items on show as text, as a table's rows, or by their fields."""
+
+    def __init__(self, call: Call, selector: str, table: bool, fields: Any) -> None:
+        self._call, self._selector = call, selector
+        self._schema = schemas.parse(fields) if isinstance(fields, dict) else None
+        self._names = fields if isinstance(fields, list) else None
+        self.is_table = table or self._names is not None
+        self.columns: dict[str, None] = dict.fromkeys(self._schema or ())
+        self.missing: str | None = None
+
+    async def read(self) -> list[Item]:
+        call, selector, schema = self._call, self._selector, self._schema
+        call.restart_clock()
+        if not self.is_table:
+            found = await ask_matches(call, selector, "listedItems", schema)
+            return [Item(key, schemas.typed(it, schema) if schema else it) for key, it in found]
+        how = ("readItems", _RECORD_LIMITS[1], self._names) if self._names else None
+        if not (
+            table := await read_table(call, selector, *how or ("readTable", _RECORD_LIMITS[1]))
+        ):
+            message = f"{selector!r} matches several tables."
+            raise BrowserError(
+                "ambiguous_selector", message, "smart.detect_tables() tells them apart."
+            )
+        self.columns |= dict.fromkeys(table["columns"])
+        self.missing = self.missing or (None if table["missing"] == "list" else missing_part(table))
+        return [*map(Item.of, records(table))]
+
+
+@command(
+    "paginate",
+    smart="paginate",
+    acts=True,
+    reads=True,
+    effect="changes",
+    keywords="collect export every all pages results scrape next loop rows records csv load more "
+    "infinite scroll",
+    example='smart.paginate("table", table=True, path="rows.csv", max_pages=1)["items"]',
+)
+async def paginate(
+    call: Call,
+    selector: str,
+    max_pages: Count | None = None,
+    max_items: Count | None = None,
+    table: bool = False,
+    fields: dict[str, Any] | Names | None = None,
+    columns: Names | None = None,
+    path: str | None = None,
+) -> Outcome:
+    """Collect a list's `items` through Next, "load more" and endless scrolling.
+
+    With `table`, each is a row as from extract_table. With `fields`, as in extract_data, each match
+    gives a record. `columns` chooses among their keys, and `path` writes a .csv, .tsv or .json file
+    as it goes. These go on for up to 1,000 pages. Otherwise the items are the text of the matches,
+    from 5 pages and 100 items by default. `stopped` is last_page, loop, max_pages, max_items or
+    error, and `has_more` whether that cut it short.
+    """
+    are_records = table or fields is not None
+    if (table and isinstance(fields, dict)) or (columns and not are_records):
+        message = "Give table=True or fields, and columns only with one of them."
+        raise BrowserError("invalid_argument", message, "For a table, choose with columns=[...].")
+    limits = _RECORD_LIMITS if are_records or path else _TEXT_LIMITS
+    most_pages, most_items = max_pages or limits[0], max_items or limits[1]
+    write = table_writer(path) if path else None
+    file = call.browser.files.to_write(path, "", "") if path else None
+    reader = _Reader(call, selector, table, fields)
+    walk, items, write_at = Walk(call, selector, reader.read, reader.is_table), list[Any](), 0.0
+    await ask_matches(call, selector, "drawsPart", True)  # Waits for the list.
+
+    def chosen() -> tuple[list[str], list[Any]]:
+        if not are_records:
+            return ["text"], items[:most_items]
+        names = [
+            name if name in reader.columns else one_of("column", name, reader.columns)
+            for name in columns or reader.columns
+        ]
+        return names, [{name: each.get(name, "") for name in names} for each in items[:most_items]]
+
+    def save() -> None:
+        if write and file:
+            names, rows = chosen()
+            rows = rows if are_records else [{"text": each} for each in rows]
+            write(file, *call.shared.secrets.redact([names, rows]))
+
+    def limit() -> str:
+        if len(items) >= most_items:
+            return "max_items"
+        return "max_pages" if walk.pages >= most_pages else ""
+
+    has_begun = False
+    try:
+        async with contextlib.aclosing(walk.batches(limit)) as batches:
+            async for batch in batches:
+                items += (each.value for each in batch)
+                has_begun = has_begun or bool(chosen())  # An unknown column fails at once.
+                if (began := time.monotonic()) >= write_at:
+                    save()
+                    write_at = began + (time.monotonic() - began) / _WRITING_SHARE
+    except BrowserError as error:
+        if not has_begun or call.tab.closed:
+            raise
+        walk.fail(error.message)
+    finally:
+        if has_begun:
+            save()
+    if reader.missing:
+        walk.fail(reader.missing)
+    stopped = "max_items" if len(items) > most_items else walk.stopped
+    if stopped.startswith("max"):
+        call.tab.warn(f"There is more, but {stopped} was reached.")
+    rows = chosen()[1]
+    return call.joined(
+        items=rows,
+        pages=walk.pages,
+        total_items=len(rows),
+        has_more=stopped not in ("last_page", "loop"),
+        stopped=stopped,
+        **({"path": str(file)} if file else {}),
+    ) | {"changes": ""}

@@ -1,0 +1,69 @@
+// One view of a list that runs over pages or loads as it scrolls.
+
+import { likeChildren } from "./cards.js";
+import { parentOf, squeeze } from "./dom.js";
+import { GRIDS, GRID_ROWS } from "./grids.js";
+import { nextFrame } from "./motion.js";
+import { visibleText } from "./names.js";
+import { nextControl } from "./paging.js";
+import { isVirtualList, readFields, shownMatches } from "./tables.js";
+
+const SCROLLED_SHARE = 0.8;
+
+/** The matches, or the rows of the one table or list that matches. @param {any} search */
+function rowsMatching(search) {
+  const matches = shownMatches(search);
+  if (matches.length !== 1) return matches;
+  const rows = matches[0].querySelectorAll(GRID_ROWS);
+  const { cards } = likeChildren(matches[0]);
+  return rows.length ? [...rows] : cards.length > 1 ? cards : matches;
+}
+
+/** @param {Element} item */
+function paneAround(item) {
+  for (let above = parentOf(item); above && !above.matches("html"); above = parentOf(above)) {
+    const scrolls = /auto|scroll/.test(getComputedStyle(above).overflowY);
+    if (scrolls && above.scrollHeight > above.clientHeight + 1) return above;
+  }
+  return document.scrollingElement ?? document.documentElement;
+}
+
+/** @type {Record<string, (...args: any[]) => unknown>} */
+export const LISTS = {
+  /** Each match's text or fields, with a key that tells it from others with the same fields. */
+  listedItems(search, fields) {
+    const items = shownMatches(search);
+    // A virtual list keeps its rows in any order.
+    if (isVirtualList(items))
+      items.sort((a, b) => a.getBoundingClientRect().top - b.getBoundingClientRect().top);
+    return items.map((item) => {
+      const text = visibleText(item);
+      const link = item.matches("[href]") ? item : item.querySelector("a[href]");
+      const key = squeeze(`${text} ${link?.getAttribute("href") ?? ""}`);
+      return [key, fields ? readFields(item, fields) : text];
+    });
+  },
+  nextControlOf: (search) => nextControl(rowsMatching(search)),
+  /** Whether the list draws only a part of itself. With `isRead`, grids have been scrolled through. */
+  drawsPart(search, isRead) {
+    const rows = rowsMatching(search);
+    return rows.length > 0 && !(isRead && rows[0].closest(GRIDS)) && isVirtualList(rows);
+  },
+  /**
+   * Says whether it moved.
+   * @param {any} search
+   * @param {"start" | "screen" | "last" | "end"} where
+   */
+  async scrollList(search, where) {
+    const last = rowsMatching(search).at(-1);
+    if (!last) return false;
+    const pane = paneAround(last);
+    const [before, onScreen] = [pane.scrollTop, last.getBoundingClientRect().top];
+    const top = { start: 0, screen: before + pane.clientHeight * SCROLLED_SHARE, end: 1e9 };
+    if (where === "last") last.scrollIntoView({ block: "center", behavior: "instant" });
+    else pane.scrollTo({ top: top[where], behavior: "instant" });
+    const hasMoved = pane.scrollTop !== before || last.getBoundingClientRect().top !== onScreen;
+    if (hasMoved) await nextFrame().then(nextFrame);
+    return hasMoved;
+  },
+};
