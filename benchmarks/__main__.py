@@ -13,6 +13,7 @@ BENCHMARKS = {
     each.__name__: each
     for each in (
         actions.click,
+        actions.in_cell,
         actions.evaluate,
         actions.form,
         actions.paging,

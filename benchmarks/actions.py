@@ -25,7 +25,36 @@ async def click(tools, site):
         assert await tool.evaluate("out.textContent") == str(number + 1)
 
     times = await medians(tools, 20, lambda tool, _: tool.click("#go"), counted)
-    report("Click", times, {LIBRARY: 0.5, PLAYWRIGHT_MCP: 0.1})
+    report("Click", times, {PLAYWRIGHT_MCP: 0.1})
+
+
+async def in_cell(tools, site):
+    """One action of twenty in a row, so that the cost of the MCP call is spread thin."""
+    ours, library = pair = tools[:2]
+    for tool in pair:
+        await tool.open(site.add(f"{COUNTER}<label>Name <input id=f></label>"))
+
+    async def clicks(tool, _):
+        if tool is ours:
+            return await ours.cell("for n in range(20): smart.click('#go')")
+        for _ in range(20):
+            await library.click("#go")
+
+    async def fills(tool, number):
+        if tool is ours:
+            return await ours.cell(f"for n in range(20): smart.fill('#f', f'v{number}x{{n}}')")
+        for n in range(20):
+            await library.fill("#f", f"v{number}x{n}")
+
+    async def clicked(tool, number, _):
+        assert await tool.evaluate("out.textContent") == str(20 * (number + 1))
+
+    async def filled(tool, number, _):
+        assert await tool.evaluate("f.value") == f"v{number}x19"
+
+    for title, work, verify in ("click", clicks, clicked), ("fill", fills, filled):
+        times = await medians(pair, 8, work, verify)
+        report(f"One {title} in a cell", {k: v / 20 for k, v in times.items()}, {LIBRARY: 0.6})
 
 
 async def evaluate(tools, site):
@@ -36,7 +65,7 @@ async def evaluate(tools, site):
         assert result == "2"
 
     times = await medians(tools, 30, lambda tool, _: tool.evaluate("1+1"), is_two)
-    report("Evaluate 1+1", times, {"agent-browser": 0.4})
+    report("Evaluate 1+1", times, {"agent-browser": 0.3})
 
 
 async def form(tools, site):
@@ -56,6 +85,17 @@ async def form(tools, site):
 
     report(
         "Load, fill ten fields, submit", await medians(tools, 12, submit, arrived), {LIBRARY: 0.5}
+    )
+
+    def by_labels(tool, number):
+        if tool is not tools[0]:
+            return submit(tool, number)
+        fields = {f"Field {n}": f"v{number}x{n}" for n in range(10)}
+        return tool.cell(f"smart.navigate({url!r}); smart.form_fill({fields!r}, submit=True)")
+
+    pair = [tool for tool in tools if tool.name in ("tabkernel", "agent-browser")]
+    report(
+        "The same by form_fill", await medians(pair, 12, by_labels, arrived), {"agent-browser": 1}
     )
 
 
@@ -89,4 +129,4 @@ async def start(tools, site):
                     samples.append((time.perf_counter() - began) * 1000)
                     assert "Counter" in reply
     figures = {kind.name: statistics.median(samples) for kind, samples in times.items()}
-    report("Server start to first page", figures, {PLAYWRIGHT_MCP: 2})
+    report("Server start to first page", figures, {PLAYWRIGHT_MCP: 1})

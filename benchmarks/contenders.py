@@ -80,7 +80,7 @@ class PlaywrightLibrary:
 
     def __init__(self, page):
         self._page = page
-        self.open, self.click = page.goto, page.click
+        self.open, self.click, self.fill = page.goto, page.click, page.fill
 
     @classmethod
     @contextlib.asynccontextmanager

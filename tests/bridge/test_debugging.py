@@ -53,7 +53,7 @@ async def test_an_error_is_followed_to_its_line(page, site, tmp_path, way):
         (entry,) = (await page.send("get_console_logs", level="error"))["logs"]
         assert entry["source"].endswith("src/cart.js:5")
         assert re.match(r"at .*src/cart.js:5:\d+\) sum \+= line.price;\n", entry["stack"])
-        assert "src/main.js:5:" in entry["stack"]
+        assert "src/main.js:5:" in entry["stack"] or "production" in way  # It inlines the call.
         assert "cart.js:5) at: sum += line.price;" in await page.diagnose()
         sender = (await page.send("get_network_request", url="from=basket"))["stack"]
         assert re.search(r'src/main.js:4:\d+\) fetch\("/api\?from=basket"\);', sender)

@@ -109,7 +109,7 @@ async def test_requests_and_console_errors_of_the_last_action_only(page, site):
         + "<p>Other</p><script>console.error('At load')</script>",
         path="/shop",
     )
-    assert await lines(page) == ["console: At load (shop:1)"]
+    assert await lines(page) == ["console: At load (shop:1) at: console.error('At load')"]
     await page.click("text=Save")
     await page.wait_for("text=Other")
     await failure(page.click("text=Saved it", timeout=100), "element_not_found")
@@ -146,7 +146,7 @@ async def test_a_flood_keeps_to_a_dozen_lines_and_hides_no_source(page):
     kinds = ["invalid:"] * 5 + ["request:"] + ["console:"] * 5 + ["..."]
     assert [line.split()[0] for line in found] == kinds
     assert found[-1] == "... more: 15 in browser_snapshot, 25 in get_console_logs"
-    assert max(map(len, found)) < 200
+    assert max(map(len, found)) < 400
 
 
 async def test_no_part_of_a_secret_shows(tmp_path, site, monkeypatch):

@@ -18,7 +18,7 @@ LIST = f"""<ul id=list></ul><script>const all = {NUMBERS};
     list.insertAdjacentHTML('beforeend', all.slice(n, n + 12).map(item).join(''));
     if (n + 12 >= all.length) end.remove() }}</script>"""
 GROWING = {
-    "button": "<button id=end onclick='load()'>Load more</button><script>load()</script>",
+    "button": "<button id=end onclick='load()'>Load more</button><nav><a href=?page=2>2</a></nav><script>load()</script>",
     "scrolling": "<p id=end>…</p><footer style='height: 3000px'></footer><script>new IntersectionObserver(([e]) => e.isIntersecting && load()).observe(end)</script>",
 }
 RECYCLING = """<div id=pane style="height: 300px; overflow: auto"><div id=list style="height: 3000px; position: relative"></div></div>
@@ -56,6 +56,12 @@ async def test_a_list_that_grows(page, way):
     await page.show(LIST + GROWING[way])
     found = await page.paginate("li", fields={"n": {"selector": "b", "type": "integer"}})
     assert ([each["n"] for each in found["items"]], found["has_more"]) == (NUMBERS, False)
+
+
+async def test_a_load_more_that_stays_with_nothing_to_load(page):
+    await page.show("<table><tr><th>No<tr><td>1</table><button>Load more</button>")
+    found = await page.paginate("table", table=True, timeout=500)
+    assert (found["items"], found["stopped"]) == ([{"No": "1"}], "last_page")
 
 
 async def test_a_list_that_recycles_its_rows(page):

@@ -52,7 +52,7 @@ PAGE = """<h1>Account</h1><label>Email <input></label><label>Password <input typ
     <label>Start <input type=date></label><label>City <input list=cities></label><datalist id=cities><option>Oslo</datalist>
     <b role=tab onclick='ariaSelected = true'>Billing</b><iframe srcdoc='<p>Inside'></iframe><button onclick='document.body.append(Object.assign(document.createElement(`p`), {className: `toast`, textContent: `Saved`}))'>Save</button><button>Sign in</button>
     <button onclick='confirm("Sure?")'>Delete</button><a href=/api target=_blank>Help</a><a href=/api download>Export</a>
-    <p id=card draggable=true>Card</p><p id=done>Done</p><table><tr><td>1</table><button onclick='disabled = true'>Next</button>"""
+    <p id=card draggable=true>Card</p><p id=done>Done</p><table><tr><td>1</table><button onclick='disabled = true; document.querySelector(`td`).textContent++'>Next</button>"""
 
 
 def only_looks(entry):
@@ -72,6 +72,7 @@ async def test_every_example_runs(agent, site, group):
     await agent.ok(f"{fresh}\nsmart.navigate({url!r})")
     for entry in GROUPS[group]:
         await agent.ok(entry.example.replace("https://example.com", url))
+    await agent.ok(fresh)  # An example may have changed the tab's size or network.
 
 
 def test_nine_in_ten_plain_queries_have_their_answer_among_the_first_three():

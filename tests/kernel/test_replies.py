@@ -51,8 +51,12 @@ async def test_logs_of_earlier_pages_print_as_a_count(agent, site):
 
 
 async def test_a_compiled_skill_prints_without_its_text(agent, site):
-    await agent.ok(f"smart.navigate({site.add(FORM)!r}); smart.fill('#town', 'Oslo')")
-    printed = await agent.value("skill = compile_recording(None, 'short-print'); skill")
+    await agent.ok("bridge.send('start_recording')")  # Without the steps of earlier tests.
+    half_of_a_pair = r"smart.evaluate('document.title = `Half \\ud83d`')"
+    await agent.ok(f"{half_of_a_pair}; smart.navigate({site.add(FORM)!r})")
+    await agent.ok("smart.fill('#town', 'Oslo')")
+    code = "skill = compile_recording(bridge.send('stop_recording'), 'short-print'); skill"
+    printed = await agent.value(code)
     assert "short-print" in printed and "description:" not in printed
 
 

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from tests.real_apps import packages
+from tests.real_apps import packages, roundcube
 from tests.real_apps.instance import started
 from tests.real_apps.test_tasks import cells_of
 from tests.support.apps import ROOT
@@ -36,15 +36,15 @@ EXPORTS = {
             "select replace(page_title, '_', ' ') from page where page_title like '%Light'"
         ),
     ),
-    "nicegui": (
-        "smart.navigate(URL)",
-        "'table', table=True, columns=['No.', 'City']",
-        lambda app: [(each["id"], each["city"]) for each in app.json("desk.json")["tickets"]],
-    ),
     "panel": (
         "smart.navigate(URL)",
         "'role=grid', table=True, columns=['product', 'units']",
         lambda app: [(each["product"], each["units"]) for each in app.json("stock.json")["items"]],
+    ),
+    "roundcube": (
+        "pass",
+        "'#messagelist tbody tr', fields={'subject': '.subject a'}",
+        lambda app: [[each["Subject"]] for each in roundcube.inbox()],
     ),
 }
 WIKITEXT = """== Sizes ==

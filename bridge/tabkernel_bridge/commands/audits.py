@@ -29,7 +29,7 @@ async def _audit(call: Call, method: str, limit: int) -> Params:
     "audit_accessibility",
     effect="none",
     timeout=30_000,
-    keywords="a11y wcag colour color contrast alt text missing labels problems check axe",
+    keywords="a11y wcag contrast alt text missing labels problems check axe",
     example='bridge.send("audit_accessibility")["findings"]',
 )
 async def audit_accessibility(call: Call, limit: Count = 10) -> Params:

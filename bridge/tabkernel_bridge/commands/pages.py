@@ -87,7 +87,6 @@ class _Reader:
 
     async def read(self) -> list[Item]:
         call, selector, schema = self._call, self._selector, self._schema
-        call.restart_clock()
         if not self.is_table:
             found = await ask_matches(call, selector, "listedItems", schema)
             return [Item(key, schemas.typed(it, schema) if schema else it) for key, it in found]
@@ -110,7 +109,7 @@ class _Reader:
     acts=True,
     reads=True,
     effect="changes",
-    keywords="collect export every all pages results scrape next loop rows records csv load more "
+    keywords="collect export every all pages results scrape next loop rows records csv more "
     "infinite scroll",
     example='smart.paginate("table", table=True, path="rows.csv", max_pages=1)["items"]',
 )

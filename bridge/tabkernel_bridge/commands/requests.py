@@ -52,7 +52,7 @@ def _as_text(body: Body) -> str | None:
     "browser_intercept",
     recorded=True,
     needs="tab",
-    keywords="block mock stub fake route delay modify requests api response ads images",
+    keywords="block mock stub fake route delay modify requests api response ads images stop",
     example=(
         """bridge.send("browser_intercept", pattern="/api/user", action="mock", body={"id": """
         """1})"""

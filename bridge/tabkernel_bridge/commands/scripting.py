@@ -176,7 +176,7 @@ async def _value_of(session: CdpSession, result: Params) -> Any:
     "add_init_script",
     recorded=True,
     effect="destroys",
-    keywords="preload inject before page load new document stub override javascript",
+    keywords="preload inject before new document stub override javascript",
     example='bridge.send("add_init_script", script="window.isTest = true")',
 )
 async def add_init_script(call: Call, script: str) -> Params:

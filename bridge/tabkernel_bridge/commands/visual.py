@@ -55,7 +55,7 @@ async def _masked(call: Call, selector: str) -> list[list[float]]:
     runs_page=True,
     shapes_run=True,
     timeout=30_000,
-    keywords="visual regression diff baseline picture pixels changed looks same before after",
+    keywords="visual regression diff baseline picture pixels changed same before after",
     example='smart.screenshot(path="before.png")\nsmart.compare_screenshot("before.png")["ratio"]',
 )
 async def compare_screenshot(

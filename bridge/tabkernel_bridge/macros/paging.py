@@ -67,6 +67,9 @@ class Walk:
         self._call, self._selector, self._read, self._is_table = call, selector, read, is_table
         self._shown: list[Item] = []
         self._seen: set[int] = set()
+        self._scrolled: set[str] = set()  # Items that a later page may show again.
+        self._scrolled_before: frozenset[str] = frozenset()  # Those as of this page's start.
+        self._loads_more = False
 
     async def batches(self, must_stop: Callable[[], str]) -> AsyncGenerator[list[Item], None]:
         """`must_stop` names a limit that forbids asking for more."""
@@ -77,7 +80,7 @@ class Walk:
                 await self._scroll("start") if is_virtual else None
                 yield self._take_page(await self._read())
             added = await self._scrolled_in(is_virtual)
-            control = None if added or self.stopped else await self._ask("nextControlOf")
+            control = None if added or self.stopped else await self._control()
             if not (added or (control and not control["disabled"])):
                 self.stopped = self.stopped or "last_page"
             elif limit := must_stop():
@@ -85,11 +88,19 @@ class Walk:
             elif added:
                 self.pages += not is_virtual
                 is_new_page = False
-                yield added
+                yield [each for each in added if each.key not in self._scrolled_before]
+                self._scrolled.update(_keys(added))
             elif control:
                 added, is_new_page = await self._go_on(control, is_virtual)
                 self.pages += not self.stopped
                 yield added
+
+    async def _control(self) -> Params | None:
+        """Once "load more" has gone, page numbers beside it would only lead to the same items."""
+        control: Params | None = await self._ask("nextControlOf")
+        is_more = bool(control and control["way"] == "more")
+        self._loads_more |= is_more
+        return control if is_more or not self._loads_more else None
 
     async def _matches(self) -> FrameMatches | None:
         found = await matches_of(self._call, self._selector)
@@ -105,6 +116,9 @@ class Walk:
     def _take_page(self, now: list[Item]) -> list[Item]:
         before, self._shown = _keys(self._shown), now
         self._seen.add(hash(tuple(keys := _keys(now))))
+        self._scrolled_before = frozenset(self._scrolled)
+        if self._scrolled and keys[:1] and keys[0] in self._scrolled:
+            return [each for each in now if each.key not in self._scrolled]
         # A record that was added meanwhile pushes the last ones over to the next page.
         if len(set(before)) == len(before) and len(set(keys)) == len(keys) and keys[:1]:
             start = before.index(keys[0]) if keys[0] in before else 0
@@ -123,6 +137,7 @@ class Walk:
                 await action.settle(anyway=True)
             else:
                 action.skip_settling()
+        self._call.restart_clock()
         self._call.outcomes.append(action.outcome | {"changes": ""})
         return action.outcome if has_moved else None
 

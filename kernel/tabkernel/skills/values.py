@@ -114,8 +114,8 @@ class Values:
             for form in (
                 each.text,
                 each.text.replace(" ", "_"),
-                quote(each.text),
-                quote_plus(each.text),
+                quote(each.text, errors="replace"),
+                quote_plus(each.text, errors="replace"),
             )
             if each.is_named or len(each.text) > 2 or each.is_read
         }

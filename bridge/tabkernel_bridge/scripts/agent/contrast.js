@@ -6,6 +6,7 @@ import { NOT_CONTENT, allIn, holds, isRendered, nearest, renderedParentOf } from
 
 const LARGE_TEXT_PX = 24;
 const LARGE_BOLD_TEXT_PX = 18.66;
+const FAINTEST_SHADOW = 0.1;
 const PICTURES = "img, video, canvas, svg, iframe, object";
 
 /** A canvas resolves every notation, such as oklch(). */
@@ -37,7 +38,7 @@ const laidOver = (top, below, opacity = 1) => {
 /** @param {Colour} colour */
 function luminance(colour) {
   const [red, green, blue] = colour
-    .map((part) => part / 255)
+    .map((part) => Math.round(part) / 255)
     .map((part) => (part <= 0.04045 ? part / 12.92 : ((part + 0.055) / 1.055) ** 2.4));
   return 0.2126 * red + 0.7152 * green + 0.0722 * blue;
 }
@@ -95,7 +96,8 @@ export function contrastFaults() {
   const coloursAt = (element, spot) => {
     let ink = read(getComputedStyle(element).getPropertyValue("-webkit-text-fill-color"));
     let [paper, backing] = [[0, 0, 0, 0], /** @type {Element} */ (document.documentElement)];
-    if (!ink[3] || getComputedStyle(element).textShadow !== "none") return null;
+    const shadows = getComputedStyle(element).textShadow.match(/\w+\([^)]*\)/g) ?? [];
+    if (!ink[3] || shadows.some((each) => read(each)[3] > FAINTEST_SHADOW)) return null;
     for (let each = /** @type {Element?} */ (element); each; each = renderedParentOf(each)) {
       const style = getComputedStyle(each);
       const isBehind =
