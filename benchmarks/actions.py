@@ -36,14 +36,14 @@ async def in_cell(tools, site):
 
     async def clicks(tool, _):
         if tool is ours:
-            return await ours.cell("for n in range(20): smart.click('#go')")
-        for _ in range(20):
+            await ours.cell("for n in range(20): smart.click('#go')")
+        for _ in range(20 * (tool is library)):
             await library.click("#go")
 
     async def fills(tool, number):
         if tool is ours:
-            return await ours.cell(f"for n in range(20): smart.fill('#f', f'v{number}x{{n}}')")
-        for n in range(20):
+            await ours.cell(f"for n in range(20): smart.fill('#f', f'v{number}x{{n}}')")
+        for n in range(20 * (tool is library)):
             await library.fill("#f", f"v{number}x{n}")
 
     async def clicked(tool, number, _):
