@@ -29,42 +29,60 @@ def _setting(default: Any, help: str) -> Any:
 
 @dataclass(frozen=True)
 class Settings:
-    home: Path = _setting(None, "the folder for all state, config.toml included")
-    workspace: Path = _setting(None, "the one folder that cells can use (default: HOME/workspace)")
-    skill_paths: tuple[Path, ...] = _setting((), "more folders of skills, written as PATH is")
-    browser: str | None = _setting(None, "the browser's executable (default: the one installed)")
-    browser_args: tuple[str, ...] = _setting((), "more flags for the browser, as in a shell")
-    headless: bool | None = _setting(None, "hide the browser (default: if there is no display)")
-    cdp_url: str | None = _setting(None, "use the browser at this http or ws debugging address")
-    attach: bool = _setting(False, "use your running browser, once you have approved it there")
-    user_data_dir: Path | None = _setting(None, "that browser's folder, if it is not the usual one")
-    extension: bool = _setting(False, "use your running browser through the extension")
-    extension_port: int = _setting(3002, "the loopback port on which the extension connects")
-    gateway: str | None = _setting(
-        None, "run sessions on this Jupyter gateway; replay takes several"
+    home: Path = _setting(None, "the folder for config.toml, logins and all other state")
+    workspace: Path = _setting(
+        None, "the only folder that cells can read and write (default: workspace in --home)"
     )
-    gateway_token: str | None = _setting(None, "its token, unless its address has ?token=")
+    skill_paths: tuple[Path, ...] = _setting((), "more folders of skills, separated as in PATH")
+    browser: str | None = _setting(None, "the browser's executable (default: the one installed)")
+    browser_args: tuple[str, ...] = _setting((), "extra browser flags, quoted as in a shell")
+    headless: bool | None = _setting(
+        None, "show no browser window (default: if there is no display)"
+    )
+    cdp_url: str | None = _setting(
+        None, "connect to the browser at this remote debugging URL (http or ws)"
+    )
+    attach: bool = _setting(False, "use your running browser, through its remote debugging")
+    user_data_dir: Path | None = _setting(
+        None, "with --attach, the browser's user data folder, if it is not the default"
+    )
+    extension: bool = _setting(False, "use your running browser, through the tabkernel extension")
+    extension_port: int = _setting(3002, "the localhost port for the extension (default: 3002)")
+    gateway: str | None = _setting(
+        None, "run sessions on the Jupyter gateway at this URL; replay accepts several"
+    )
+    gateway_token: str | None = _setting(None, "the gateway's token, unless its URL has ?token=")
     policy: Path | None = _setting(None, "a policy file that limits commands and domains")
-    require_confinement: bool = _setting(False, "run no cell unless the system confines it fully")
-    packages: tuple[str, ...] = _setting((), "installed packages that cells may import")
+    require_confinement: bool = _setting(
+        False, "refuse to run cells unless the OS sandbox is fully enforced"
+    )
+    packages: tuple[str, ...] = _setting(
+        (), "installed packages that cells may import, such as pandas,numpy (Linux only)"
+    )
     proxy: str | None = _setting(None, "an http:// or socks5:// proxy for the browser")
     proxy_bypass: tuple[str, ...] = _setting((), "the domains and networks that skip the proxy")
-    storage_state: Path | None = _setting(None, "a Playwright storage state for each new context")
-    video: bool = _setting(False, "have replay keep a video of each run that fails")
-    memory_mb: int = _setting(1024, "the memory that cells may use")
-    file_size_mb: int = _setting(256, "the largest file that a cell may write")
-    idle_seconds: float = _setting(
-        1800, "after this long unused, a named session closes its browser"
+    storage_state: Path | None = _setting(
+        None, "a Playwright storage state file (cookies, local storage) to start from"
     )
-    expire_seconds: float = _setting(86_400, "after this long unused, a named session ends")
-    output_mb: int = _setting(16, "how much one cell may print and display")
-    overview: bool = _setting(True, "end an MCP reply with an overview of a page that is new")
-    history: bool = _setting(True, "keep a history of cells and actions")
-    session_dir: Path = _setting(None, "the folder for the history (default: HOME/history)")
-    history_days: float = _setting(30, "how long the history keeps an action")
-    history_mb: float = _setting(1024, "how large the history may grow")
+    video: bool = _setting(False, "save a video of each replay that fails")
+    memory_mb: int = _setting(1024, "the memory limit for cells (default: 1024)")
+    file_size_mb: int = _setting(256, "the largest file that a cell may write (default: 256)")
+    idle_seconds: float = _setting(
+        1800, "close a named session's browser after this idle time (default: 1800)"
+    )
+    expire_seconds: float = _setting(
+        86_400, "end a named session after this idle time (default: 86400)"
+    )
+    output_mb: int = _setting(16, "the output limit for one cell (default: 16)")
+    overview: bool = _setting(
+        True, "add a page overview to an MCP reply when the page is new (default: on)"
+    )
+    history: bool = _setting(True, "keep a history of cells and actions (default: on)")
+    session_dir: Path = _setting(None, "the folder for the history (default: history in --home)")
+    history_days: float = _setting(30, "how long the history is kept (default: 30)")
+    history_mb: float = _setting(1024, "the history's size limit (default: 1024)")
     token: str | None = _setting(
-        None, "the server's bearer token (default: one kept in HOME/token)"
+        None, "the server's bearer token (default: generated, in the file token in --home)"
     )
 
 
