@@ -56,16 +56,12 @@ def _megabytes(process):
 
 
 def _rows_per_minute(shell, workers):
-    """From the fourth result to the last, which leaves out the start of the browsers."""
-    results, seen_at = Path(shell.home, f"{ROWS}-{workers}.results.jsonl"), {}
-    with running([COMMAND, *_words(shell, ROWS, workers)], env=shell.env) as replay:
-        while replay.poll() is None:
-            done = results.read_bytes().count(b"\n") if results.exists() else 0
-            seen_at.setdefault(done, time.perf_counter())
-            time.sleep(0.05)
+    """Timed as a whole process, with the start of the browsers."""
+    began = time.perf_counter()
+    shell(*_words(shell, ROWS, workers), check=True)
+    seconds = time.perf_counter() - began
     _check(shell, ROWS, workers)
-    first, last = min(n for n in seen_at if n >= 4), max(seen_at)
-    return (last - first) / (seen_at[last] - seen_at[first]) * 60
+    return ROWS / seconds * 60
 
 
 async def workers(tools, site):

@@ -86,17 +86,17 @@ def _megabytes(server):
 
 
 async def memory(tools, site):
-    print("\nMemory of our processes, without the browser (target: under 200 MB, and flat)")
+    print("\nMemory of our processes, without the browser (target: under 150 MB, and level)")
     with tempfile.TemporaryDirectory() as folder:
         async with Tabkernel.start(folder) as ours:
             await ours.open(site.add(COUNTER))
-            for done in range(1, 2001):
+            for done in range(1, 10_001):
                 await ours.click("#go")
-                if done in (100, 1000, 2000):
+                if done in (100, 1000, 2500, 5000, 10_000):
                     print(
-                        f"  after {done:5,} clicks {_megabytes(ours.process):8.1f} MB", flush=True
+                        f"  after {done:6,} clicks {_megabytes(ours.process):8.1f} MB", flush=True
                     )
-            assert await ours.evaluate("out.textContent") == "2000"
+            assert await ours.evaluate("out.textContent") == "10000"
 
 
 async def compute(tools, site):

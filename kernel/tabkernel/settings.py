@@ -1,18 +1,16 @@
 """Settings. Each is a flag, a TABKERNEL_* variable and a key of config.toml, in that order."""
 
-import contextlib
 import importlib.util
 import os
 import re
 import shlex
 import sys
 import tomllib
-from collections.abc import Iterator
-from contextvars import ContextVar
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from tabkernel.environment import absolute, environment, home_folder, may_set, variable
 from tabkernel.errors import SettingsError
 
 if TYPE_CHECKING:
@@ -86,46 +84,6 @@ class Settings:
     )
 
 
-def variable(name: str) -> str:
-    return f"TABKERNEL_{name.upper()}"
-
-
-_overrides: ContextVar[dict[str, str] | None] = ContextVar("overrides", default=None)
-
-
-def _as_variable(name: str, value: Any) -> str:
-    if not isinstance(value, list | tuple):
-        return str(value)
-    return os.pathsep.join(map(str, value)) if name == "skill_paths" else shlex.join(value)
-
-
-@contextlib.contextmanager
-def overridden(values: dict[str, Any]) -> Iterator[None]:
-    """For the Python API, whose settings must not reach the rest of the process."""
-    texts = {
-        variable(name): _as_variable(name, value)
-        for name, value in values.items()
-        if value is not None
-    }
-    token = _overrides.set(texts)
-    try:
-        yield
-    finally:
-        _overrides.reset(token)
-
-
-def environment() -> dict[str, str]:
-    return os.environ | (_overrides.get() or {})
-
-
-def home_folder() -> Path:
-    if chosen := environment().get(variable("home")):
-        return _absolute(chosen, Path.cwd())
-    import platformdirs
-
-    return Path(platformdirs.user_data_dir("tabkernel")).resolve()
-
-
 def unvalidated() -> dict[str, Any]:
     """Flags reach the session as variables, so only those and the file are read here."""
     names = [each.name for each in fields(Settings)]
@@ -143,11 +101,11 @@ def unvalidated() -> dict[str, Any]:
     )
     places = {"workspace", "policy", "session_dir", "user_data_dir", "storage_state"}
     for name in places & values.keys():
-        values[name] = _absolute(str(values[name]), Path.cwd() if name in given else home)
+        values[name] = absolute(str(values[name]), Path.cwd() if name in given else home)
     if paths := values.get("skill_paths"):
         base = Path.cwd() if "skill_paths" in given else home
         listed = paths if isinstance(paths, list) else str(paths).split(os.pathsep)
-        values["skill_paths"] = [_absolute(str(each), base) for each in listed if each]
+        values["skill_paths"] = [absolute(str(each), base) for each in listed if each]
     return values
 
 
@@ -180,16 +138,8 @@ def split_flags(text: str, system: str = sys.platform) -> list[str]:
     return list(words)
 
 
-def may_name_gateway() -> bool:
-    """Loading the settings takes longer than all the rest of a `tabkernel run` call."""
-    with contextlib.suppress(OSError):
-        if b"gateway" in (home_folder() / "config.toml").read_bytes().lower():
-            return True
-    return bool(environment().get(variable("gateway")))
-
-
 def gateways() -> list[str]:
-    return (load().gateway or "").split() if may_name_gateway() else []
+    return (load().gateway or "").split() if may_set("gateway") else []
 
 
 def load_policy(settings: Settings) -> "Policy":
@@ -212,10 +162,6 @@ def load_proxy(settings: Settings) -> "Upstream | None":
     except ValueError:
         forms = "http://HOST:PORT or socks5://USER:PASSWORD@HOST:PORT"
         raise SettingsError(f"{variable('proxy')} has to be such as {forms}.") from None
-
-
-def _absolute(path: str, base: Path) -> Path:
-    return (base / Path(path).expanduser()).resolve()
 
 
 def _read(file: Path, names: list[str]) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from collections import Counter
 import psutil
 import pytest
 
-from tabkernel_bridge.chromium.transport import WebSocketTransport
+from tabkernel_bridge.chromium.websocket import WebSocketTransport
 from tabkernel_bridge.core.misspellings import advice
 from tabkernel_bridge.scripts import bundle
 from tests.support.driver import failure, own_browser

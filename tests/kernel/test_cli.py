@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from tabkernel import settings
+from tabkernel.environment import variable
 from tabkernel.errors import SettingsError
 from tests.support.servers import COMMAND, Shell, environment
 
@@ -67,7 +68,7 @@ def configured(tmp_path, monkeypatch):
     def load(text, **variables):
         (tmp_path / "config.toml").write_text(text, encoding="utf-8-sig")
         for name, value in ({"home": tmp_path} | variables).items():
-            monkeypatch.setenv(settings.variable(name), str(value))
+            monkeypatch.setenv(variable(name), str(value))
         return settings.load()
 
     return load

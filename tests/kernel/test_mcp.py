@@ -290,3 +290,19 @@ async def test_a_login_wall_is_not_told_of_once_the_cell_has_logged_in(agent):
     assert "Note: The page asks" in await agent.ok(opening + "None")
     assert "Note:" not in await agent.ok(opening + "smart.login('demo@example.com', 'lamp-light')")
     await agent.ok("bridge.send('delete_cookies', name='*')")
+
+
+async def test_a_headless_browser_starts_early_but_counts_only_once_it_is_used(tmp_path):
+    def browsers():
+        lines = (" ".join(p.info["cmdline"] or ()) for p in psutil.process_iter(["cmdline"]))
+        return [line for line in lines if marker in line]
+
+    marker = f"--early-{tmp_path.name}"
+    async with mcp_client(environment(tmp_path, browser_args=marker)) as client:
+        await until(browsers)
+        failed = text_of(await client.call_tool("execute", {"code": "1 / 0"}))
+        assert "PAGE_CONTENT" not in failed and "about:blank" not in failed
+        assert "PAGE_CONTENT" in text_of(
+            await client.call_tool("execute", {"code": "smart.evaluate('1')"})
+        )
+    await until(lambda: not browsers())

@@ -6,6 +6,7 @@ from collections import Counter
 import pytest
 
 from tabkernel import settings
+from tabkernel.environment import overridden
 from tabkernel.protocol import Cell
 from tabkernel.session.core import SessionCore
 from tabkernel.session.handlers import HANDLERS
@@ -20,7 +21,7 @@ pytestmark = [pytest.mark.heavy, pytest.mark.parametrize("name", APPS)]
 
 async def end_pages(app, cells, home):
     """Yields the active tab after each cell. The oracle needs the session in this process."""
-    with settings.overridden({"home": home, "workspace": app.workspace, "headless": True}):
+    with overridden({"home": home, "workspace": app.workspace, "headless": True}):
         session = SessionCore(settings.load(), frozenset(), None, False)
 
     async def execute(code):

@@ -90,7 +90,7 @@ class Browser:
         self.root = self.connection.root
         self.root.on("Target.detachedFromTarget", self._detached)
         self.gate = NavigationGate(self, self.rules)
-        about = await self.root.send.Browser.getVersion()
+        about = await self.root.send_raw("Browser.getVersion")
         self.version, self.user_agent = about["product"], about["userAgent"]
         key = secrets.token_hex(8)
         tracking = {"key": key, "analytics": ANALYTICS.pattern, "headless": self.is_hidden}

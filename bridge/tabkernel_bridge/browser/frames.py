@@ -46,6 +46,9 @@ class Document:
         self.searched_for_roots = False
         self.frameworks: list[str] = []
         self.has_node_ids = False
+        self.answered: tuple[tuple[Any, ...], Any] | None = (
+            None  # Ahead, and only for the next call.
+        )
         self._numbering = numbering
         # The agent counts its handles from 1. Runs of them map to runs of refs.
         self._first_handles: list[int] = []
@@ -76,6 +79,9 @@ class Document:
         return self._first_refs[run] + handle - self._first_handles[run]
 
     async def call(self, method: str, *args: Any) -> Any:
+        answered, self.answered = self.answered, None
+        if answered and answered[0] == (method, *args):
+            return answered[1]
         answer = await self.run(
             "(method, args) => agent.call(method, args)", method, json.dumps(args)
         )

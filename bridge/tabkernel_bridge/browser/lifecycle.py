@@ -9,8 +9,10 @@ from tabkernel_bridge.browser.attached.browser import AttachedBrowser
 from tabkernel_bridge.browser.base import Browser, Setting
 from tabkernel_bridge.browser.launched import LaunchedBrowser
 from tabkernel_bridge.chromium.connection import Params, browser_closed
+from tabkernel_bridge.chromium.desktop import has_display
 
 _SECONDS_TO_RETURN = 30
+_SECONDS_UNUSED = 60
 _STARTED_ANEW = "A new browser was started, because the last one closed. Its tabs are gone."
 _CONNECTED_ANEW = "The connection to the browser was made anew. connect_tab chooses a tab again."
 
@@ -33,21 +35,40 @@ class Lifecycle:
         self.saved_cookies: Callable[[], list[Params] | None] = lambda: None
         self._starting: asyncio.Task[None] | None = None
         self._loss_reported = False
+        self.was_used = False
 
     @property
     def running_browser(self) -> Browser | None:
-        return self.browser if self.browser and self._is_started() and self.browser.alive else None
+        is_running = self.browser and self._is_started() and self.browser.alive
+        return self.browser if is_running and self.was_used else None
+
+    async def start_early(self) -> None:
+        """Have a headless browser ready for the first command, unless none comes soon."""
+        launch = self.setting.launch
+        is_headless = not has_display() if launch.headless is None else launch.headless
+        if self._starting or launch.connector or not is_headless:
+            return
+        self._start(None, return_to_page=False)
+        assert self._starting
+        await asyncio.gather(self._starting, return_exceptions=True)  # A command will try again.
+        await asyncio.sleep(_SECONDS_UNUSED)
+        if not self.was_used:
+            await self.close()
 
     def report_loss(self) -> bool:
         """Whether the browser has died. Once that has been told, the next call starts another."""
-        self._loss_reported = bool(self._is_started() and not self.running_browser)
+        self._loss_reported = bool(
+            self.was_used and self._is_started() and not self.running_browser
+        )
         return self._loss_reported
 
     async def started_browser(self, return_to_page: bool = True) -> Browser:
+        was_used, self.was_used = self.was_used, True
         if self.browser and self._is_started() and not self.browser.alive:
-            if not self._loss_reported:
+            if was_used and not self._loss_reported:
                 raise browser_closed()
-            self.news.append(_STARTED_ANEW if self.browser.chromium else _CONNECTED_ANEW)
+            if was_used:
+                self.news.append(_STARTED_ANEW if self.browser.chromium else _CONNECTED_ANEW)
             self._start(self.browser, return_to_page)
         elif not self._starting or (self._starting.done() and not self._is_started()):
             self._start(None, return_to_page)

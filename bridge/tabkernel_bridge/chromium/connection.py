@@ -109,7 +109,8 @@ class CdpSession:
 
 class Connection(CDPClient):
     def __init__(self, transport: Transport, on_close: Callable[[], None]) -> None:
-        super().__init__("")
+        # The base class's own would import the types of all of CDP, which takes 50 ms.
+        self.msg_id, self.pending_requests = 0, {}
         self.ws = transport  # type: ignore[assignment]
         self._event_registry = self  # type: ignore[assignment]
         self._transport = transport

@@ -29,7 +29,7 @@ _FLAGS = """
     --disable-renderer-backgrounding --disable-ipc-flooding-protection --disable-hang-monitor
     --disable-back-forward-cache --disable-smooth-scrolling --disable-popup-blocking
     --disable-prompt-on-repost --disable-dev-shm-usage --password-store=basic --use-mock-keychain
-    --window-size=1280,860 --hide-crash-restore-bubble
+    --window-size=1280,860 --hide-crash-restore-bubble --disable-infobars
     --enable-features=WebMCP,DevToolsWebMCPSupport
 """
 _DISABLED_FEATURES = """

@@ -16,7 +16,8 @@ from websockets.exceptions import WebSocketException
 from websockets.sync.client import connect
 
 from tabkernel_bridge.chromium.process import FOLDER_PREFIX, KEEP, SECONDS_TO_EXIT
-from tabkernel_bridge.chromium.transport import Transport, WebSocketTransport
+from tabkernel_bridge.chromium.transport import Transport
+from tabkernel_bridge.chromium.websocket import WebSocketTransport
 from tabkernel_bridge.core.job_object import Job
 
 # Without these, Chrome and Edge may start themselves anew, outside the job.

@@ -36,7 +36,7 @@ async def get_connection_status(call: Call) -> Params:
 async def ping(call: Call) -> Params:
     """Time one round trip to the browser, as `latency_ms`."""
     began = time.perf_counter()
-    await call.browser.root.send.Browser.getVersion()
+    await call.browser.root.send_raw("Browser.getVersion")
     return {"latency_ms": round((time.perf_counter() - began) * 1000, 2)}
 
 

@@ -86,7 +86,10 @@ async def set_user_agent(
     example='bridge.send("emulate_device", device="iPhone 14")',
 )
 async def emulate_device(call: Call, device: str) -> Params:
-    """Take a device's size, pixel ratio, touch and User-Agent. A wrong name lists the devices."""
+    """Take a device's size, pixel ratio, touch and User-Agent. A wrong name lists the devices.
+
+    It lasts for this tab. A new tab is as usual.
+    """
     device = one_of("device", f"Desktop {device}" if device[:1].isdigit() else device, _DEVICES)
     width, height, scale, agent = _DEVICES[device]
     chrome = f"Chrome/{call.browser.version.partition('/')[2]}"

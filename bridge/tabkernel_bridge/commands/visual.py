@@ -82,6 +82,9 @@ async def compare_screenshot(
     for selector in [mask] if isinstance(mask, str) else mask:
         masks += await _masked(call, selector)
 
+    def with_ref(found: Params) -> str:
+        return f"{found['element']} [ref={document.ref(found['handle'])}]"
+
     def in_picture(edges: list[float]) -> Box:
         left, top = (math.floor(each) - _MARGIN for each in (edges[0] - x, edges[1] - y))
         return left, top, math.ceil(edges[2] - x) + _MARGIN, math.ceil(edges[3] - y) + _MARGIN
@@ -89,10 +92,10 @@ async def compare_screenshot(
     boxes = ([*map(in_picture, each)] for each in (masks, restless["fields"]))
     found = await asyncio.to_thread(compare, saved, base64.b64decode(picture["data"]), *boxes)
     if found.sizes[0] != found.sizes[1]:
+        sizes = [f"{width} by {height}" for width, height in found.sizes]
         call.tab.warn(
-            "The saved picture is {} by {}, and the new one {} by {}.".format(
-                *found.sizes[0], *found.sizes[1]
-            )
+            f"The saved picture is {sizes[0]}, and the new one {sizes[1]}. Unless that is the "
+            "change, use the same target, and the same set_viewport or emulate_device."
         )
     regions, file = found.regions[:_MOST_REGIONS], None
     named = await document.call(
@@ -105,10 +108,10 @@ async def compare_screenshot(
         "ratio": float(f"{found.ratio:.4g}"),
         "regions": [
             {"x": left, "y": top, "width": right - left, "height": bottom - top}
-            | {"elements": [f"{e['element']} [ref={document.ref(e['handle'])}]" for e in elements]}
+            | {"elements": [*map(with_ref, elements)]}
             for (left, top, right, bottom), elements in zip(regions, named, strict=True)
         ],
         **({"total_regions": len(found.regions)} if len(found.regions) > len(regions) else {}),
-        "animated": [*dict.fromkeys(document.ref(each["handle"]) for each in restless["moving"])],
+        "animated": [*dict.fromkeys(map(with_ref, restless["moving"]))],
         "diff_path": file and str(file),
     }

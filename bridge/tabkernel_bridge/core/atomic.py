@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import shutil
 from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Any
@@ -24,7 +23,7 @@ def replacing(
             draft, mode, opener=lambda name, flags: os.open(name, flags, permissions), **text
         ) as file:
             if not private and path.exists():
-                shutil.copymode(path, draft)
+                draft.chmod(path.stat().st_mode & 0o7777)
             yield file
             file.flush()
             os.fsync(file.fileno())

@@ -1,5 +1,6 @@
 """From a target to the element that takes the input."""
 
+from collections.abc import Awaitable
 from dataclasses import dataclass
 
 from tabkernel_bridge.browser.frames import Element, Frame
@@ -67,4 +68,7 @@ async def inspect(element: Element, name: str, value: str | None, reach: bool = 
 
 
 async def find(call: Call, selector: str, value: str | None) -> Field:
-    return await locate(call, selector, lambda found: inspect(found, repr(selector), value, True))
+    def prepare(found: Element) -> Awaitable[Field]:
+        return inspect(found, repr(selector), value, True)
+
+    return await locate(call, selector, prepare, ("field", value, True))

@@ -12,7 +12,7 @@ from tabkernel_bridge.chromium.connection import Params
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.core.selectors import alternatives, parse
 from tabkernel_bridge.page.locators import located
-from tabkernel_bridge.page.search import FrameMatches, reveal_closed_roots, search
+from tabkernel_bridge.page.search import Ahead, FrameMatches, reveal_closed_roots, search
 
 T = TypeVar("T")
 
@@ -86,8 +86,10 @@ async def _best_alternative(call: Call, choices: tuple[str, ...]) -> tuple[list[
     return sole[voters[0]], voters[0]
 
 
-async def _search(call: Call, selector: str, records: str | None = None) -> list[FrameMatches]:
-    matches = await search(call.tab, selector, records)
+async def _search(
+    call: Call, selector: str, records: str | None = None, ahead: Ahead = None
+) -> list[FrameMatches]:
+    matches = await search(call.tab, selector, records, ahead)
     unsearched = [
         f for f in call.tab.main.walk() if f.document and not f.document.searched_for_roots
     ]
@@ -114,7 +116,9 @@ async def _sole_live(matches: list[FrameMatches]) -> Element | None:
     return live[0] if len(live) == 1 else None
 
 
-async def locate(call: Call, selector: str, prepare: Callable[[Element], Awaitable[T]]) -> T:
+async def locate(
+    call: Call, selector: str, prepare: Callable[[Element], Awaitable[T]], ahead: Ahead = None
+) -> T:
     """What `prepare` makes of the element, once it stops raising Obstacle."""
     matches: list[FrameMatches] = []
     choices = alternatives(selector)
@@ -126,10 +130,9 @@ async def locate(call: Call, selector: str, prepare: Callable[[Element], Awaitab
         if len(choices) > 1:
             matches, used = await _best_alternative(call, choices)
         else:
-            matches, used = (
-                await _search(call, selector, None if selector in call.located else call.records),
-                choices[0],
-            )
+            records = None if selector in call.located else call.records
+            matches = await _search(call, selector, records, None if was_blocked else ahead)
+            used = choices[0]
         visible = [each for each in matches if each.visible]
         are_twins = sum(each.visible for each in visible) > 1
         live = await _sole_live(visible) if are_twins or was_blocked else None

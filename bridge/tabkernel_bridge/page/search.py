@@ -10,6 +10,9 @@ from tabkernel_bridge.chromium.connection import Params
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.core.selectors import Step, parse
 
+# The agent's method and arguments that a sole match will be given next.
+Ahead = tuple[Any, ...] | None
+
 
 @dataclass(frozen=True)
 class FrameMatches:
@@ -30,7 +33,9 @@ class FrameMatches:
         return await self.document.call(method, self.query, *args)
 
 
-async def search(tab: Tab, selector: str, records: str | None = None) -> list[FrameMatches]:
+async def search(
+    tab: Tab, selector: str, records: str | None = None, ahead: Ahead = None
+) -> list[FrameMatches]:
     """The frames that have a match. `nth=` counts across frames, so it is applied here."""
     steps = parse(selector)
     scope = _by_ref(tab, int(steps[0].value)) if steps[0].engine == "ref" else None
@@ -43,7 +48,7 @@ async def search(tab: Tab, selector: str, records: str | None = None) -> list[Fr
             scope, run = await _nth(await _run(tab, scope, run), int(step.value)), []
             if not scope:
                 return []
-        return await _run(tab, scope, run, records)
+        return await _run(tab, scope, run, records, ahead)
     except Moved:
         if steps[0].engine == "ref":
             await _check_alive(tab, int(steps[0].value))
@@ -94,7 +99,11 @@ async def _nth(matches: list[FrameMatches], index: int) -> Element | None:
 
 
 async def _run(
-    tab: Tab, scope: Element | None, steps: list[Step], records: str | None = None
+    tab: Tab,
+    scope: Element | None,
+    steps: list[Step],
+    records: str | None = None,
+    ahead: Ahead = None,
 ) -> list[FrameMatches]:
     query = {
         "steps": [*map(vars, steps)],
@@ -105,17 +114,21 @@ async def _run(
     frame = scope.frame if scope else tab.scope
     if scope and scope.document is not frame.document:
         raise Moved
-    found = [each for each in await _run_in(frame, query, True) if each.total]
+    found = [each for each in await _run_in(frame, query, True, ahead) if each.total]
     best = max((each.rank for each in found if each.visible), default=None)
     best = best or max((each.rank for each in found), default=0)
     return [each for each in found if each.rank == best]
 
 
-async def _run_in(frame: Frame, query: Params, shown: bool) -> list[FrameMatches]:
+async def _run_in(
+    frame: Frame, query: Params, shown: bool, ahead: Ahead = None
+) -> list[FrameMatches]:
     document = frame.current()
     children = await frame.child_owners() if frame.children else {}
     query = query | {"owners": list(children)}
-    count = await document.call("count", query)
+    count = await document.call("count", query, None if frame.children else ahead)
+    if ahead and "next" in count:
+        document.answered = (ahead[0], count["first"], *ahead[1:]), count["next"]
     inside = [
         if_possible(
             _run_in(

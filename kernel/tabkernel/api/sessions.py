@@ -13,6 +13,7 @@ from tabkernel import settings
 from tabkernel.api.calling import Caller
 from tabkernel.api.values import CellError, Image, Result
 from tabkernel.connect.pool import Pool
+from tabkernel.environment import overridden
 from tabkernel.errors import SessionError
 from tabkernel.protocol import Cell, Reply, Request
 from tabkernel_sandbox import surfaces
@@ -76,7 +77,7 @@ class AsyncSession:
         async with self._turn:
             if not self._pool:
                 raise _closed()
-            with settings.overridden(self._settings):
+            with overridden(self._settings):
                 return await self._pool.request(self._name, request)
 
 

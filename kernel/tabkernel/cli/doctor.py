@@ -16,6 +16,7 @@ from jupyter_client.kernelspec import KernelSpecManager, NoSuchKernel
 from tabkernel import settings
 from tabkernel.connect.choice import session_client
 from tabkernel.connect.client import SessionClient
+from tabkernel.environment import variable
 from tabkernel.errors import SettingsError
 from tabkernel.installer.catalogue import Client, clients
 from tabkernel.installer.changes import ConfigFile, Untouchable
@@ -183,6 +184,6 @@ async def _report(as_json: bool) -> int:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    os.environ[settings.variable("history")] = "false"
+    os.environ[variable("history")] = "false"
     os.environ.update(desktop.missing_variables())
     return asyncio.run(_report(arguments.json))

@@ -12,6 +12,7 @@ from pathlib import Path
 import tabkernel
 from tabkernel import settings
 from tabkernel.cli.skill_places import PROJECT_FOLDERS
+from tabkernel.environment import variable
 from tabkernel.errors import SettingsError
 from tabkernel.installer import service
 from tabkernel.installer.catalogue import MAX_TOOLS, Client, Launch, Portal, clients
@@ -42,15 +43,13 @@ def _launch(chosen: settings.Settings, *words: str) -> Launch:
     script = shutil.which("tabkernel", path=sysconfig.get_path("scripts"))
     environment = {}
     for each in fields(chosen):
-        if given := os.getenv(settings.variable(each.name)):
+        if given := os.getenv(variable(each.name)):
             value = getattr(chosen, each.name)
             if each.name == "skill_paths":
                 given = os.pathsep.join(map(str, value))
-            environment[settings.variable(each.name)] = (
-                str(value) if isinstance(value, Path) else given
-            )
+            environment[variable(each.name)] = str(value) if isinstance(value, Path) else given
     if words[0] != "serve":
-        environment.pop(settings.variable("token"), None)
+        environment.pop(variable("token"), None)
     program = [script] if script else [sys.executable, "-P", "-m", "tabkernel"]
     return Launch([*program, *words], environment)
 

@@ -6,9 +6,9 @@ import os
 import signal
 import sys
 
-from tabkernel import settings
 from tabkernel.cli.exec import show
 from tabkernel.connect.local import PrivateClient
+from tabkernel.environment import variable
 from tabkernel.protocol import Cell, Demonstrate
 from tabkernel.skills.folder import check_name
 from tabkernel_bridge.core.errors import BrowserError
@@ -27,7 +27,7 @@ async def _record(arguments: argparse.Namespace) -> int:
 
 
 def run(arguments: argparse.Namespace) -> int | str:
-    os.environ[settings.variable("headless")] = "false"
+    os.environ[variable("headless")] = "false"
     try:
         check_name(arguments.name)  # Now, not after the person has done the work.
         return asyncio.run(_record(arguments))

@@ -1,18 +1,26 @@
 """`tabkernel run`: one action, and one JSON object on stdout."""
 
-import argparse
 import os
 import re
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from tabkernel import settings
 from tabkernel.cli.output import print_answer, print_notice
 from tabkernel.connect import named, wire
+from tabkernel.environment import may_set
 from tabkernel.errors import SessionError
+
+if TYPE_CHECKING:
+    import argparse
+
+
+def _gateways() -> list[str]:
+    from tabkernel import settings
+
+    return settings.gateways()
 
 
 def perform(name: str, action: str, words: list[str]) -> Any:
-    if urls := settings.gateways():
+    if may_set("gateway") and (urls := _gateways()):
         import asyncio
 
         from tabkernel.cli import remote_sessions
@@ -39,8 +47,11 @@ def _help(action: str | None) -> int | str:
     return 0
 
 
-def run(arguments: argparse.Namespace) -> int | str:
-    words: list[str] = arguments.words
+def run(arguments: "argparse.Namespace") -> int | str:
+    return run_words(arguments.words)
+
+
+def run_words(words: list[str]) -> int | str:
     flags = words[: words.index("--")] if "--" in words else words
     if "--help" in flags or "-h" in flags[:2]:
         given = [word for word in flags if not word.startswith("-")]

@@ -6,13 +6,15 @@ import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from jupyter_client.session import Session as Signer
 
 from tabkernel import framing
 from tabkernel.framing import JupyterMessage, Notice, OnNotice
-from tabkernel.protocol import Cancel, Reply, ReplyMessage, Request
+
+if TYPE_CHECKING:  # A session is started before pydantic is imported, and so is ready sooner.
+    from tabkernel.protocol import Reply, ReplyMessage, Request
 
 OnOutput = Callable[[str, JupyterMessage], None]
 
@@ -68,12 +70,12 @@ class SessionClient(ABC):
 
     async def request(
         self,
-        request: Request[Reply],
+        request: "Request[Reply]",
         *,
         stop: asyncio.Event | None = None,
         step: bool = False,
         on_notice: OnNotice | None = None,
-    ) -> Reply:
+    ) -> "Reply":
         """The reply, or a CodedError. Setting `stop`, or cancelling, stops this request alone."""
         greeting, self._greeting = self._greeting, None
         if greeting and on_notice:
@@ -91,11 +93,13 @@ class SessionClient(ABC):
 
     async def _exchange(
         self,
-        request: Request[Any],
+        request: "Request[Any]",
         stop: asyncio.Event | None = None,
         step: bool = False,
         on_notice: OnNotice | None = None,
-    ) -> ReplyMessage:
+    ) -> "ReplyMessage":
+        from tabkernel.protocol import Cancel, ReplyMessage
+
         message = self._message(request, step)
 
         def cancel() -> None:
@@ -122,7 +126,7 @@ class SessionClient(ABC):
             )
         return ReplyMessage(**reply)
 
-    def _message(self, request: Request[Any], step: bool = False) -> JupyterMessage:
+    def _message(self, request: "Request[Any]", step: bool = False) -> JupyterMessage:
         pid = None if self.is_remote else os.getpid()
         metadata = framing.pack({"request": request.model_dump(), "step": step, "pid": pid})
         return self._signer.msg("execute_request", framing.NO_CODE, metadata=metadata)

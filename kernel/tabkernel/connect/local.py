@@ -13,10 +13,10 @@ from jupyter_client.asynchronous.client import AsyncKernelClient
 from jupyter_client.kernelspec import KernelSpec
 from jupyter_client.manager import AsyncKernelManager
 
-from tabkernel import settings
 from tabkernel.connect import named
 from tabkernel.connect.client import OnOutput, SessionClient
 from tabkernel.connect.sockets import private_sockets
+from tabkernel.environment import environment
 from tabkernel.errors import SessionEnded
 from tabkernel.framing import JupyterMessage
 
@@ -68,7 +68,7 @@ class PrivateClient(_LocalClient):
 
     async def _connect(self) -> Any:
         self._manager = _Manager(**private_sockets())
-        await self._manager.start_kernel(stdout=subprocess.DEVNULL, env=settings.environment())
+        await self._manager.start_kernel(stdout=subprocess.DEVNULL, env=environment())
         return self._manager.client()
 
     async def _check_alive(self) -> None:

@@ -15,6 +15,7 @@ from jupyter_client.connect import write_connection_file
 
 from tabkernel import interpreter, settings
 from tabkernel.connect.sockets import private_sockets
+from tabkernel.environment import environment
 from tabkernel.errors import SessionError
 from tabkernel.state import directory
 from tabkernel.state.files import private_folder
@@ -45,11 +46,11 @@ def start(name: str) -> directory.Record:
         write_connection_file(
             file, key=secrets.token_hex(32).encode(), kernel_name="tabkernel", **connection
         )
-        environment = {k: v for k, v in settings.environment().items() if k != "JPY_PARENT_PID"}
+        inherited = {k: v for k, v in environment().items() if k != "JPY_PARENT_PID"}
         with log.open("wb") as output:
             process = interpreter.start_detached(
                 ["-m", "tabkernel.session", "-f", file],
-                environment | {directory.NAME_VARIABLE: name},
+                inherited | {directory.NAME_VARIABLE: name},
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,

@@ -8,8 +8,10 @@ import secrets
 import sqlite3
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
+from itertools import groupby
 from typing import Any
 
 from tabkernel.errors import SessionError
@@ -20,7 +22,8 @@ from tabkernel_bridge.core.atomic import write_atomically
 _MOST_WAITING = 1000
 _BYTES_PER_ROW = 200
 _PRUNINGS_PER_LIMIT = 20
-_SECONDS_TO_GATHER = 0.05
+_SECONDS_TO_GATHER = 0.15
+_MOST_AT_ONCE = 50
 
 
 @dataclass
@@ -31,6 +34,9 @@ class Entry:
     id: int | None = None  # Known once it has been written.
 
 
+Job = tuple[Entry, Row] | Callable[[Store], None] | threading.Event
+
+
 class Writer:
     def __init__(self, settings: Settings, name: str | None, redact: Callable[[Any], Any]) -> None:
         self.session_id = f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(2)}"
@@ -38,7 +44,8 @@ class Writer:
         self._settings = settings
         self._about = self.session_id, name, time.time()
         self._redact = redact
-        self._jobs: queue.Queue[Callable[[Store], None] | threading.Event] = queue.Queue()
+        self._jobs: queue.Queue[Job] = queue.Queue()
+        self._store: Store | None = None
         self._urgent = threading.Event()
         self._unpruned_bytes = float("inf")
         if settings.history:
@@ -46,7 +53,7 @@ class Writer:
 
     def write(self, entry: Entry, **columns: Any) -> None:
         """Add the entry, or add to it. `before` and `after` are screenshots, or None."""
-        self._put(lambda store: self._write(store, entry, columns))
+        self._put((entry, columns))
 
     def scrub(self) -> None:
         """A value has turned out to be a secret, and earlier rows may quote it."""
@@ -58,32 +65,46 @@ class Writer:
             self._urgent.set()
             written.wait(seconds)
 
-    def _put(self, job: Callable[[Store], None]) -> None:
+    def _put(self, job: Job) -> None:
         if self._jobs.qsize() > _MOST_WAITING:
             self.fault = "the disk is too slow."
         elif self._settings.history:
             self._jobs.put(job)
 
+    def _gathered(self) -> list[Job]:
+        jobs = [self._jobs.get()]
+        if self._jobs.qsize() < _MOST_AT_ONCE and not isinstance(jobs[0], threading.Event):
+            self._urgent.wait(_SECONDS_TO_GATHER)  # Not while the reply is being made.
+        self._urgent.clear()
+        return jobs + [self._jobs.get() for _ in range(min(self._jobs.qsize(), _MOST_AT_ONCE))]
+
     def _work(self) -> None:
-        store = None
         while True:
-            if self._jobs.empty():
-                job = self._jobs.get()
-                self._urgent.wait(_SECONDS_TO_GATHER)  # Not while the reply is being made.
-                self._urgent.clear()
-            else:
-                job = self._jobs.get()
-            if isinstance(job, threading.Event):
-                job.set()
-                continue
-            try:
-                store = store or Store(self._settings.session_dir)
-                job(store)
-                self._prune_if_due(store)
-            except SessionError as error:
-                self.fault = error.message
-            except (OSError, sqlite3.Error) as error:
-                self.fault = f"{error}."
+            # Taking the lock costs more than writing a row, so rows share it.
+            for are_rows, jobs in groupby(self._gathered(), lambda job: isinstance(job, tuple)):
+                for work in [partial(self._write_all, [*jobs])] if are_rows else jobs:
+                    if isinstance(work, threading.Event):
+                        work.set()
+                    elif callable(work):
+                        with self._noting_faults():
+                            self._store = self._store or Store(self._settings.session_dir)
+                            work(self._store)
+                            self._prune_if_due(self._store)
+
+    @contextlib.contextmanager
+    def _noting_faults(self) -> Iterator[None]:
+        try:
+            yield
+        except SessionError as error:
+            self.fault = error.message
+        except (OSError, sqlite3.Error) as error:
+            self.fault = f"{error}."
+
+    def _write_all(self, rows: list[Any], store: Store) -> None:
+        with store.writing:
+            for entry, columns in rows:
+                with self._noting_faults():
+                    self._write(store, entry, columns)
 
     def _prune_if_due(self, store: Store) -> None:
         settings = self._settings
@@ -102,7 +123,7 @@ class Writer:
         texts = self._encoded(columns)
         size = _BYTES_PER_ROW + sum(map(len, texts.values()))
         values = texts | {k: columns[k] for k in ("success", "duration_ms") if k in columns}
-        with store.writing, store.db:
+        with store.db:
             store.db.execute("BEGIN IMMEDIATE")
             store.db.execute("INSERT OR IGNORE INTO sessions VALUES (?, ?, ?)", self._about)
             row_id = (

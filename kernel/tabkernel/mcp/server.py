@@ -147,7 +147,7 @@ class McpServer:
 
 def _search(arguments: _Search) -> str:
     # These load every command, which would slow the server's start.
-    from tabkernel.reference import search
+    from tabkernel.reference.lookup import search
     from tabkernel_bridge.policy.files import Files
 
     try:

@@ -16,7 +16,7 @@ modal_dismiss() date_pick(t,iso) wait_for(t,state=)
 Look, cheapest first: find(phrase|list) read(t) read_all(t) extract_table(t) overview(t?) \
 snapshot(t?) screenshot(). evaluate(js,*args) paginate(css,table=True,path=) \
 compare_screenshot(path). diagnose() gives failed requests, and errors with source lines.
-smart.new_tab(url) or smart.tab(id) drives that tab.
+t2 = smart.new_tab(url) or smart.tab(id) drives that tab.
 Targets t: a ref (e3), text=Sign in, role=button[name='Save'], label=, hint=, CSS, (x,y); \
 chain with " >> ", pick with " >> nth=0". They see into frames and shadow DOM.
 An action waits for its element and for what it causes, and checks the value it set, so do not \

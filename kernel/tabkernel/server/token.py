@@ -6,8 +6,9 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from tabkernel.environment import variable
 from tabkernel.errors import SettingsError
-from tabkernel.settings import Settings, variable
+from tabkernel.settings import Settings
 from tabkernel.state.files import private_folder, write_private
 
 

@@ -20,16 +20,24 @@ from tabkernel.session.worker import Limits, Worker
 from tabkernel.settings import Settings, load_policy, load_proxy
 from tabkernel.state.files import private_folder
 from tabkernel.state.login import Login
-from tabkernel.state.pairing import connector
 from tabkernel.state.shipping import Shipping
 from tabkernel_bridge.calls.shared import Shared
 from tabkernel_bridge.chromium.launch import LaunchOptions
+from tabkernel_bridge.chromium.transport import Connector
 from tabkernel_bridge.commands.frameworks import NAMESPACES
 from tabkernel_bridge.core.registry import commands
 from tabkernel_bridge.dispatcher import Dispatcher
 
 _SECONDS_FOR_HISTORY = 2
 _MOST_READERS = 16
+
+
+def _connector(settings: Settings) -> Connector | None:
+    if not (settings.extension or settings.attach or settings.cdp_url):
+        return None
+    from tabkernel.state.pairing import connector  # It imports websockets, which is slow.
+
+    return connector(settings)
 
 
 class SessionCore:
@@ -49,7 +57,7 @@ class SessionCore:
             settings.browser_args,
             settings.headless,
             login.profile if login else None,
-            connector(settings),
+            _connector(settings),
         )
         self.shared = Shared(
             launch, settings.workspace, load_policy(settings), own_ports, settings.skill_paths

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from tabkernel.history.log import MOST_CHARACTERS
 from tabkernel.protocol import Answer, Command, Picture
-from tabkernel.reference import explain
+from tabkernel.reference.lookup import explain
 from tabkernel.session.activity import Activity
 from tabkernel.session.cell import CellEnd, Shown
 from tabkernel.session.core import SessionCore
@@ -186,6 +186,6 @@ class Host:
             outline=outline,
             first_look=await self._first_look(tab),
             printed=self._redact(self.output),
-            saw_pages=self._shared.browsers.setting.numbering.tabs > 0,
+            saw_pages=self._shared.browsers.was_used,
             redact=self._redact,
         )

@@ -8,19 +8,18 @@ import contextlib
 import hashlib
 import json
 import re
-import shutil
+import socket
 from pathlib import Path
 from typing import Any, NotRequired, TypedDict, cast
 
-import psutil
-
+from tabkernel.environment import home_folder, may_set
 from tabkernel.errors import SessionEnded, SessionError
 from tabkernel.framing import VERSION
-from tabkernel.settings import home_folder, unvalidated
 from tabkernel.state.files import SOCKET_FOLDER_PREFIX, private_folder, write_private
 
 NAME = r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}"
 NAME_VARIABLE = "TABKERNEL_SESSION_NAME"
+STARTS_BROWSER = "session_starts_browser"  # Passed as a setting is, though it is none.
 
 
 class Record(TypedDict):
@@ -64,6 +63,10 @@ def connection_file(name: str) -> Path:
 
 def guards() -> dict[str, str]:
     """The settings that a session must have, if it is to serve this caller."""
+    if not may_set("policy", "require_confinement", "proxy"):
+        return {}
+    from tabkernel.settings import unvalidated
+
     values, found = unvalidated(), {}
     if policy := values.get("policy"):
         found["policy"] = str(policy)
@@ -77,6 +80,8 @@ def guards() -> dict[str, str]:
 
 
 def announce(name: str, connection: dict[str, Any]) -> None:
+    import psutil
+
     process = psutil.Process()
     own = {"name": name, "pid": process.pid, "started": process.create_time(), "protocol": VERSION}
     file = connection_file(name)
@@ -84,7 +89,19 @@ def announce(name: str, connection: dict[str, Any]) -> None:
     write_private(file, json.dumps(connection | own | {"guards": guards()}).encode())
 
 
+def _listens(record: Record) -> bool:
+    with contextlib.suppress(OSError), socket.socket(socket.AF_UNIX) as probe:
+        probe.setblocking(False)
+        probe.connect(f"{record['ip']}-{record['shell_port']}")
+        return True
+    return False
+
+
 def is_alive(record: Record) -> bool:
+    if record["transport"] == "ipc" and _listens(record):  # That spares the import of psutil.
+        return True
+    import psutil
+
     try:
         process = psutil.Process(record["pid"])
         same = abs(process.create_time() - record["started"]) < 2  # The clock may have been set.
@@ -110,6 +127,8 @@ def clean_up(name: str) -> None:
     record = _record(name)
     if record and not is_alive(record):
         connection_file(name).unlink(missing_ok=True)
+        import shutil
+
         sockets = Path(record["ip"]).parent
         if sockets.name.startswith(SOCKET_FOLDER_PREFIX):
             shutil.rmtree(sockets, ignore_errors=True)

@@ -7,7 +7,7 @@ from typing import Literal
 
 from cryptography.fernet import Fernet
 
-from tabkernel.settings import home_folder
+from tabkernel.environment import home_folder
 from tabkernel.state.files import write_private
 
 Source = Literal["keyring", "file", "spare"]

@@ -5,8 +5,9 @@ import secrets
 
 from filelock import FileLock
 
+from tabkernel.environment import variable
 from tabkernel.errors import SettingsError
-from tabkernel.settings import Settings, variable
+from tabkernel.settings import Settings
 from tabkernel.state.files import private_folder, write_private
 from tabkernel_bridge.browser.attached.pairing import Pairing
 from tabkernel_bridge.browser.attached.ports import ActivePort, Address

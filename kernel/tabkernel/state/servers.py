@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import psutil
 
-from tabkernel.settings import home_folder
+from tabkernel.environment import home_folder
 from tabkernel.state.directory import is_alive
 from tabkernel.state.files import private_folder, write_private
 

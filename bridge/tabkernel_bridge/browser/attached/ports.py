@@ -13,7 +13,8 @@ from urllib.parse import urlsplit
 
 from websockets.exceptions import InvalidStatus, WebSocketException
 
-from tabkernel_bridge.chromium.transport import Transport, WebSocketTransport
+from tabkernel_bridge.chromium.transport import Transport
+from tabkernel_bridge.chromium.websocket import WebSocketTransport
 from tabkernel_bridge.core.errors import BrowserError
 
 _SECONDS_TO_ANSWER = 10

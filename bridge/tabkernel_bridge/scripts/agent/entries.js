@@ -41,6 +41,18 @@ export function repeatEntry() {
   if (entry) entry.wasLeft = false;
 }
 
+/** By language. Making a number format is slow. @type {Map<string, string>} */
+const decimalMarks = new Map();
+
+function decimalMark() {
+  const language = /^[a-z]{2,3}\b/i.exec(document.documentElement.lang)?.[0] ?? "";
+  if (!decimalMarks.has(language)) {
+    const format = Intl.NumberFormat(Intl.NumberFormat.supportedLocalesOf(language || []));
+    decimalMarks.set(language, format.format(0.5)[1]);
+  }
+  return decimalMarks.get(language);
+}
+
 /** @param {Element} field */
 export function readField(field) {
   const [kind, editor] = [kindOf(field), codeEditorOf(field)];
@@ -49,13 +61,7 @@ export function readField(field) {
   const maxLength = "maxLength" in field ? Number(field.maxLength) : -1;
   const { sawInput, beforeLeaving = value } = entry ?? {};
   const changedOnLeaving = beforeLeaving !== value;
-  const decimal = /^\d*$/.test(value ?? "")
-    ? "."
-    : Intl.NumberFormat(
-        Intl.NumberFormat.supportedLocalesOf(
-          /^[a-z]{2,3}\b/i.exec(document.documentElement.lang)?.[0] ?? [],
-        ),
-      ).format(0.5)[1];
+  const decimal = /^\d*$/.test(value ?? "") ? "." : decimalMark();
   return {
     value,
     maxLength,

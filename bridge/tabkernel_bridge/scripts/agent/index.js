@@ -22,7 +22,7 @@ import {
   parentOf,
 } from "./dom.js";
 import { DRAGGING } from "./dragging.js";
-import { leaveField, currentField, readField, watchEntries } from "./entries.js";
+import { changedOnLeaving, leaveField, currentField, readField, watchEntries } from "./entries.js";
 import { optionsOf } from "./fields.js";
 import { FORM_INPUT } from "./form_input.js";
 import { FREEZING, prepareFreezing } from "./freeze.js";
@@ -75,13 +75,16 @@ const METHODS = {
   ...TABLES,
   ...UPLOADS,
   ...WIDGETS,
-  /** @param {Search} search */
-  count(search) {
+  /**
+   * @param {Search} search
+   * @param {[string, ...any[]]} [next] the call that a sole match would get, to save a round trip
+   */
+  async count(search, next) {
     const { rank, elements, frames } = runSearch(search);
     const visible = elements.filter(isUsable);
     const first = visible[0] ?? elements[0];
     const alone = (visible.length || elements.length) === 1;
-    return {
+    const counted = {
       rank,
       total: elements.length,
       visible: visible.length,
@@ -89,6 +92,8 @@ const METHODS = {
       frames,
       record: search.records && alone ? recordOf(first, search.records === "reading") : null,
     };
+    if (!next || visible.length !== 1) return counted;
+    return { ...counted, next: await METHODS[next[0]](counted.first, ...next.slice(1)) };
   },
   /** The matches that are neither inert nor behind a modal dialog. @param {Search} search */
   liveMatches(search) {
@@ -230,13 +235,19 @@ const METHODS = {
   async settle(limitMs, needsFrame, checksField) {
     const deadline = performance.now() + limitMs;
     let result = await settle(limitMs, needsFrame);
+    const left = changedOnLeaving();
     if (checksField && !result.pending.length && (await leaveField())) {
-      const { left, busy } = result;
+      const { busy } = result;
       result = await settle(deadline - performance.now(), false);
-      result = { ...result, left: left ?? result.left, busy: busy || result.busy };
+      result = { ...result, busy: busy || result.busy };
     }
-    const field = checksField && currentField();
-    return { ...result, field: field && readField(field) };
+    const [reported, field] = [report(), checksField && currentField()];
+    return {
+      ...result,
+      ...reported,
+      left: left ?? reported.left,
+      field: field && readField(field),
+    };
   },
   report,
   end() {

@@ -61,7 +61,7 @@ export const PICTURES_COMPARED = {
       const isMoving =
         animation.playState === "running" && animation.timeline === document.timeline;
       return isMoving && target && isVisible(target)
-        ? [{ handle: handleOf(target), edges: sweptBy(animation) }]
+        ? [{ handle: handleOf(target), element: markupAndWords(target), edges: sweptBy(animation) }]
         : [];
     }),
     fields: allIn(document, "input, textarea, [contenteditable]")

@@ -143,7 +143,7 @@ function unfinished() {
 export async function settle(limitMs, needsFrame) {
   const deadline = performance.now() + limitMs;
   const progressAtStart = seen.progress;
-  if (!runsScripts()) return { ...report(), pending: [], busy: false };
+  if (!runsScripts()) return { pending: [], busy: false };
   frameWanted ||= needsFrame;
   for (;;) {
     const scrolled = scrolling.count !== seen.scrolls && performance.now() - begunAt < SCROLLING_MS;
@@ -166,7 +166,7 @@ export async function settle(limitMs, needsFrame) {
       const streaming = !quiet && (awaitedStreams().length > 0 || tell("answering?"));
       const written = streaming && answerTarget();
       const busy = progress !== progressAtStart;
-      return { ...report(), pending, busy, streaming, written: written ? handleOf(written) : 0 };
+      return { pending, busy, streaming, written: written ? handleOf(written) : 0 };
     }
     if (pending.length) await progressWithin(Math.min(leftMs, recheckMs));
   }

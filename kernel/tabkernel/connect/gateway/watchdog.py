@@ -11,6 +11,7 @@ import sys
 from typing import NamedTuple
 
 from tabkernel import interpreter
+from tabkernel.environment import home_folder
 
 _SECONDS_TO_CLEAN_UP = 60
 
@@ -44,11 +45,11 @@ async def _clean_up(orphan: Orphan) -> None:
     from jupyter_client.jsonutil import json_default
     from jupyter_client.session import Session as Signer
 
-    from tabkernel import framing, settings
+    from tabkernel import framing
     from tabkernel.connect.gateway.kernels import Gateway
     from tabkernel.protocol import Cancel
 
-    gateway = Gateway(orphan.url, orphan.token, settings.home_folder())
+    gateway = Gateway(orphan.url, orphan.token, home_folder())
     if not await gateway.attach(orphan.kernel_id):
         return
     if not orphan.client:

@@ -13,7 +13,7 @@ from pydantic import BaseModel
 
 from tabkernel import protocol
 from tabkernel.framing import JupyterMessage
-from tabkernel.reference import explain
+from tabkernel.reference.lookup import explain
 from tabkernel.session.core import SessionCore
 from tabkernel.session.host import Host
 from tabkernel.session.replies.report import Sink

@@ -11,6 +11,7 @@ from typing import Any, ClassVar, cast
 import ipykernel
 
 from tabkernel import framing, settings
+from tabkernel.environment import variable
 from tabkernel.errors import SettingsError
 from tabkernel.framing import JupyterMessage
 from tabkernel.protocol import (
@@ -61,8 +62,11 @@ class SessionKernel(SharedKernel):
     def begin_session(self, own_ports: frozenset[int], loop: asyncio.AbstractEventLoop) -> None:
         self._own_ports, self.main_loop = own_ports, loop
         with contextlib.suppress(SettingsError):  # Each request tries them again, and reports it.
-            if keeper := self._opened(remote=False).keeper:
-                self._keeping = loop.create_task(keeper.keep())
+            core = self._opened(remote=False)
+            if core.keeper:
+                self._keeping = loop.create_task(core.keeper.keep())
+            elif os.environ.pop(variable(directory.STARTS_BROWSER), None):
+                self._starting = loop.create_task(core.shared.browsers.start_early())
         RequestMessage.model_rebuild()  # Now, and not during the first request.
 
     def end_session(self) -> None:
