@@ -6,6 +6,7 @@ import re
 import subprocess
 import sys
 from pathlib import Path
+from typing import get_args
 
 import nbclient
 import nbformat
@@ -13,6 +14,7 @@ import pytest
 import yaml
 
 from tabkernel.demo.shop import Shop
+from tabkernel_bridge.core.errors import ErrorCode
 from tests.support.programs import free_port, listening
 from tests.support.servers import COMMAND, Shell
 
@@ -25,6 +27,12 @@ TUTORIALS = {
     "3-compare-two-sites": "has more faults",
     "4-record-and-replay": "Order 1032 was placed.",
     "5-from-a-login-to-a-chart": "image/png",
+}
+# The newest order after each walk-through: nothing was left out, and nothing was ordered twice.
+WALK_THROUGHS = {
+    "tutorial-agent.md": [1030, "Desk lamp", "3", "2027-03-01"],
+    "tutorial-skill.md": [1032, "Whiteboard", "1", "2027-03-03"],
+    "tutorial-pandas.md": [1029, "Notebook", 5, "2027-01-29"],
 }
 # Defines a command, so it is neither a cell nor a program.
 SAMPLE_COMMAND = """
@@ -61,6 +69,7 @@ def test_the_examples_run(page, tmp_path):
             "PATH": f"{Path(COMMAND).parent}:{os.environ['PATH']}",
             "no_proxy": "127.0.0.1",
         }
+        printed = ""
         for language, code in blocks(page, "sh", "python"):
             if ":3001" in code:
                 stack.enter_context(
@@ -71,6 +80,12 @@ def test_the_examples_run(page, tmp_path):
                 command_for(language, code), env=env, cwd=tmp_path, capture_output=True, text=True
             )
             assert done.returncode == 0, f"{code}\n{done.stdout}\n{done.stderr}"
+            printed += done.stdout + done.stderr
+    if page.name in WALK_THROUGHS:
+        assert shop.orders[0] == WALK_THROUGHS[page.name]
+        for _, shown in blocks(page, "text"):
+            for line in shown.splitlines():
+                assert line in printed, printed
 
 
 def test_the_sample_files_can_be_read(tmp_path):
@@ -78,7 +93,7 @@ def test_the_sample_files_can_be_read(tmp_path):
     (tmp_path / "policy.toml").write_text(policy)
     done = Shell(tmp_path, policy=tmp_path / "policy.toml")("exec", "-c", "smart.evaluate('1')")
     assert "policy_denied" in done.stderr
-    ((_, manifests),) = blocks(ROOT / "docs/scale.md", "yaml")
+    ((_, manifests),) = blocks(ROOT / "docs/gateways.md", "yaml")
     assert [each["kind"] for each in yaml.safe_load_all(manifests)] == ["StatefulSet", "Service"]
 
 
@@ -91,6 +106,16 @@ def test_links_lead_somewhere():
                 headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.M)
                 anchors = [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings]
                 assert anchor in anchors, (page.name, anchor)
+
+
+def test_the_readme_lists_every_page():
+    readme = PAGES[0].read_text()
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
+
+
+def test_troubleshooting_explains_every_error_code():
+    page = (ROOT / "docs/troubleshooting.md").read_text()
+    assert [code for code in get_args(ErrorCode) if f"`{code}" not in page] == []
 
 
 @pytest.mark.parametrize("file", sorted(ROOT.glob("notebooks/*.ipynb")), ids=lambda file: file.stem)
