@@ -98,7 +98,7 @@ def _listens(record: Record) -> bool:
 
 
 def is_alive(record: Record) -> bool:
-    if record["transport"] == "ipc" and _listens(record):  # That spares the import of psutil.
+    if record.get("transport") == "ipc" and _listens(record):  # That spares the import of psutil.
         return True
     import psutil
 
