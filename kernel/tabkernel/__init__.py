@@ -1,4 +1,4 @@
-"""A persistent, confined Python kernel that drives a real Chromium.
+"""A persistent, sandboxed Python kernel that drives a real Chromium.
 
 The names in `__all__` are the Python API. Every module is internal.
 """

@@ -76,18 +76,18 @@ async def test_a_checkpoint_is_passed_by_its_link_and_the_password_is_kept_nowhe
 async def test_the_agent_waits_while_a_person_has_control(api, person, site):
     await person.takes_over()
     held = in_background(api, "seen = smart.read('#s')\nsmart.fill('#text', 'agent')")
-    await person.sees("text=Waiting for a person")
+    await person.sees("text=Waiting for you")
     assert (await person.page.read("#running-code mark")).strip() == "smart.fill('#text', 'agent')"
     await person.finds_it_accessible("live")
     assert api.get("/sessions/work/live", viewer="other")["control"] == "another"
     assert not held.done()
     await person.clicks("role=button[name='Give back']")
-    assert (await held)["ok"] and "A person had taken over" in held.result()["text"]
+    assert (await held)["ok"] and "The user had taken over" in held.result()["text"]
 
     held = in_background(api, "smart.click('#later', timeout=170_000)")
     await person.sees("text=at click on line 1")
     await person.takes_over()
-    await person.sees("text=Waiting for a person")
+    await person.sees("text=Waiting for you")
     await person.clicks_in_tab(*PASSWORD)
     await person.presses("Enter")
     await person.sees("#address:has-text('/home')")
@@ -99,7 +99,7 @@ async def test_stop(api, person):
     running = in_background(api, "kept = 1\nsmart.wait_for('#never', timeout=170_000)")
     await person.sees("text=at wait_for on line 2")
     await person.clicks("role=button[name=Stop]")
-    assert "A person stopped this" in (await running)["text"]
+    assert "The user stopped this" in (await running)["text"]
     assert api.cell("assert kept == 1", "work")["ok"]
 
 

@@ -11,7 +11,7 @@ LEASE_SECONDS = 75
 # Less than a cell's default limit, so that the agent gets this error and not a bare timeout.
 HOLD_SECONDS = 40
 _LOOK_SECONDS = 0.05
-HELD = "A person had taken over the browser, and the agent's actions waited for them."
+HELD = "The user had taken over the browser, and the agent's actions waited for them."
 
 
 class Control:
@@ -48,7 +48,7 @@ class Control:
                 if time.monotonic() > deadline:
                     raise BrowserError(
                         "timeout",
-                        "A person has taken over the browser, so nothing was done.",
+                        "The user has taken over the browser, so nothing was done.",
                         "Call again to go on waiting, or ask them to give control back.",
                     )
                 await asyncio.sleep(_LOOK_SECONDS)
@@ -57,6 +57,6 @@ class Control:
         if place() != before:
             raise BrowserError(
                 "action_error",
-                "A person took over the browser and went to another page, so nothing was done.",
+                "The user took over the browser and went to another page, so nothing was done.",
                 "They have given it back. Look at the page, then go on.",
             )

@@ -32,8 +32,8 @@ async def get_clipboard(call: Call) -> Params:
     """Return the clipboard's `text`, as after a click on a Copy button."""
     if not (call.browser.chromium or call.shared.policy.clipboard):
         raise denied(
-            "In a person's own browser, the clipboard is theirs.",
-            "They can allow it with clipboard = true in the policy file.",
+            "Reading the clipboard of the user's own browser is not allowed.",
+            "The user can allow it with clipboard = true in the policy file.",
         )
     return {"text": await _edit(call, "", "paste")}
 

@@ -49,7 +49,7 @@ async def ping(call: Call) -> Params:
     example='bridge.send("disconnect_tab")',
 )
 async def disconnect_tab(call: Call) -> Params:
-    """Let go of the browser: tabkernel's own ends, a person's stays as it is."""
+    """Disconnect. A browser that tabkernel started closes, and the user's own stays open."""
     call.allow(10)
     await call.shared.browsers.close()
     return await get_connection_status(call)

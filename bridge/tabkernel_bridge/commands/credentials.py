@@ -125,7 +125,7 @@ async def _at_each_origin(
 async def export_storage_state(call: Call, path: str) -> Params:
     """Save the context's cookies, and the local storage of the origins it visited, for Playwright.
 
-    The file opens those logins, so only you can read it. Of a person's own browser, it has only
+    The file holds logins, so only its owner can read it. From the user's own browser, it has only
     the cookies of those origins.
     """
     browser, policy = call.browser, call.shared.policy
@@ -182,7 +182,7 @@ def _read_state(file: Path) -> _State:
 async def import_storage_state(call: Call, path: str) -> Params:
     """Add the cookies and local storage of a Playwright storage state. Reload the page after.
 
-    `skipped` names what the browser or the policy turned down, and IndexedDB.
+    `skipped` names what the browser or the policy refused, and IndexedDB.
     """
     return await load_state(call, call.browser.files.to_upload(path))
 

@@ -46,7 +46,7 @@ _NOTHING = (
 async def diagnose(call: Call) -> str:
     """Say why the last action or load did not work, in a dozen lines at most.
 
-    It lists the validation messages and error banners on show in any frame, and the failed
+    It lists the visible validation messages and error banners of any frame, and the failed
     requests, with the start of their bodies, and console errors since then.
     """
     # Each source is read only if the policy allows the command that shows all of it.

@@ -117,7 +117,7 @@ async def set_geolocation(
     if "permissions" not in call.browser.lacks:
         await call.browser.set_permission(call.tab, "geolocation", True)
     else:
-        call.tab.warn("The page gets this position only once the person has allowed it to ask.")
+        call.tab.warn("The page gets this position only once the user has allowed it to ask.")
     return position
 
 

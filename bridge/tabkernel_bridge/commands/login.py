@@ -54,7 +54,7 @@ async def login(
             ).strip(". ")
         )
 
-    remedy = "Check the page and the user's name, or have a person log in: smart.checkpoint()."
+    remedy = "Check the page and the user name, or ask the user to log in: smart.checkpoint()."
     name_field, field = await eventually(call, lambda: form(False), remedy, "element_not_found")
     if first := name_field or field:  # A replay looks for it, to tell whether it is logged in.
         await note_target(call, None, first)
@@ -83,7 +83,9 @@ async def login(
             raise BrowserError("action_error", f"The login failed: {found['complaint']!r}", remedy)
         if still_asked or success_selector or (call.tab.traffic.status or 0) >= 400:
             raise Obstacle(
-                "The login form is still there" if still_asked else "The login was not confirmed"
+                "The login failed: its form is still shown"
+                if still_asked
+                else "The login was not confirmed"
             )
 
     await eventually(call, is_in, remedy)

@@ -77,7 +77,7 @@ async def navigate(
     outcome = await _navigation(call, go)
     if wait_loaded and not await _until_loaded(call):
         outcome["settled"] = False
-        outcome["warnings"].append(f"A spinner is still on show after {call.timeout:g} ms.")
+        outcome["warnings"].append(f"A spinner is still visible after {call.timeout:g} ms.")
     wall = await wall_of(tab) if outcome["settled"] else None
     if wall and not is_login_address(url) and not tab.quiet:
         call.remarks.note(f"{wall['reason']} {wall['suggestion']}", f"wall:{wall['kind']}")

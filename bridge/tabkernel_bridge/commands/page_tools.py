@@ -79,6 +79,8 @@ async def call_page_tool(call: Call, name: str, arguments: dict[str, Any] | None
             message = f"The tool {name} failed: {thrown or answer.get('errorText') or 'cancelled'}"
             raise BrowserError("script_error", message[:2000], "Check its input_schema.")
         if not answer:
-            tab.warn(f"The page moved on, or opened a dialog, before the tool {name} had answered.")
+            tab.warn(
+                f"The page navigated, or opened a dialog, before the tool {name} had answered."
+            )
         await action.settle()
     return action.outcome | {"result": answer and answer.get("output")}

@@ -26,7 +26,7 @@ def _link(call: Call) -> str | None:
         return link
     raise BrowserError(
         "no_display",
-        "A person is needed, but there is no display to show the browser on.",
+        "The user has to act in the browser, but there is no display to show it on.",
         "Have them run `tabkernel serve`, and call again to get a link to a live view. On a "
         "desktop, a window opens instead.",
     )
@@ -52,10 +52,10 @@ async def checkpoint(
     message: str = "",
     cancel: bool = False,
 ) -> Params:
-    """Show the browser to a person, for a login or a CAPTCHA, and wait for them.
+    """Show the browser to the user, for a login or a CAPTCHA, and wait for them.
 
     It ends when the address holds `url`, `selector` is visible or `cookie` is set; without any of
-    these, when the wall is gone; or when they close the window. `status` is then "done". If it is
+    these, when that page is gone; or when they close the window. `status` is then "done". If it is
     "waiting", call again. Without a display, pass its `live_view` link on to them.
     """
     shared, success = call.shared, Success(url, selector, cookie)

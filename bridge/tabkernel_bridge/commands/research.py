@@ -135,7 +135,7 @@ async def add_finding(
     method: Words,
     dimension: Words | None = None,
 ) -> Params:
-    """Keep a finding. If that page had a gap in that dimension, the confidence is lowered."""
+    """Keep a finding. Its confidence is lowered if `gaps` named that page and dimension."""
     if "Secret(" in repr(evidence) and not isinstance(evidence, str):
         raise BrowserError("invalid_argument", "A secret is no evidence.", "Leave it out.")
     topic = dimension and dimension.lower().replace("_", "-")

@@ -215,9 +215,9 @@ async def cdp(call: Call, method: str, params: dict[str, Any] | None = None) -> 
             f"Use a command for it. The raw methods are: {', '.join(RAW_METHODS.split())}.",
         )
     if not call.browser.chromium and method.startswith(("Network.clearBrowser", "Page.bringTo")):
-        raise denied(f"{method} would reach beyond this tab, in a person's browser.")
+        raise denied(f"{method} would reach beyond this tab, in the user's browser.")
     try:
         return await call.tab.session.send_raw(method, params)
     except (CdpError, TypeError, ValueError) as error:
-        message = f"{method} was turned down: {error}"
+        message = f"{method} was refused: {error}"
         raise BrowserError("invalid_argument", message, "Check the method's parameters.") from None

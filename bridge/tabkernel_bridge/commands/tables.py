@@ -99,7 +99,7 @@ async def extract_table(
     """Return the `columns` and `rows` of a table, grid or card list, each row a dict of text.
 
     A virtual grid is scrolled through. `truncated` says that there is more, `total_rows` in all,
-    and `truncated_reason` why. `hidden_columns` names those not on show. `path` also writes a
+    and `truncated_reason` why. `hidden_columns` names the invisible ones. `path` also writes a
     .csv, .tsv or .json file.
     """
     write = table_writer(path) if path else None

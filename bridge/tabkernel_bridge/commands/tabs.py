@@ -56,7 +56,7 @@ async def activate(tab: Tab) -> Params:
 async def connect_tab(call: Call, url: str | None = None, tab_id: str | None = None) -> Params:
     """Make a tab the active one: that with this id, one that is at this URL, or a new one.
 
-    A tab that is already at the URL is not reloaded. In a person's browser, only tabs that were
+    A tab that is already at the URL is not reloaded. In the user's browser, only tabs that were
     connected to or that tabkernel opened can be used.
     """
     browser = call.browser
@@ -136,7 +136,7 @@ async def get_tab(call: Call, tab_id: str) -> Params:
 async def list_tabs(call: Call) -> list[Params]:
     """List the tabs, oldest first, each with `id`, `url`, `title` and `active`.
 
-    A person's own tabs follow, with `connected` false until `connect_tab` has chosen them.
+    The user's own tabs follow, with `connected` false until `connect_tab` has chosen them.
     """
     ours = [await tab.describe() for tab in call.browser.listed_tabs()]
     return ours + await call.browser.other_tabs()
@@ -178,9 +178,7 @@ async def close_tab(call: Call) -> Params:
     """Close the active tab, or `tab_id`, without asking the page. Returns `closed` and `active`."""
     browser, tab = call.browser, call.tab
     if tab.is_persons:
-        raise denied(
-            f"Tab {tab.id} is the person's own.", "Leave it open, or ask them to close it."
-        )
+        raise denied(f"Tab {tab.id} is the user's own.", "Leave it open, or ask them to close it.")
     # A visible browser would exit with its last tab.
     if len(browser.listed_tabs()) == 1 and not await browser.other_tabs():
         await browser.open_tab({})

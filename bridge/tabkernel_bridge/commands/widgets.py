@@ -127,7 +127,7 @@ async def modal_dismiss(call: Call, accept: bool = False, target: Target | None 
     try:
         overlay = await (keep_trying(call, find) if target is None else element_for(call, target))
     except (Obstacle, Moved):
-        call.tab.warn("No dialog, overlay or banner was on show.")
+        call.tab.warn("No dialog, overlay or banner was visible.")
         return call.joined(dismissed=False, button=None)
     button, found = await _answer_in(overlay, accept)
     says = found["says"]

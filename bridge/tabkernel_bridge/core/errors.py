@@ -65,7 +65,7 @@ def letters(text: str) -> str:
 
 
 def denied(message: str, suggestion: str = "") -> BrowserError:
-    default = "Do the task another way. Only the person who runs tabkernel can change the policy."
+    default = "Do the task another way. Only the user who runs tabkernel can change the policy."
     return BrowserError("policy_denied", message, suggestion or default)
 
 

@@ -159,7 +159,7 @@ def _from_keyring(name: str) -> str:
         raise BrowserError(
             "invalid_argument",
             f"There is no secret named {name}.{absent}",
-            "On the session's machine, a person runs `keyring set tabkernel <NAME>`, or sets "
-            "TABKERNEL_SECRET_<NAME> before the session starts.",
+            "Ask the user to set the environment variable TABKERNEL_SECRET_<NAME> before the "
+            "session starts, or to run `keyring set tabkernel <NAME>` on its machine.",
         )
     return value

@@ -244,7 +244,7 @@ class Chooser:
             await self._close()
         if not (held := await self._held()):
             self.call.tab.warn(
-                f"The choice of {listing(labels)} could not be checked, because the page moved on."
+                f"The choice of {listing(labels)} could not be checked, because the page changed."
             )
             return labels
         values = marked or [] if self.parts["is_list"] else self._values(held)

@@ -28,13 +28,13 @@ _BLOCKED_WORDS = re.compile(
 )
 SUGGESTIONS = {
     "login": (
-        "Log in with smart.login(user, secret(NAME)), or have a person do it: smart.checkpoint()."
+        "Log in with smart.login(user, secret(NAME)), or ask the user to: smart.checkpoint()."
     ),
     "http_auth": (
         'bridge.send("set_http_credentials", origin=..., username=..., password=secret(NAME)).'
     ),
-    "bot_check": "A person has to pass it: smart.checkpoint().",
-    "blocked": "Wait and try again, or have a person look: smart.checkpoint().",
+    "bot_check": "The user has to solve it: smart.checkpoint().",
+    "blocked": "Wait and try again, or ask the user to look: smart.checkpoint().",
     "empty": 'Check bridge.send("get_console_logs"), or wait for its content with smart.wait_for.',
 }
 

@@ -293,7 +293,7 @@ class Smart:
     def check(self, target: str | Sequence[float], checked: bool = True, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
         "Set a checkbox, radio button or switch. It is clicked only if it needs to change."
     def checkpoint(self, url: str | None = None, selector: str | None = None, cookie: str | None = None, message: str = '', cancel: bool = False, *, timeout: float = 45000) -> dict[str, Any]:
-        "Show the browser to a person, for a login or a CAPTCHA, and wait for them."
+        "Show the browser to the user, for a login or a CAPTCHA, and wait for them."
     def clear_findings(self, *, timeout: float = 5000) -> dict[str, Any]:
         "Forget the session's findings, and say how many were `cleared`."
     def click(self, target: str | Sequence[float], button: Literal["left", "right", "middle"] = 'left', click_count: int = 1, modifiers: Sequence[str] | None = None, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
@@ -333,7 +333,7 @@ class Smart:
     def find(self, query: str | Sequence[str], *, timeout: float = 15000, tab_id: str | None = None) -> str:
         "Return the full snapshot's lines that hold the phrase, or one of several."
     def finding(self, claim: str, evidence: str | Sequence[Any] | Mapping[str, Any], source_url: str, confidence: Literal["high", "medium", "low"], method: str, dimension: str | None = None, *, timeout: float = 5000) -> dict[str, Any]:
-        "Keep a finding. If that page had a gap in that dimension, the confidence is lowered."
+        "Keep a finding. Its confidence is lowered if `gaps` named that page and dimension."
     def findings(self, *, timeout: float = 5000) -> list[dict[str, Any]]:
         "List the session's findings."
     def form_fill(self, fields: Mapping[str, Any], submit: bool = False, submit_text: str | None = None, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
@@ -514,7 +514,7 @@ class AsyncSmart:
     async def check(self, target: str | Sequence[float], checked: bool = True, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
         "Set a checkbox, radio button or switch. It is clicked only if it needs to change."
     async def checkpoint(self, url: str | None = None, selector: str | None = None, cookie: str | None = None, message: str = '', cancel: bool = False, *, timeout: float = 45000) -> dict[str, Any]:
-        "Show the browser to a person, for a login or a CAPTCHA, and wait for them."
+        "Show the browser to the user, for a login or a CAPTCHA, and wait for them."
     async def clear_findings(self, *, timeout: float = 5000) -> dict[str, Any]:
         "Forget the session's findings, and say how many were `cleared`."
     async def click(self, target: str | Sequence[float], button: Literal["left", "right", "middle"] = 'left', click_count: int = 1, modifiers: Sequence[str] | None = None, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
@@ -554,7 +554,7 @@ class AsyncSmart:
     async def find(self, query: str | Sequence[str], *, timeout: float = 15000, tab_id: str | None = None) -> str:
         "Return the full snapshot's lines that hold the phrase, or one of several."
     async def finding(self, claim: str, evidence: str | Sequence[Any] | Mapping[str, Any], source_url: str, confidence: Literal["high", "medium", "low"], method: str, dimension: str | None = None, *, timeout: float = 5000) -> dict[str, Any]:
-        "Keep a finding. If that page had a gap in that dimension, the confidence is lowered."
+        "Keep a finding. Its confidence is lowered if `gaps` named that page and dimension."
     async def findings(self, *, timeout: float = 5000) -> list[dict[str, Any]]:
         "List the session's findings."
     async def form_fill(self, fields: Mapping[str, Any], submit: bool = False, submit_text: str | None = None, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:

@@ -71,7 +71,9 @@ async def _session() -> AsyncIterator[Finding]:
             yield Finding("cell", "fault", reply.error_message, "Correct that, and run this again.")
         if gaps := (await session.request(Status())).gaps:
             remedy = _TO_CONFINE.get(sys.platform, _TO_CONFINE["linux"])
-            yield Finding("confinement", "note", f"partial: open are {', '.join(gaps)}", remedy)
+            yield Finding(
+                "confinement", "note", f"incomplete: it does not restrict {', '.join(gaps)}", remedy
+            )
         elif gaps is not None:
             yield Finding("confinement", "ok", "full: files, network, programs, signals and memory")
         yield await _browser(session)

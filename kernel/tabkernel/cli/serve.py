@@ -25,7 +25,7 @@ def _directions(chosen: settings.Settings, port: int, token: str) -> str:
     source = "the token setting" if chosen.token else token_file(chosen)
     return (
         f"tabkernel is serving on {origin}\n"
-        f"  The page   {origin}/{key}\n"
+        f"  Web UI     {origin}/{key}\n"
         f"  MCP        {origin}/mcp\n"
         f"  REST       {origin}/api/v1, described at /openapi.json\n"
         f"Send `Authorization: Bearer TOKEN`. The token is in {source}"

@@ -24,7 +24,7 @@ def _shop() -> "Shop":
     example='smart.navigate(bridge.send("serve_demo")["url"])',
 )
 async def serve_demo(call: Call) -> dict[str, str]:
-    """Serve a small shop on loopback, to try things on. Returns its `url`, and a `rival`'s.
+    """Serve a small shop on localhost, to try things on. Returns its `url`, and a `rival`'s.
 
     Sign in as demo@example.com, with the password lamp-light.
     """

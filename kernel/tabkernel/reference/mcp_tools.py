@@ -23,7 +23,7 @@ An action waits for its element and for what it causes, and checks the value it 
 sleep or read back. Its warnings and events, such as downloads, always reach you. Do many steps \
 per call, and print only what you need.
 Failures raise BrowserError (.code). Times are ms. secret("NAME") fills a stored password. \
-checkpoint() asks a person to log in.
+checkpoint() asks the user to log in.
 For more (audits, network, dialogs), use search, then bridge.send(type, **args).
 To repeat a task, run it as a function, then compile_recording(fn, name); smart.run_skill(name, \
 params) replays it.

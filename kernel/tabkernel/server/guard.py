@@ -74,9 +74,13 @@ def _refusal(scope: Scope) -> Refusal | None:
     headers, path = Headers(scope=scope), scope["path"]
     host = headers.get("host", "")
     if not _LOOPBACK.fullmatch(host):
-        return Refusal("policy_denied", "The Host is not loopback.", "Use 127.0.0.1 or localhost.")
+        return Refusal(
+            "policy_denied", "The Host header is not local.", "Use 127.0.0.1 or localhost."
+        )
     if headers.get("origin", f"http://{host}").lower() != f"http://{host}".lower():
-        return Refusal("policy_denied", "Another Origin may not call.", "Call it from a program.")
+        return Refusal(
+            "policy_denied", "Cross-origin calls are refused.", "Call it from a program."
+        )
     has_ticket = TICKET_HEADER in headers and _OPEN_WITH_TICKET.fullmatch(path)
     if not (scope["has_token"] or has_ticket or _OPEN.fullmatch(path)):
         return Refusal(

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-STOPPED = "A person stopped this in the live view. Ask them before you go on."
+STOPPED = "The user stopped this in the live view. Ask them before you go on."
 
 
 @dataclass

@@ -100,7 +100,7 @@ _ALTERNATIVES = {
     ),
     "bs4 lxml": "Use smart.read_all(selector), smart.evaluate(js) or html.parser.",
     "pandas numpy scipy matplotlib openpyxl": (
-        "A person can allow it with the setting packages, as in TABKERNEL_PACKAGES=pandas,numpy. "
+        "The user can allow it with the setting packages, as in TABKERNEL_PACKAGES=pandas,numpy. "
         "Until then, use lists of dicts with csv, statistics and collections."
     ),
     "pickle marshal shelve": "Variables persist between cells. To store data, use json.",

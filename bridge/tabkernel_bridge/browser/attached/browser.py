@@ -100,7 +100,7 @@ class AttachedBrowser(Browser):
                 raise BrowserError(
                     "page_unresponsive",
                     f"Tab {tab_id} does not answer. It may be discarded, or behind a dialog.",
-                    "Ask the person to click on it, or open its address with smart.new_tab(url).",
+                    "Ask the user to click on it, or open its address with smart.new_tab(url).",
                 ) from None
             self._ids = {target: each for target, each in self._ids.items() if each != tab_id}
             return tab
@@ -109,7 +109,7 @@ class AttachedBrowser(Browser):
         if tab_id not in self.tabs and tab_id in self._ids.values():
             raise BrowserError(
                 "invalid_argument",
-                f"Tab {tab_id} is the person's own, and has not been connected to.",
+                f"Tab {tab_id} is the user's own, and has not been connected to.",
                 'Choose it first, with bridge.send("connect_tab", tab_id=...).',
             )
         return super().tab_by_id(tab_id)

@@ -81,7 +81,7 @@ class ActivePort:
             raise BrowserError(
                 "browser_not_found",
                 f"The system does not let tabkernel read {unreadable}.",
-                "On macOS, the person gives the terminal or the MCP client Full Disk Access, under "
+                "On macOS, give the terminal or the MCP client Full Disk Access, under "
                 "Privacy & Security. `tabkernel extension` is another way.",
             )
         message = "No running browser has remote debugging switched on."
@@ -92,7 +92,7 @@ def _not_approved(fate: str) -> BrowserError:
     return BrowserError(
         "browser_not_found",
         f"The browser's question about remote debugging {fate}.",
-        "Ask the person to choose Allow in their browser, then call again.",
+        "Ask the user to choose Allow in their browser, then call again.",
     )
 
 

@@ -28,7 +28,7 @@ _SECONDS_TO_PROVE = 5
 _SECONDS_OF_SILENCE = 40  # It sends a heartbeat every 15 s.
 _DISCONNECTED_BY_PERSON = 4000
 _QUIET = logging.Logger("extension link", logging.CRITICAL)  # Strangers are no news.
-_CHECK_IT = "Have the person look at the extension's popup. `tabkernel extension` has the steps."
+_CHECK_IT = "Ask the user to check the extension's popup. `tabkernel extension` has the steps."
 
 
 @dataclass

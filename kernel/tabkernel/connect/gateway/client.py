@@ -38,7 +38,7 @@ class GatewayClient(SessionClient):
         if chosen.policy or chosen.require_confinement:
             raise SessionError(
                 "policy_denied",
-                "A policy or confinement is asked for, but a gateway's sessions have its settings.",
+                "A gateway's sessions use its own policy and sandbox settings, not yours.",
                 "Set it on the gateway's machine, and not here.",
             )
         self.gateway = Gateway(url, chosen.gateway_token, chosen.home)

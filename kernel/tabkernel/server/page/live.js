@@ -38,7 +38,7 @@ function drawActivity(running) {
   byId("stop").disabled = !running;
   const { code = "", line = 0, step, seconds } = running ?? {};
   const at = step ? `, at ${step}${line ? ` on line ${line}` : ""}` : "";
-  const state = live.view.held ? "Waiting for a person" : `Running for ${seconds} s`;
+  const state = live.view.held ? "Waiting for you" : `Running for ${seconds} s`;
   say("step", running ? state + at : "Nothing is running.");
   redraw(byId("running-code"), [code, line], () => {
     queueMicrotask(() => showMarkedLine(byId("running-code")));

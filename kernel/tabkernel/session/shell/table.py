@@ -48,17 +48,20 @@ _SUCCESS = {
 _GOTO = {
     "ensure_auth": (
         _SWITCH,
-        "at a login wall, wait for a person to log in, then load the URL again",
+        "on a login page, wait for you to log in, then load the URL again",
     ),
     "auth_wall_detect": (
         _SWITCH,
-        "--no-auth-wall-detect: neither report a login wall nor open a checkpoint",
+        "--no-auth-wall-detect: neither report a login page nor open a window for you to log in",
     ),
     "content_block_detect": (
         _SWITCH,
         "--no-content-block-detect: likewise for bot checks and blocked content",
     ),
-    "auto_recover": (_SWITCH, "--no-auto-recover: report walls, but open no visible browser"),
+    "auto_recover": (
+        _SWITCH,
+        "--no-auto-recover: report login and block pages, but open no visible browser",
+    ),
     **_SUCCESS,
 }
 # The type, the key of a result that is no dict, and more options.

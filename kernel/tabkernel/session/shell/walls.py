@@ -16,12 +16,10 @@ from tabkernel_bridge.policy.addresses import is_login_address
 
 _PERSON_MS = 120_000
 _ON_THE_COMMAND_LINE = {
-    "login": (
-        "Log in with the login action, or have a person do it with `tabkernel session auth NAME`."
-    ),
+    "login": ("Log in with the login action, or by hand with `tabkernel session auth NAME`."),
     "http_auth": "Give them with the set_http_credentials action.",
-    "bot_check": "A person has to pass it: use the checkpoint action.",
-    "blocked": "Wait and try again, or have a person look with the checkpoint action.",
+    "bot_check": "The user has to solve it: use the checkpoint action.",
+    "blocked": "Wait and try again, or look at it with the checkpoint action.",
     "empty": "Try --wait-loaded or the wait action, and check get_console_logs.",
 }
 
@@ -54,7 +52,7 @@ class WallActions:
         given = {"timeout": _PERSON_MS} | params | success
         result = await self._send("checkpoint", **given)
         if is_new and "live_view" in result:  # It has returned at once, to give the link.
-            self._tell(Notice("person", f"A person is needed. Open {result['live_view']}"))
+            self._tell(Notice("person", f"The browser needs your help. Open {result['live_view']}"))
             return await self._send("checkpoint", **given)
         return result
 
@@ -159,7 +157,7 @@ class WallActions:
             reason = wall["reason"] if wall else "The success condition is not met."
             raise BrowserError(
                 "session_expired",
-                f"The login does not hold. {reason}",
+                f"The session is no longer logged in. {reason}",
                 "Log in with `tabkernel session auth NAME`.",
             )
         return {"logged_in": True}

@@ -209,9 +209,7 @@ class Worker:
 
     def _gaps_in_words(self) -> str:
         open_to = ", ".join(_GAPS[gap] for gap in self.gaps or ())
-        return (
-            f"On this system only the language rules, not the operating system, limit: {open_to}."
-        )
+        return f"The OS sandbox is incomplete here. It does not restrict: {open_to}."
 
 
 async def _restoration(process: WorkerProcess) -> Literal["restored"]:

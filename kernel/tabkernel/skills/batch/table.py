@@ -66,7 +66,11 @@ class Table:
         score, self.reading, self.header_line, self.header = max(candidates, key=lambda c: c[0])
         rivals = dict.fromkeys(each[1].name for each in candidates if each[0][0] == score[0])
         if len(rivals) > 1 and sheets.is_excel(self._path):
-            raise refusal(self._path, f"fits in {' and '.join(rivals)}", "Choose one with --sheet.")
+            raise refusal(
+                self._path,
+                f"has several matching sheets: {' and '.join(rivals)}",
+                "Choose one with --sheet.",
+            )
         names = [self._by_letters.get(letters(cell)) for cell in self.header]
         self.columns = {name: place for place, name in enumerate(names) if name}
         self.unused = [
