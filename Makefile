@@ -14,7 +14,7 @@ demo: .venv/.product browser
 	$(BIN)/tabkernel demo
 
 test: .venv/.dev bytecode browser test-packages node_modules
-	$(BIN)/pytest -q -n 3 $(ARGS)
+	$(BIN)/pytest -q -n 3 --dist worksteal $(ARGS)
 
 test-all:
 	$(MAKE) test ARGS="-m 'not heavy' $(ARGS)"

@@ -21,7 +21,7 @@ _SECONDS_PER_ORIGIN = 10
 
 
 class _Part(BaseModel):
-    model_config = ConfigDict(defer_build=True)
+    model_config = ConfigDict(defer_build=True, allow_inf_nan=False)
 
 
 class _Cookie(_Part):
