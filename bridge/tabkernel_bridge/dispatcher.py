@@ -99,6 +99,7 @@ class Dispatcher:
                 shared.recorder.leave_out(command.type)
         except BrowserError as error:
             if shared.browsers.report_loss():
+                shared.seeded.clear()
                 raise browser_closed() from None
             error.message, error.details = redact([error.message, error.details])
             error.details |= {"submitted": True} if told.submitted else {}

@@ -1,7 +1,6 @@
 """Installed packages that the setting `packages` opens to cells, and how their values show."""
 
 import importlib
-import json
 import mimetypes
 import os
 import site
@@ -57,10 +56,19 @@ def as_table(value: Any) -> dict[str, Any] | None:
 
 def as_data(value: Any) -> Any:
     """Lists and dicts for a data frame or an array. Anything else is returned as it is."""
-    if _is_a(value, "pandas", "DataFrame"):
-        return json.loads(value.to_json(orient="records", date_format="iso"))
+    is_series = _is_a(value, "pandas", "Series")
+    if is_series or _is_a(value, "pandas", "DataFrame"):
+        # An index of its own, as from groupby, is data. Mere row numbers are not.
+        has_labels = any(value.index.names) or value.index.dtype.kind not in "iu"
+        if is_series and has_labels:
+            return dict(
+                zip(map(str, value.index), as_data(value.reset_index(drop=True)), strict=True)
+            )
+        value = value.reset_index(allow_duplicates=True) if has_labels else value
+        plain = value.astype(object).where(value.notna(), None)
+        return plain.tolist() if is_series else plain.rename(columns=str).to_dict("records")
     is_array = _is_a(value, "numpy", "ndarray") or _is_a(value, "numpy", "generic")
-    return value.tolist() if is_array or _is_a(value, "pandas", "Series") else value
+    return value.tolist() if is_array else value
 
 
 def end_cell() -> None:

@@ -65,6 +65,7 @@ SHOP = """<style>@keyframes go { to { translate: 90px; rotate: 1turn } } body { 
         ("sum.textContent = 86", "<b id=sum>"),
         ("note.style.color = '#c00'", "<p id=note>"),
         ("document.querySelector('button').style.background = '#3b82f6'", "<button>"),
+        ("note.style.color = '#555'", "<p id=note>"),
         ("card.style.borderColor = 'white'", "<div id=card>"),
     ],
 )

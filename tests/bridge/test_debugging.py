@@ -12,6 +12,7 @@ import pytest
 from tests.support.apps import ROOT
 from tests.support.driver import failure, own_browser
 from tests.support.programs import serving
+from tests.support.servers import until
 
 APP, VITE = ROOT / "tests/apps/basket", ROOT / "node_modules/.bin/vite"
 SCRIPT = {"Content-Type": "text/javascript"}
@@ -104,12 +105,12 @@ async def test_values_are_as_they_were_when_logged_and_repeats_are_counted(page)
 async def test_both_bodies_outlast_a_navigation(page, site):
     zipped = {"Content-Type": "application/json", "Content-Encoding": "gzip"}
     site.add(gzip.compress(b'{"error": "No town"}'), "/orders", status=500, headers=zipped)
-    post = "fetch('/orders', {method: 'POST', body: JSON.stringify({town: null, key: p.value})})"
+    post = "fetch('/orders', {method: 'POST', body: JSON.stringify({town: null, key: p.value, api_token: 7 + `ab`})})"
     await page.show(f'<input id=p type=password><img src=/x?status=404><button onclick="{post}">Go')
     await page.fill("#p", "typed-word-81")
     await page.click("button")
     assert (await page.wait_for_response("/orders"))["body"] == '{"error": "No town"}'
-    sent = '{"town":null,"key":"[withheld]"}'
+    sent = '{"town":null,"key":"[withheld]","api_token":"[masked]"}'
     assert f"it sent {sent}" in await page.diagnose()
     await page.show("<p>Elsewhere", cross_site=True)
     for wanted, count in ({"status": "5xx"}, 1), ({"status": "failed"}, 2), ({"kind": "XHR"}, 1):
@@ -150,6 +151,15 @@ async def test_mocks_by_method_for_so_many_times_and_with_a_delay(page, site):
     assert found[1][1] >= 299
 
 
+async def test_a_delayed_mock_that_is_removed_still_keeps_its_request_from_the_site(page, site):
+    await page.show("<p>Here")
+    await page.send("browser_intercept", pattern="/pay", action="mock", body="Mock", delay=500)
+    await page.evaluate("void (window.paid = fetch('/pay').then((answer) => answer.text()))")
+    await until(lambda: page.shared.browsers.browser.active.interception.rules[0].hits)
+    await page.send("browser_intercept", pattern="*", action="disable")
+    assert await page.evaluate("paid") == "Mock"
+
+
 async def test_init_scripts_and_media_features(page, site, tmp_path):
     await failure(page.send("add_init_script", script="if ("), "script_error")
     await page.send("add_init_script", script="window.flag = 'set'")
@@ -158,5 +168,8 @@ async def test_init_scripts_and_media_features(page, site, tmp_path):
     shows = f"<script>document.write(`<p>${{[window.flag, {media}]}}</p>`)</script>"
     await page.show(f"{shows}<iframe src={site.add(shows, cross_site=True)}></iframe>")
     assert await page.read_all("p") == ["set,true,true"] * 2
-    async with own_browser(tmp_path, site, {"commands": {"deny": ["evaluate"]}}) as guarded:
+    async with own_browser(
+        tmp_path, site, {"commands": {"deny": ["evaluate", "get_cookies"]}}
+    ) as guarded:
         await failure(guarded.send("add_init_script", script="1"), "policy_denied")
+        await failure(guarded.send("export_storage_state", path="a.json"), "policy_denied")

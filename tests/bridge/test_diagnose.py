@@ -22,7 +22,7 @@ async def lines(page):
 
 
 async def finds_nothing(page):
-    return (await page.diagnose()).startswith("Nothing found:")
+    assert (await page.diagnose()).startswith("Nothing found:")
 
 
 def button(script):
@@ -40,7 +40,7 @@ async def test_the_messages_of_libraries(page, site, library):
         if library == "bootstrap"
         else field_url(site, f"complaints.jsx#{library}")
     )
-    assert await finds_nothing(page)
+    await finds_nothing(page)
     await page.click("role=button[name='Save']")
     await page.wait_for("text=Name a town")
     await page.wait_for("text=was saved")
@@ -51,7 +51,7 @@ async def test_native_validation_with_refs_that_work(page):
     await page.show(
         "<form>Mail: <input type=email value=ann><input name=code required hidden><input type=radio name=r aria-label=Yes required><input type=radio name=r required><button>Save</button></form>"
     )
-    assert await finds_nothing(page)
+    await finds_nothing(page)
     await page.click("text=Save")
     mail, hidden, radio = [each for each in await lines(page) if each.startswith("invalid")]
     assert (
@@ -120,7 +120,7 @@ async def test_requests_and_console_errors_of_the_last_action_only(page, site):
         "console: Uncaught TypeError: Cannot read properties of null (reading 'x') (shop:1)",
     ]
     await page.click("text=Other")
-    assert await finds_nothing(page)
+    await finds_nothing(page)
 
 
 async def test_a_body_that_the_page_did_not_read(page, site):

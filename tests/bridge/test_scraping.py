@@ -69,9 +69,29 @@ async def test_a_list_that_recycles_its_rows(page):
     assert (await page.paginate("#list p", max_items=500))["items"] == [*map(str, range(100))]
 
 
+TURNING = """<div class=has-slider><ul id=list></ul>{control}</div><aside><button>Show more</button></aside><script>let n = 0;
+  const card = (n) => `<li><h3>Post ${{n}}</h3><a href=/post>View more</a>`;
+  function turn() {{ list.innerHTML = card(++n) + card(++n); next.hidden = n > 4 }} turn()</script>
+  <footer><a href=/blog>See more from our blog</a></footer>"""
+
+
+@pytest.mark.parametrize("control", ["class=next>&#9679;", ">Next ▶"])
+async def test_other_controls_that_say_more_are_not_followed(page, control):
+    await page.show(TURNING.format(control=f"<button id=next onclick=turn() {control}</button>"))
+    assert (await page.paginate("h3"))["items"] == [f"Post {n}" for n in range(1, 7)]
+
+
+@pytest.mark.parametrize(("hint", "every_ms"), [("", 200), ("Loading…", 1200)])
+async def test_a_list_that_a_timer_extends_and_whose_rows_all_change(page, hint, every_ms):
+    await page.show(f"""<ul id=list></ul><p id=hint>{hint}</p><script>let count = 10;
+      const draw = () => list.innerHTML = Array.from({{length: count}}, (_, n) => `<li style="height: 99px">${{n}} of ${{count}}`).join('');
+      draw(); setInterval(() => count < 30 && scrollY + innerHeight > count * 99 && (count += 10, hint.hidden = count == 30, draw()), {every_ms})</script>""")
+    assert (await page.paginate("li", timeout=60_000))["items"] == [f"{n} of 30" for n in range(30)]
+
+
 async def test_a_shifted_page_repeats_nothing_and_a_failure_is_told(page, site):
     await page.navigate(pages(site, [1, 2, 3], [3, 4, 5], [6]))
-    site.add("Down", "/list2", status=503)
+    site.add("<table><tr><th>Menu<tr><td>Contact</table>", "/list2", status=503)
     found = await page.paginate("table", table=True, timeout=500)
     assert [each["No"] for each in found["items"]] == [*"12345"]
     assert (found["stopped"], found["has_more"]) == ("error", True)
@@ -110,6 +130,20 @@ async def test_markdown_says_what_the_page_says(page):
     assert html.select_one("pre .language-js").text == 'let a = "```";\n  b_c()\n'
     assert markdown.endswith("- [x] Done\n- [ ] Open\n\n**More**\n\nFolded\n\nA footnote")
     assert "Copy" not in markdown
+
+
+async def test_markdown_keeps_what_only_style_or_attributes_say(page):
+    await page.show(f"""<article>Promo</article><p>C++ at AT&amp;T<p style="display: flex"><span>10</span><span>3</span></p>
+      <p><strike>9</strike> <math><msup><mn>10</mn><mn>3</mn></msup></math><ol reversed><li>Two<li>One</ol>
+      <table><tr><th>Plan<tr><td>Pro<td><svg aria-label=Included width=9 height=9></svg></table><p>{"Long words. " * 60}""")
+    assert (await page.send("get_markdown")).split("\n\n")[:6] == [
+        "Promo",
+        "C++ at AT&T",
+        "10 3",
+        "~~9~~ `${10}^{3}$`",
+        "- (2) Two\n- (1) One",
+        "| Plan |  |\n| --- | --- |\n| Pro | Included |",
+    ]
 
 
 @pytest.mark.skipif(not FOLDER.exists(), reason="Debian's python3-doc is not installed")

@@ -29,6 +29,10 @@ def test_a_frame_goes_through_a_workbook_and_outlives_a_killed_cell(session):
         session.execute("sum(range(10**12))", timeout_ms=500)
     code = "pd.read_excel('a.xlsx').query('price > 5'), np.linalg.inv(np.eye(2) * 2)[0], frame.price.sum()"
     assert session.execute(code).value == [[{"item": "Zoë", "price": 7}], [0.5, 0], 12]
+    grouped = session.execute(
+        "(frame.groupby('item').sum() * 1e-12).tail(1), frame.item.value_counts()"
+    )
+    assert grouped.value == [[{"item": "Zoë", "price": 7e-12}], {"<b>": 1, "Zoë": 1}]
 
 
 @pytest.mark.parametrize("ending", ["", "; plt.show()", "; None"])

@@ -21,7 +21,7 @@ async def test_prints_what_cpython_prints(cells, tmp_path, program):
         [sys.executable, "-X", "utf8", "-c", program],
         cwd=plain,
         capture_output=True,
-        text=True,
+        encoding="utf-8",
         check=True,
     )
     await cells.value(program)
@@ -91,6 +91,7 @@ async def test_both_forms_of_send_are_the_same_call(cells):
 
 
 async def test_reminders(cells):
+    await cells.value("1")  # It may bring a note about this system's sandbox.
     await cells.value("sleep(2); smart = 1")
     assert ["milliseconds" in cells.host.notes[0], "del smart" in cells.host.notes[1]] == [
         True,

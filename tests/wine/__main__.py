@@ -22,6 +22,8 @@ PYTHON, PIPX = r"C:\env\Scripts\python.exe", r"C:\pipx"
 TOOLS = ["pytest", "pytest-asyncio", "pytest-timeout", "distlib", "pipx"]
 SUITE = """tests/platforms tests/sandbox/test_ordinary_python.py tests/sandbox/test_fence.py
     tests/bridge/test_navigation.py"""
+# The stand-in for Chrome cannot be attached to, and there are no symbolic links.
+RUNNABLE = "not attached and not extension and not planted"
 ENVIRONMENT = {k: v for k, v in os.environ.items() if not k.startswith(("PIP_", "PYTHON"))} | {
     "WINEPREFIX": str(PREFIX),
     "WINEDEBUG": "-all",
@@ -31,7 +33,8 @@ ENVIRONMENT = {k: v for k, v in os.environ.items() if not k.startswith(("PIP_", 
     "PIP_DISABLE_PIP_VERSION_CHECK": "1",
     "PIPX_HOME": PIPX,
     "PIPX_BIN_DIR": rf"{PIPX}\bin",
-    "TEST_PIPX_COMMAND": rf"{PIPX}\bin\tabkernel.exe",
+    # pipx would link to this, but Wine only pretends to make a symbolic link.
+    "TEST_PIPX_COMMAND": rf"{PIPX}\venvs\tabkernel\Scripts\tabkernel.exe",
 }
 MAKE_CHROME = """
 from distlib.scripts import ScriptMaker
@@ -110,7 +113,7 @@ def main():
         install(is_first)
         made_for.write_text(wanted)
         with linux_half(find_browser(), PREFIX):
-            options = ["-q", "-m", "not heavy", "-p", "no:cacheprovider"]
+            options = ["-q", "-m", "not heavy", "-p", "no:cacheprovider", "-k", RUNNABLE]
             wine(PYTHON, "-m", "pytest", *options, *(sys.argv[1:] or SUITE.split()))
     finally:
         subprocess.run(["wineserver", "-k"], env=ENVIRONMENT)

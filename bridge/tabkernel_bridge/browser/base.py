@@ -51,7 +51,8 @@ class Setting:
     numbering: Numbering = field(default_factory=Numbering)
     execution: Execution = field(default_factory=Execution)
     on_persons_tab: Callable[[Tab], None] | None = None  # Set while a person demonstrates.
-    http_logins: dict[str, tuple[str, str]] = field(default_factory=dict)  # By origin.
+    # By context, and then by origin.
+    http_logins: dict[str, dict[str, tuple[str, str]]] = field(default_factory=dict)
     on_secret_typed: Callable[[str, bool], None] = lambda text, replaces: None
 
 
@@ -65,7 +66,7 @@ class Browser:
         self.files = setting.files
         self.rules = setting.rules
         self.journal = setting.journal
-        self.http_logins = setting.http_logins
+        self.copied_at = float("-inf")  # When a page or a command last wrote the clipboard.
         self.visited: defaultdict[str, set[str]] = defaultdict(set)  # Origins, by context.
         self.on_secret_typed = setting.on_secret_typed
         self.numbering = setting.numbering
@@ -161,6 +162,14 @@ class Browser:
             await asyncio.wait([sleeper], timeout=seconds)
         finally:
             self._sleepers.discard(sleeper)
+
+    def http_logins(self, tab: Tab | None) -> dict[str, tuple[str, str]]:
+        """The user and password for each origin, in that tab's context."""
+        key = str(tab.context if tab else {})
+        return self._setting.http_logins.get(key, {})
+
+    def set_http_login(self, tab: Tab, origin: str, login: tuple[str, str]) -> None:
+        self._setting.http_logins.setdefault(str(tab.context), {})[origin] = login
 
     async def until(self, condition: Callable[[], bool]) -> None:
         while not condition():

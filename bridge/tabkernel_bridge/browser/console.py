@@ -24,11 +24,11 @@ def _text(value: Params) -> str:
             if value["type"] in ("boolean", "object")
             else str(plain)
         )
-    if value.get("subtype") == "error":
-        return exception_text({"exception": value, "text": "Error"})
     match json.loads(value.get("customPreview", {}).get("header", "null")):
         case ["span", {"logged": str(text)}] if value["type"] == "object":
             return text
+    if value.get("subtype") == "error":
+        return exception_text({"exception": value, "text": "Error"})
     preview = value.get("preview")
     if not preview or value.get("subtype") not in (None, "array"):
         return str(value.get("description", value["type"]))

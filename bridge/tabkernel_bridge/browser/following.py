@@ -1,5 +1,6 @@
 """Subscribes to a tab's CDP events, and keeps its `Tab` up to date from them."""
 
+import time
 from functools import partial
 
 from tabkernel_bridge.browser.frames import WORLD, Navigation, exception_text
@@ -212,6 +213,7 @@ class Follower:
             )
             return
         if event["payload"] == "clipboard":
+            tab.browser.copied_at = time.monotonic()
             tab.emit("clipboard_changed", read_with="get_clipboard")
             return
         if event["payload"] == "download":

@@ -57,7 +57,8 @@ class NavigationGate:
         challenge, request_id = event["authChallenge"], event["requestId"]
         answer = {"response": "Default"}  # A person may be there to answer it.
         if challenge.get("source") != "Proxy":
-            login = self._browser.http_logins.get(challenge["origin"])
+            tab = self._browser.tab_of_frame(event["frameId"])
+            login = self._browser.http_logins(tab).get(challenge["origin"])
             if login and request_id not in self._answered:  # Asked again, they were wrong.
                 self._answered.append(request_id)
                 answer = dict(response="ProvideCredentials", username=login[0], password=login[1])

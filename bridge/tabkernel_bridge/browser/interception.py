@@ -64,6 +64,7 @@ class Interception:
     def __init__(self, tab: "Tab") -> None:
         self.rules: list[Rule] = []
         self._tab = tab
+        self._delayed = 0  # Switching interception off would let these through to the site.
 
     def follow(self, session: CdpSession) -> None:
         session.on("Fetch.requestPaused", partial(self._paused, session))
@@ -82,8 +83,12 @@ class Interception:
 
     def _patterns(self) -> list[Params]:
         browser = self._tab.browser
-        guarded = [{"urlPattern": f"{origin}/*"} for origin in browser.http_logins]
-        return [{"urlPattern": "*"}] if self.rules else browser.gate.tab_patterns + guarded
+        guarded = [{"urlPattern": f"{origin}/*"} for origin in browser.http_logins(self._tab)]
+        return (
+            [{"urlPattern": "*"}]
+            if self.rules or self._delayed
+            else browser.gate.tab_patterns + guarded
+        )
 
     def _paused(self, session: CdpSession, event: Params) -> None:
         session.connection.in_background(self._decide(session, event))
@@ -99,7 +104,11 @@ class Interception:
         rule = next((each for each in reversed(self.rules) if each.covers(request)), None)
         if rule and not _method_asked_for(request):
             rule.hits += 1
-            await asyncio.sleep(rule.delay / 1000)
+            self._delayed += 1
+            try:
+                await asyncio.sleep(rule.delay / 1000)
+            finally:
+                self._delayed -= 1
         return rule
 
     async def _decide(self, session: CdpSession, event: Params) -> None:

@@ -1,5 +1,6 @@
 """The clipboard, by copying and pasting in a blank tab. That needs no permission from a page."""
 
+import time
 from typing import Annotated
 
 from pydantic import Field
@@ -8,6 +9,8 @@ from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.chromium.connection import Params
 from tabkernel_bridge.core.errors import denied
 from tabkernel_bridge.core.registry import command
+
+_SECONDS_AFTER_A_COPY = 60
 
 
 async def _edit(call: Call, text: str, edit: str) -> str:
@@ -30,9 +33,12 @@ async def _edit(call: Call, text: str, edit: str) -> str:
 )
 async def get_clipboard(call: Call) -> Params:
     """Return the clipboard's `text`, as after a click on a Copy button."""
-    if not (call.browser.chromium or call.shared.policy.clipboard):
+    browser = call.browser
+    # A visible browser has the desktop's clipboard, which may hold anything that the user copied.
+    is_ours = browser.is_hidden or time.monotonic() - browser.copied_at < _SECONDS_AFTER_A_COPY
+    if not ((browser.chromium and is_ours) or call.shared.policy.clipboard):
         raise denied(
-            "Reading the clipboard of the user's own browser is not allowed.",
+            "This is the user's own clipboard, so it may not be read.",
             "The user can allow it with clipboard = true in the policy file.",
         )
     return {"text": await _edit(call, "", "paste")}
@@ -49,4 +55,5 @@ async def get_clipboard(call: Call) -> Params:
 async def set_clipboard(call: Call, text: Annotated[str, Field(min_length=1)]) -> Params:
     """Put text on the clipboard, for smart.press("ControlOrMeta+v")."""
     await _edit(call, text, "copy")
+    call.browser.copied_at = time.monotonic()
     return {"characters": len(text)}

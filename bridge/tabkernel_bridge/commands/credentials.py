@@ -53,7 +53,7 @@ class _State(_Part):
 
 @command(
     "set_http_credentials",
-    needs="browser",
+    needs="tab",
     shapes_run=True,
     keywords="basic digest authentication 401 unauthorized htaccess challenge",
     example="""
@@ -62,8 +62,18 @@ class _State(_Part):
     """,
 )
 async def set_http_credentials(call: Call, origin: str, username: str, password: Text) -> Params:
-    """Answer that origin's basic or digest authentication. The password may be a `secret`."""
-    origin, secrets, logins = origin_of(origin), call.shared.secrets, call.browser.http_logins
+    """Answer that origin's basic or digest authentication in this browser context.
+
+    The password may be a `secret`.
+    """
+    if not origin.lower().startswith(("http://", "https://")):
+        message = "The origin has to begin with http:// or https://."
+        raise BrowserError("invalid_argument", message, "Write it as https://example.com.")
+    origin, secrets, logins = (
+        origin_of(origin),
+        call.shared.secrets,
+        call.browser.http_logins(call.tab),
+    )
     if isinstance(password, str):
         secrets.withhold(password)
     else:
@@ -71,7 +81,7 @@ async def set_http_credentials(call: Call, origin: str, username: str, password:
     secrets.hide_basic(username, password)
     if (earlier := logins.get(origin)) and earlier[0] != username:
         call.remarks.note("The browser goes on with a user who was let in. Use a new context.")
-    logins[origin] = username, password
+    call.browser.set_http_login(call.tab, origin, (username, password))
     for tab in call.browser.listed_tabs():
         await tab.interception.apply()
     return {"origin": origin, "username": username}
@@ -129,6 +139,8 @@ async def export_storage_state(call: Call, path: str) -> Params:
     the cookies of those origins.
     """
     browser, policy = call.browser, call.shared.policy
+    for name in ("get_cookies", "get_storage"):
+        policy.check_command([name])
     visited, origins = sorted(browser.visited[str(call.tab.context)]), list[_Origin]()
 
     async def read(tab: Tab, origin: str) -> None:
@@ -184,6 +196,8 @@ async def import_storage_state(call: Call, path: str) -> Params:
 
     `skipped` names what the browser or the policy refused, and IndexedDB.
     """
+    for name in ("set_cookie", "set_storage"):
+        call.shared.policy.check_command([name])
     return await load_state(call, call.browser.files.to_upload(path))
 
 

@@ -17,7 +17,7 @@ from tabkernel_bridge.chromium.connection import CdpError, Params
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.core.registry import command, commands
 from tabkernel_bridge.network.log import Exchange
-from tabkernel_bridge.page.recent import console_since, requests_since
+from tabkernel_bridge.page.recent import body_to_show, console_since, requests_since
 from tabkernel_bridge.page.sources import Sources
 
 _MOST_LINES = 12
@@ -150,7 +150,8 @@ async def _request_lines(call: Call) -> list[str]:
 
 def _sent_json(call: Call, exchange: Exchange) -> str:
     sent = exchange.request.get("postData", "")
-    return f"; it sent {_short(call, sent)}" if sent.startswith(("{", "[")) else ""
+    shown = " ".join(body_to_show(call, sent, _TEXT_LENGTH).split())
+    return f"; it sent {shown}" if sent.startswith(("{", "[")) else ""
 
 
 def _fault(exchange: Exchange, in_flight: bool) -> str:

@@ -11,7 +11,8 @@ from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.commands.tables import ask_matches, read_table, records
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.core.registry import Count, command, one_of
-from tabkernel_bridge.macros.paging import Item, Walk, failure_in
+from tabkernel_bridge.macros.collected import Item
+from tabkernel_bridge.macros.paging import Walk, failure_in
 from tabkernel_bridge.macros.parts import click, element_in
 from tabkernel_bridge.page.action import Outcome
 from tabkernel_bridge.page.asking import ask_page
@@ -100,7 +101,9 @@ class _Reader:
             )
         self.columns |= dict.fromkeys(table["columns"])
         self.missing = self.missing or (None if table["missing"] == "list" else missing_part(table))
-        return [*map(Item.of, records(table))]
+        rows = table["rows"]
+        is_notice = len(rows) == 1 and len(rows[0]) > 1 and len({*map(str, rows[0])}) == 1
+        return [] if is_notice else [*map(Item.of, records(table))]  # As "No results", across it.
 
 
 @command(
@@ -140,17 +143,19 @@ async def paginate(
     write = table_writer(path) if path else None
     file = call.browser.files.to_write(path, "", "") if path else None
     reader = _Reader(call, selector, table, fields)
-    walk, items, write_at = Walk(call, selector, reader.read, reader.is_table), list[Any](), 0.0
+    walk, write_at = Walk(call, selector, reader.read, reader.is_table), 0.0
+    items = walk.collected.items
     await ask_matches(call, selector, "drawsPart", True)  # Waits for the list.
 
     def chosen() -> tuple[list[str], list[Any]]:
+        values = [each.value for each in items[:most_items]]
         if not are_records:
-            return ["text"], items[:most_items]
+            return ["text"], values
         names = [
             name if name in reader.columns else one_of("column", name, reader.columns)
             for name in columns or reader.columns
         ]
-        return names, [{name: each.get(name, "") for name in names} for each in items[:most_items]]
+        return names, [{name: each.get(name, "") for name in names} for each in values]
 
     def save() -> None:
         if write and file:
@@ -165,9 +170,8 @@ async def paginate(
 
     has_begun = False
     try:
-        async with contextlib.aclosing(walk.batches(limit)) as batches:
-            async for batch in batches:
-                items += (each.value for each in batch)
+        async with contextlib.aclosing(walk.steps(limit)) as steps:
+            async for _ in steps:
                 has_begun = has_begun or bool(chosen())  # An unknown column fails at once.
                 if (began := time.monotonic()) >= write_at:
                     save()

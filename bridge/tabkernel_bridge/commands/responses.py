@@ -12,7 +12,7 @@ from tabkernel_bridge.core.atomic import write_atomically
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.core.registry import Milliseconds, command
 from tabkernel_bridge.network.log import Exchange
-from tabkernel_bridge.page.recent import requests_since
+from tabkernel_bridge.page.recent import body_to_show, requests_since
 from tabkernel_bridge.page.sources import Sources
 
 LARGEST_INLINE_BODY = 100_000
@@ -134,12 +134,11 @@ async def get_network_request(
             ]
         except CdpError:
             call.tab.warn("The browser no longer has the body that was sent.")
-    sent = sent if reveal else call.shared.secrets.redact_stored(sent)
     is_whole = exchange.response and exchange.response["mimeType"] != "text/event-stream"
     answer = await _body_if_any(call, exchange) if is_whole else {"body": None}
     sources = await Sources(call).load(exchange.stack)
     return exchange.summary(reveal) | {
-        "request_body": sent and call.shared.secrets.redact(sent)[:LARGEST_INLINE_BODY],
+        "request_body": sent and body_to_show(call, sent, LARGEST_INLINE_BODY, reveal),
         **answer,
         "timing": exchange.timing(),
         "initiator": exchange.initiator,

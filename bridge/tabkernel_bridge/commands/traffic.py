@@ -15,7 +15,7 @@ from tabkernel_bridge.core.atomic import replacing
 from tabkernel_bridge.core.registry import Count, command, one_of
 from tabkernel_bridge.network import har
 from tabkernel_bridge.network.log import Exchange
-from tabkernel_bridge.page.recent import Since, console_since, requests_since
+from tabkernel_bridge.page.recent import Since, body_to_show, console_since, requests_since
 from tabkernel_bridge.page.sources import Sources
 
 _LONGEST_BODY_LISTED = 2000
@@ -93,10 +93,8 @@ async def get_network_requests(
     ]
 
     def listed(exchange: Exchange) -> Params:
-        body = exchange.request.get("postData")
-        body = body if reveal else call.shared.secrets.redact_stored(body)
-        if body and len(body) > _LONGEST_BODY_LISTED:
-            body = f"{call.shared.secrets.redact(body)[:_LONGEST_BODY_LISTED]}…"
+        sent = exchange.request.get("postData")
+        body = sent and body_to_show(call, sent, _LONGEST_BODY_LISTED, reveal)
         body = body or ("(too large to list)" if exchange.request.get("hasPostData") else None)
         mark = _page_mark(exchange.page, log.page)
         return exchange.summary(reveal) | {"request_body": body} | mark

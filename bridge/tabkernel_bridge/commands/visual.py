@@ -18,7 +18,12 @@ from tabkernel_bridge.page.locate import matches_of
 
 _LARGEST_FILE = 32 << 20
 _MOST_REGIONS = 10
+_LARGEST_ANIMATION = 0.05  # Of the picture. Leaving out more could hide a real change.
 _MARGIN = 2  # Around a mask, for the smoothing of its edge.
+
+
+def _area(edges: list[float]) -> float:
+    return (edges[2] - edges[0]) * (edges[3] - edges[1])
 
 
 async def _saved_picture(call: Call, path: str) -> bytes:
@@ -69,7 +74,7 @@ async def compare_screenshot(
 
     Returns the `ratio` of pixels that differ, the `regions` with their `elements`, and `diff_path`.
     The matches of the selectors in `mask` are left out, as are the caret, the smoothing of edges,
-    and elements that go on animating, which `animated` names.
+    and small elements that go on animating, which `animated` names.
     """
     from tabkernel_bridge.research.pixels import Box, compare  # Pillow is slow to import.
 
@@ -78,7 +83,11 @@ async def compare_screenshot(
     await document.call("comeToRest")
     picture, (x, y), _ = await capture(call, target, full_page, "png")
     restless = await document.call("restlessParts")
-    masks = [each["edges"] for each in restless["moving"]]
+    largest = _LARGEST_ANIMATION * picture["width"] * picture["height"]
+    moving = [each for each in restless["moving"] if _area(each["edges"]) <= max(largest, 10_000)]
+    if len(moving) < len(restless["moving"]):
+        call.tab.warn("A large element is animating. It was compared, so it may count as changed.")
+    masks = [each["edges"] for each in moving]
     for selector in [mask] if isinstance(mask, str) else mask:
         masks += await _masked(call, selector)
 
@@ -112,6 +121,6 @@ async def compare_screenshot(
             for (left, top, right, bottom), elements in zip(regions, named, strict=True)
         ],
         **({"total_regions": len(found.regions)} if len(found.regions) > len(regions) else {}),
-        "animated": [*dict.fromkeys(map(with_ref, restless["moving"]))],
+        "animated": [*dict.fromkeys(map(with_ref, moving))],
         "diff_path": file and str(file),
     }

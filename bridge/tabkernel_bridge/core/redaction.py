@@ -17,7 +17,7 @@ _ELLIPSIS = r"[\ud800-\udbff\ufffd]?(?:…|\\u2026)"  # A cut may split a surrog
 _TAIL, _LONGEST_TAIL = 6, 400
 _ESCAPE_BEFORE = re.compile(r"(%[0-9a-fA-F]{2}|\\[tnr])$")
 _METHOD_CALL = re.compile(r"\.\w+\(\s*.$")
-_PASSWORD_KEY = re.compile(r"(pass|pwd|secret|token|pin)[\w%\]]*(=|: )$", re.IGNORECASE)
+_PASSWORD_KEY = re.compile(r'(pass|pwd|secret|token|pin)[\w%\]]*(=|: |"\r\n\r\n)$', re.IGNORECASE)
 
 
 def map_strings(value: Any, change: Callable[[str], str], keys: bool = True) -> Any:
@@ -98,7 +98,7 @@ def _is_given_as_value(value: str, before: str, after: str) -> bool:
     if is_quoted:
         return not (_METHOD_CALL.search(before) or after[1:2] == ":")
     return not (before or after.strip()) or bool(
-        _PASSWORD_KEY.search(before) and after[:1] in ("", "&", "\n")
+        _PASSWORD_KEY.search(before) and after[:1] in ("", "&", "\n", "\r")
     )
 
 

@@ -128,6 +128,8 @@ class Secrets:
     def _learn(self, name: str, value: str) -> None:
         self._values[name] = value
         self._hide(value, f"[secret {name}]")
+        if key := re.match(r"otpauth://.*[?&]secret=(\w+)", value):
+            self._hide(key[1], f"[secret {name}]")
 
     def _hide(self, value: str, replacement: str) -> None:
         for redactor in (self._shown, self._stored):

@@ -1,29 +1,25 @@
-"""Walks through a list's pages, and tells its new records from those that it has already."""
+"""Walks through a list by its pages, its "load more" and its scrolling."""
 
+import asyncio
 import contextlib
-import json
-from collections import Counter
+import time
 from collections.abc import AsyncGenerator, Awaitable, Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 from tabkernel_bridge.browser.frames import Moved
 from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.chromium.connection import Params
 from tabkernel_bridge.core.errors import BrowserError
+from tabkernel_bridge.macros.collected import Collected, Item, keys_of
 from tabkernel_bridge.macros.parts import click
 from tabkernel_bridge.page.action import Action, Outcome
 from tabkernel_bridge.page.locate import Obstacle, keep_trying, matches_of
 from tabkernel_bridge.page.search import FrameMatches
+from tabkernel_bridge.page.walls import wall_of
 from tabkernel_bridge.policy.addresses import is_login_address
 
-
-class Item(NamedTuple):
-    key: str
-    value: Any
-
-    @classmethod
-    def of(cls, value: Any) -> "Item":
-        return cls(json.dumps(value), value)
+# For a list that looks for the scroll position from a timer, which no action is seen to cause.
+_SECONDS_AT_THE_END = 0.7
 
 
 def failure_in(call: Call, outcome: Outcome) -> str | None:
@@ -38,69 +34,43 @@ def failure_in(call: Call, outcome: Outcome) -> str | None:
     return "The site asks for a login." if is_login else None
 
 
-def _keys(items: list[Item]) -> list[str]:
-    return [each.key for each in items]
-
-
-def _added(before: list[Item], now: list[Item], is_virtual: bool) -> list[Item]:
-    """To a list that keeps its earlier items, or some of them."""
-    kept = sum(a.key == b.key for a, b in zip(before, now, strict=False))
-    # Such as "2 minutes ago" changes in the items that stay.
-    shared = len({*_keys(before)} & {*_keys(now)})
-    if not is_virtual and len(now) > len(before) and kept >= shared and kept:
-        return now[len(before) :]
-    earlier, added = Counter(_keys(before)), []
-    for item in now:
-        earlier[item.key] -= 1
-        added += [item] if earlier[item.key] < 0 else []
-    return added
-
-
 class Walk:
-    """Iterate over `batches`. When they end, `stopped` says why."""
+    """Iterate over `steps`, each of which adds to `collected`. Then `stopped` says why it ended."""
 
     def __init__(
         self, call: Call, selector: str, read: Callable[[], Awaitable[list[Item]]], is_table: bool
     ) -> None:
         self.stopped = ""
         self.pages = 1
+        self.collected = Collected()
         self._call, self._selector, self._read, self._is_table = call, selector, read, is_table
-        self._shown: list[Item] = []
         self._seen: set[int] = set()
-        self._scrolled: set[str] = set()  # Items that a later page may show again.
-        self._scrolled_before: frozenset[str] = frozenset()  # Those as of this page's start.
-        self._loads_more = False
+        self._is_virtual = False
+        self._has_scrolled = False
+        self._loads_more: bool | None = None  # Known once a control has worked.
 
-    async def batches(self, must_stop: Callable[[], str]) -> AsyncGenerator[list[Item], None]:
+    async def steps(self, must_stop: Callable[[], str]) -> AsyncGenerator[None, None]:
         """`must_stop` names a limit that forbids asking for more."""
-        is_new_page = True
-        while not self.stopped:
-            is_virtual = await self._ask("drawsPart", self._is_table)
-            if is_new_page:
-                await self._scroll("start") if is_virtual else None
-                yield self._take_page(await self._read())
-            added = await self._scrolled_in(is_virtual)
-            control = None if added or self.stopped else await self._control()
-            if not (added or (control and not control["disabled"])):
-                self.stopped = self.stopped or "last_page"
-            elif limit := must_stop():
-                self.stopped = limit
-            elif added:
-                self.pages += not is_virtual
-                is_new_page = False
-                yield [each for each in added if each.key not in self._scrolled_before]
-                self._scrolled.update(_keys(added))
+        await self._take_page()
+        while True:
+            yield
+            grown = None if self.stopped else await self._scrolled_in()
+            control = None if grown or self.stopped else await self._control()
+            if not (grown or control or self.stopped):
+                grown = await self._late_arrivals()
+                control = None if grown or self.stopped else await self._control()
+            self.stopped = self.stopped or (must_stop() if grown or control else "last_page")
+            if self.stopped:
+                return
+            if grown:
+                self.pages += not self._is_virtual
+                self.collected.grow(grown, self._is_virtual)
             elif control:
-                added, is_new_page = await self._go_on(control, is_virtual)
-                self.pages += not self.stopped
-                yield added
+                await self._go_on(control)
 
-    async def _control(self) -> Params | None:
-        """Once "load more" has gone, page numbers beside it would only lead to the same items."""
-        control: Params | None = await self._ask("nextControlOf")
-        is_more = bool(control and control["way"] == "more")
-        self._loads_more |= is_more
-        return control if is_more or not self._loads_more else None
+    def fail(self, why: str) -> None:
+        self.stopped = "error"
+        self._call.tab.warn(f"The list is not complete: it stops after page {self.pages}. {why}")
 
     async def _matches(self) -> FrameMatches | None:
         found = await matches_of(self._call, self._selector)
@@ -113,22 +83,26 @@ class Walk:
         self._call.restart_clock()
         return await keep_trying(self._call, attempt)
 
-    def _take_page(self, now: list[Item]) -> list[Item]:
-        before, self._shown = _keys(self._shown), now
-        self._seen.add(hash(tuple(keys := _keys(now))))
-        self._scrolled_before = frozenset(self._scrolled)
-        if self._scrolled and keys[:1] and keys[0] in self._scrolled:
-            return [each for each in now if each.key not in self._scrolled]
-        # A record that was added meanwhile pushes the last ones over to the next page.
-        if len(set(before)) == len(before) and len(set(keys)) == len(keys) and keys[:1]:
-            start = before.index(keys[0]) if keys[0] in before else 0
-            if start and before[start:] == keys[: (repeated := len(before) - start)]:
-                self._call.tab.warn(
-                    f"Page {self.pages} began with the last {repeated} of the page before, "
-                    "which were kept once. The list may have changed meanwhile."
-                )
-                return now[repeated:]
-        return now
+    async def _control(self) -> Params | None:
+        """A list keeps to one way. After "load more", page numbers lead to the same items."""
+        control: Params | None = await self._ask("nextControlOf", self._loads_more)
+        return control if control and not control["disabled"] else None
+
+    async def _take_page(self) -> None:
+        self._is_virtual = await self._ask("drawsPart", self._is_table)
+        if self._is_virtual:
+            await self._scroll("start")
+        now = await self._read()
+        self._seen.add(hash(tuple(keys_of(now))))
+        if repeated := self.collected.overlap(now):
+            # A lone value, such as a price, may well be the same by chance.
+            are_records = isinstance(now[0].value, dict) and len(now[0].value) > self._is_table
+            self._call.tab.warn(
+                f"Page {self.pages} began with the last {repeated} of the page before, which were "
+                f"kept {'once' if are_records else 'twice'}. The list may have changed meanwhile."
+            )
+            repeated *= are_records
+        self.collected.turn_page(now, repeated)
 
     async def _scroll(self, where: str) -> Outcome | None:
         async with Action(self._call) as action:
@@ -137,69 +111,98 @@ class Walk:
                 await action.settle(anyway=True)
             else:
                 action.skip_settling()
+        self._has_scrolled |= has_moved
         self._call.restart_clock()
         self._call.outcomes.append(action.outcome | {"changes": ""})
         return action.outcome if has_moved else None
 
-    async def _scrolled_in(self, is_virtual: bool) -> list[Item]:
+    async def _scrolled_in(self) -> list[Item] | None:
         """A tall footer can push what loads more out of view, so the last item comes first."""
-        ways = ["last", "end"]
-        while is_virtual or ways:
-            if outcome := await self._scroll("screen" if is_virtual else ways.pop(0)):
-                before, self._shown = self._shown, await self._read()
-                has_grown = is_virtual or len(self._shown) > len(before)
-                if has_grown and (added := _added(before, self._shown, is_virtual)):
-                    return added
+        ways, self._is_virtual = ["last", "end"], await self._ask("drawsPart", self._is_table)
+        while self._is_virtual or ways:
+            if outcome := await self._scroll("screen" if self._is_virtual else ways.pop(0)):
+                if self.collected.has_news(now := await self._read(), self._is_virtual):
+                    return now
                 if why := failure_in(self._call, outcome):
                     self.fail(why)
                     break
-            elif is_virtual:
+            elif self._is_virtual:
                 break
-        return []
+        return None
 
-    def fail(self, why: str) -> None:
-        self.stopped = "error"
-        self._call.tab.warn(f"The list is not complete: it stops after page {self.pages}. {why}")
+    async def _late_arrivals(self) -> list[Item] | None:
+        """Before a list counts as ended, and for longer while it says that it is loading."""
+        began, may_scroll_on = time.monotonic(), self._has_scrolled and self._loads_more is None
+        while (is_loading := await self._ask("isLoadingMore")) or may_scroll_on:
+            if self.collected.has_news(now := await self._read(), self._is_virtual):
+                return now
+            if time.monotonic() - began > self._call.timeout / 1000 and is_loading:
+                self.fail("It was still loading. Pass a longer timeout.")
+                return None
+            may_scroll_on &= time.monotonic() - began < _SECONDS_AT_THE_END
+            await asyncio.sleep(0.1)
+        now = await self._read() if time.monotonic() - began >= 0.1 else self.collected.shown
+        return now if self.collected.has_news(now, self._is_virtual) else None
 
-    async def _go_on(self, control: Params, is_virtual: bool) -> tuple[list[Item], bool]:
-        """What was added to the list on show, or else that a new page has come."""
-        call, before, matches = self._call, self._shown, await self._matches()
+    async def _go_on(self, control: Params) -> None:
+        call, before, matches = self._call, keys_of(self.collected.shown), await self._matches()
+        document, is_more = call.tab.main.document, control["way"] == "more"
         if "url" in control:
             outcome = await call.step("browser_navigate", control["url"])
         elif matches:
             outcome = await click(call, matches.element(control["handle"]))
         else:
             raise BrowserError("action_error", "The list left the page.", "")
+        is_new = call.tab.main.document is not document
+        if is_new and (why := await self._refusal()):
+            return self.fail(why)
         now = await self._once_changed(before)
-        is_same = _keys(now) == _keys(before)
-        if (is_same or not now) and (why := failure_in(call, outcome)):
-            self.fail(why)
-        elif not now:
-            self.stopped = "last_page"
-            call.tab.warn(f"Page {self.pages + 1} has no match, so the list ends there.")
-        elif is_same and is_virtual and control["way"] == "more":
-            if added := await self._scrolled_in(is_virtual):
-                return added, False
-            self.stopped = self.stopped or "last_page"
-        elif is_same and control["way"] == "more":
-            self.stopped = "last_page"
-        elif hash(tuple(_keys(now))) in self._seen or is_same:
+        keys = keys_of(now)
+        if keys in (before, []):
+            return await self._end(outcome, is_more, is_empty=not keys)
+        if hash(tuple(keys)) in self._seen:
             self.stopped = "loop"
-        elif control["way"] == "more" or _keys(now)[: len(before)] == _keys(before):
-            self._shown = now
-            return _added(before, now, is_virtual), False
-        else:
-            return [], True
-        return [], False
+            return None
+        self.pages += 1
+        self._loads_more = is_more
+        if (is_more and not is_new) or keys[: len(before)] == before:
+            return self.collected.grow(now, self._is_virtual)
+        return await self._take_page()
 
-    async def _once_changed(self, before: list[Item]) -> list[Item]:
+    async def _refusal(self) -> str | None:
+        """Of a page that has come in the list's place, whose elements may match all the same."""
+        tab = self._call.tab
+        if (tab.traffic.status or 0) >= 400:
+            return f"{tab.url[:200]} gave {tab.traffic.status}."
+        wall = await wall_of(tab)
+        return wall["reason"] if wall and wall["kind"] != "empty" else None
+
+    async def _end(self, outcome: Outcome, is_more: bool, is_empty: bool) -> None:
+        """The control brought nothing new."""
+        told = [line for line in outcome["changes"].splitlines() if line.startswith("appeared:")]
+        if why := failure_in(self._call, outcome):
+            self.fail(why)
+        elif is_empty:
+            self.stopped = "last_page"
+            self._call.tab.warn(f"Page {self.pages + 1} has no match, so the list ends there.")
+        elif not is_more and told:
+            self.fail(f"Next brought no items, and this {told[0]}")
+        elif not is_more:
+            self.stopped = "loop"
+            self._call.tab.warn("Next changed nothing, so this was taken as the last page.")
+        elif self._is_virtual and (grown := await self._scrolled_in()):
+            self.collected.grow(grown, True)
+        else:
+            self.stopped = self.stopped or "last_page"
+
+    async def _once_changed(self, before: list[str]) -> list[Item]:
         """The page has settled, but its rows may come by a way that settling does not follow."""
-        now = before
+        now = self.collected.shown
 
         async def attempt() -> None:
             nonlocal now
             now = await self._read() if await self._matches() else []
-            if _keys(now) in (_keys(before), []):
+            if keys_of(now) in (before, []):
                 raise Obstacle
 
         self._call.restart_clock()

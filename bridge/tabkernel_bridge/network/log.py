@@ -12,6 +12,15 @@ from tabkernel_bridge.network.stacks import StackFrame, stack_of
 
 MASK = "[masked]"
 _CREDENTIALS = re.compile(r"cookie|authorization|api-?key|token|secret", re.IGNORECASE)
+_NAME = r"(?:pass(?:word|wd|code)|pwd|secret|token|api[-_]?key)[\w\]%-]{0,20}"
+_CREDENTIAL_FIELDS = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        rf'({_NAME}"\s*:\s*")(?!\[secret )(?:[^"\\]|\\.)+',
+        rf"({_NAME}=)(?!\[secret )[^&\s\"]+",
+        rf'({_NAME}"\r\n\r\n)(?!\[secret )[^\r]+',
+    )
+]
 _LONGEST_TEXT = 10_000
 _MOST_SOCKETS = 100
 LARGEST_REQUEST_BODY = 1 << 14  # In the log. The browser has larger ones while their page lasts.
@@ -25,6 +34,13 @@ def masked(headers: dict[str, str], reveal: bool) -> dict[str, str]:
         for name, value in headers.items()
         if not name.startswith(":")
     }
+
+
+def masked_body(body: str) -> str:
+    """Without the values of JSON, form and multipart fields that are named like credentials."""
+    for field_and_value in _CREDENTIAL_FIELDS:
+        body = field_and_value.sub(rf"\g<1>{MASK}", body)
+    return body
 
 
 @dataclass(eq=False)

@@ -72,7 +72,7 @@ async def _wall_of(tab: Tab) -> Params | None:
     answer = tab.network.document.response if tab.network.document else {}
     challenge = masked(answer.get("headers", {}), True).get("www-authenticate", "")
     if status == 401 and re.search(r"(^|, *|\n)(basic|digest)\b", challenge, re.IGNORECASE):
-        were_given = origin_of(tab.url) in tab.browser.http_logins
+        were_given = origin_of(tab.url) in tab.browser.http_logins(tab)
         why = f"The site {'refused the' if were_given else 'asks for'} HTTP credentials."
         return {"kind": "http_auth", "reason": why, "suggestion": SUGGESTIONS["http_auth"]}
     seen = await if_possible(document.call("wallEvidence"), 2)

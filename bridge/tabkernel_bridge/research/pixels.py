@@ -5,13 +5,14 @@ from collections.abc import Callable
 from functools import reduce
 from typing import NamedTuple
 
-from PIL import Image, ImageChops, ImageDraw, ImageFilter
+from PIL import Image, ImageChops, ImageDraw, ImageFilter, ImageStat
 
 Box = tuple[int, int, int, int]
 
 # An edge that moves by half a pixel changes the mean of 3 by 3 pixels by a sixth of its contrast.
 _SHARE_OF_CONTRAST = 0.18
 _NOISE = 3
+_ONE_WAY = 0.9
 _CELL = 16
 _CARET_WIDTH = 2
 _CARET_HEIGHT = 8
@@ -51,7 +52,22 @@ def _changed(saved: Image.Image, now: Image.Image) -> Image.Image:
     allowed = ImageChops.lighter(*contrasts).point(lambda c: _NOISE + round(_SHARE_OF_CONTRAST * c))
     means = (each.filter(ImageFilter.BoxBlur(1)) for each in (saved, now))
     beyond = _any_channel(ImageChops.subtract(ImageChops.difference(*means), allowed))
-    return ImageChops.darker(unequal, _spread(beyond))
+    changed = ImageChops.darker(unequal, _spread(beyond))
+    for box in _regions(unequal):
+        if _is_tinted(saved.crop(box), now.crop(box), unequal.crop(box)):
+            changed.paste(unequal.crop(box), box)
+    return changed
+
+
+def _is_tinted(saved: Image.Image, now: Image.Image, unequal: Image.Image) -> bool:
+    """Other smoothing makes some pixels lighter and some darker. A new colour moves all one way."""
+    lighter, darker = (
+        ImageStat.Stat(ImageChops.subtract(*pair), unequal).mean
+        for pair in ((now, saved), (saved, now))
+    )
+    return any(
+        abs(a - b) > max(_NOISE, _ONE_WAY * (a + b)) for a, b in zip(lighter, darker, strict=True)
+    )
 
 
 def _regions(changed: Image.Image) -> list[Box]:

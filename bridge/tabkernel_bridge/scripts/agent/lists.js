@@ -1,12 +1,13 @@
 // One view of a list that runs over pages or loads as it scrolls.
 
 import { likeChildren } from "./cards.js";
-import { parentOf, squeeze } from "./dom.js";
+import { allIn, isRendered, isVisible, parentOf, squeeze } from "./dom.js";
 import { GRIDS, GRID_ROWS } from "./grids.js";
 import { nextFrame } from "./motion.js";
 import { visibleText } from "./names.js";
-import { nextControl } from "./paging.js";
+import { isBelow, nextControl } from "./paging.js";
 import { isVirtualList, readFields, shownMatches } from "./tables.js";
+import { spinners } from "./walls.js";
 
 const SCROLLED_SHARE = 0.8;
 
@@ -43,7 +44,17 @@ export const LISTS = {
       return [key, fields ? readFields(item, fields) : text];
     });
   },
-  nextControlOf: (search) => nextControl(rowsMatching(search)),
+  nextControlOf: (search, loadsMore) => nextControl(rowsMatching(search), loadsMore),
+  isLoadingMore(search) {
+    const rows = rowsMatching(search);
+    const saysSo = allIn(document, "p, div, span, li").filter(
+      (each) =>
+        !each.childElementCount && /^\s*loading( more)?( \w+)?[.… ]*$/i.test(each.textContent),
+    );
+    return [...spinners(), ...saysSo].some(
+      (each) => rows.length > 0 && isVisible(each) && isRendered(each, true) && isBelow(rows, each),
+    );
+  },
   /** Whether the list draws only a part of itself. With `isRead`, grids have been scrolled through. */
   drawsPart(search, isRead) {
     const rows = rowsMatching(search);

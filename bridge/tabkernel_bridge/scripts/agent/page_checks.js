@@ -13,6 +13,8 @@ const SMALLEST_TAP_TARGET_PX = 24;
 const SMALLEST_FONT_PX = 12;
 const LABELLED_FIELDS =
   "input:not([type=hidden], [type=button], [type=submit], [type=reset], [type=image]), select, textarea";
+const ARIA_FIELDS =
+  "[role=textbox], [role=searchbox], [role=combobox], [role=slider], [role=checkbox], [role=radio], [role=switch]";
 const FOCUSABLE = "a[href], button, input, select, textarea, summary, iframe, [tabindex]";
 const HEADING_TAGS = "h1, h2, h3, h4, h5, h6";
 
@@ -78,10 +80,13 @@ function accessibilityFaults() {
     !nearest(each, "[inert]");
   return {
     "color-contrast": contrast.low,
-    "image-alt": exposed("img:not([alt=''], [role=presentation], [role=none])").filter(
+    "image-alt": exposed("img:not([alt=''], [role=presentation], [role=none]), [role=img]").filter(
       (each) => !nameOf(each, "img", false),
     ),
     label: exposed(LABELLED_FIELDS).filter((each) => !isLabelled(each)),
+    "aria-field-name": exposed(`:is(${ARIA_FIELDS}):not(input, select, textarea)`).filter(
+      (each) => !nameOf(each, roleOf(each)),
+    ),
     "link-name": unnamedOnes("a[href]:not([role]), [role=link]"),
     "button-name": unnamedOnes("button, [role=button], input:is([type=button], [type=image])"),
     "html-has-lang": root.lang.trim() ? [] : [root],
@@ -101,16 +106,22 @@ function accessibilityFaults() {
   };
 }
 
-/** What makes the page scroll sideways: the outermost boxes, and what holds them open. */
+/**
+ * What makes the page scroll sideways: the outermost boxes, and what holds them open.
+ * @returns {Faults}
+ */
 function overflowing() {
   const width = document.documentElement.clientWidth;
   const isRtl = getComputedStyle(document.body ?? document.documentElement).direction === "rtl";
   const beyond = (/** @type {DOMRect} */ box) =>
     Math.round(isRtl ? -(box.left + scrollX) : box.right + scrollX - width);
   const isHeldIn = (/** @type {Element?} */ element) => {
+    let escapes = false; // An absolute box is not clipped by a parent that is not positioned.
     for (let each = element; each && !each.matches("html, body"); each = parentOf(each)) {
       const { position, overflowX } = getComputedStyle(each);
+      if (escapes && position === "static") continue;
       if (position === "fixed" || (each !== element && overflowX !== "visible")) return true;
+      escapes = position === "absolute";
     }
     return false;
   };
@@ -144,7 +155,13 @@ function overflowing() {
         faults.push([element, `its text runs ${past} px past the edge`]);
     }
   }
-  return faults;
+  if (faults.length) return faults;
+  // Such as a ::after, which has no box that could be measured.
+  const holder = allIn(document, "*").findLast((each) => {
+    const reach = each.getBoundingClientRect().left + scrollX + each.scrollWidth;
+    return reach > width && getComputedStyle(each).overflowX === "visible" && !isHeldIn(each);
+  });
+  return holder ? [[holder, `its content is ${holder.scrollWidth} px wide`]] : [];
 }
 
 /** @type {Record<string, (...args: any[]) => unknown>} */
@@ -153,7 +170,7 @@ export const PAGE_CHECKS = {
     const faults = accessibilityFaults();
     return {
       images_without_alt: faults["image-alt"].length,
-      fields_without_label: faults.label.length,
+      fields_without_label: faults.label.length + faults["aria-field-name"].length,
       controls_without_name: faults["link-name"].length + faults["button-name"].length,
       skipped_heading_levels: faults["heading-order"].length,
       has_language: !faults["html-has-lang"].length,

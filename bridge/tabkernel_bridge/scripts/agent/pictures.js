@@ -1,5 +1,6 @@
 // The page's side of comparing it with a saved picture.
 
+import { knownRoots } from "./changes.js";
 import { Refusal, allIn, isVisible } from "./dom.js";
 import { handleOf } from "./handles.js";
 import { markupAndWords } from "./page_checks.js";
@@ -18,6 +19,10 @@ function edgesOf(element) {
 /** @param {number[]} edges */
 function areaWithin([left, top, right, bottom]) {
   return Math.max(right - left, 0) * Math.max(bottom - top, 0);
+}
+
+function allAnimations() {
+  return knownRoots().flatMap((root) => root.getAnimations());
 }
 
 /** Everywhere that its element goes in one round. @param {Animation} animation */
@@ -48,7 +53,7 @@ export const PICTURES_COMPARED = {
     return `${reader.result}`.split(",")[1];
   },
   async comeToRest() {
-    const ending = document.getAnimations().filter((each) => {
+    const ending = allAnimations().filter((each) => {
       const left = Number(each.effect?.getComputedTiming().endTime) - Number(each.currentTime);
       return each.playState === "running" && left < LONGEST_ANIMATION_MS;
     });
@@ -56,7 +61,7 @@ export const PICTURES_COMPARED = {
   },
   /** What will not hold still, and the fields in which a caret may blink. */
   restlessParts: () => ({
-    moving: document.getAnimations().flatMap((animation) => {
+    moving: allAnimations().flatMap((animation) => {
       const { target } = /** @type {KeyframeEffect} */ (animation.effect);
       const isMoving =
         animation.playState === "running" && animation.timeline === document.timeline;

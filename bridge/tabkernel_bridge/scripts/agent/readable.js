@@ -2,11 +2,14 @@
 
 import { NOT_CONTENT, allIn, isRendered, renderedChildren, squeeze } from "./dom.js";
 import { elementOf } from "./handles.js";
+import { nameOf } from "./names.js";
+import { shownValue } from "./roles.js";
 
 const AROUND_CONTENT = "nav, form[role=search], [role=navigation], [role=contentinfo]";
 // Inside the main content, these hold footnotes and warnings.
 const BESIDE_CONTENT = "aside, footer, [role=complementary]";
-const NOT_TEXT = "svg, select, textarea, .mw-editsection, .linenos, .lineno, .line-numbers-rows";
+const NOT_TEXT = ".katex-html, .mw-editsection, .linenos, .lineno, .line-numbers-rows";
+const STANDS_FOR_TEXT = "math, svg, iframe, input, select, textarea";
 const KEPT_ATTRIBUTES = ["href", "src", "alt", "id", "class", "colspan", "rowspan", "start"];
 const LANGUAGE_CLASS =
   /(?:^| )(?:language|lang|(?:mw-)?highlight(?:-lang|-source)?)-([\w+#]+)(?= |$)/;
@@ -52,6 +55,50 @@ function isLayout(element) {
   return table && table.matches(".highlighttable, [role=presentation], :has(table)");
 }
 
+/** Markdown numbers a list only upwards, and by digits. @param {HTMLLIElement} item */
+function markerOf(item) {
+  const list = /** @type {HTMLOListElement} */ (item.parentElement);
+  const [items, step] = [[...list.querySelectorAll(":scope > li")], list.reversed ? -1 : 1];
+  let number = (list.reversed && !list.hasAttribute("start") ? items.length : list.start) - step;
+  for (const each of items.slice(0, items.indexOf(item) + 1))
+    number = each.hasAttribute("value") ? Number(each.getAttribute("value")) : number + step;
+  const kind = list.type.toLowerCase();
+  const roman = "i ii iii iv v vi vii viii ix x xi xii xiii xiv xv xvi xvii xviii xix xx".split(
+    " ",
+  );
+  const sign = { a: "abcdefghijklmnopqrstuvwxyz", i: roman }[kind]?.[number - 1] ?? `${number}`;
+  return kind === list.type ? sign : sign.toUpperCase();
+}
+
+/** MathML as TeX. @param {Element} node @returns {string} */
+function asTex(node) {
+  const parts = [...node.children].map(asTex);
+  const [a, b, c] = parts.map((each) => `{${each}}`);
+  const forms = {
+    msup: `${a}^${b}`,
+    msub: `${a}_${b}`,
+    msubsup: `${a}_${b}^${c}`,
+    mfrac: `\\frac${a}${b}`,
+    msqrt: `\\sqrt{${parts.join(" ")}}`,
+    mroot: `\\sqrt[${b}]${a}`,
+  };
+  const form = Object.entries(forms).find(([name]) => name === node.localName)?.[1];
+  return form ?? (parts.length ? parts.join(" ") : squeeze(node.textContent));
+}
+
+/** @param {any} element one that STANDS_FOR_TEXT matches */
+function textFor(element) {
+  if (element.localName === "math") {
+    const tex = element.querySelector("annotation[encoding$=tex]")?.textContent ?? asTex(element);
+    return `<code>${escapeHtml(`$${squeeze(tex)}$`)}</code>`;
+  }
+  if (element.localName === "iframe")
+    return `<a href="${escapeHtml(element.src)}">(iframe ${escapeHtml(element.title)})</a>`;
+  if (element.type === "radio") return element.checked ? "◉" : "○";
+  const name = element.ariaHidden === "true" ? "" : nameOf(element, "img", false);
+  return escapeHtml(element.localName === "svg" ? name : shownValue(element));
+}
+
 /**
  * What is on show or in closed details, through shadow roots, with the attributes a reader needs.
  * @param {Node} node
@@ -64,16 +111,14 @@ function shownHtml(node, root, leftOut) {
   if (!(node instanceof Element) || NOT_CONTENT.has(node.localName)) return "";
   if (node.matches(NOT_TEXT) || (node !== root && node.matches(leftOut)) || isOrnament(node))
     return "";
-  const isFolded =
-    node.matches("details:not([open]) *") && getComputedStyle(node).display !== "none";
+  const style = getComputedStyle(node);
+  const isFolded = node.matches("details:not([open]) *") && style.display !== "none";
   const known = /** @type {any} */ (node);
   // A styled list of tasks hides the box itself.
   if (node.matches("input[type=checkbox]") && (isRendered(node) || node.closest("li > label")))
     return known.checked ? "☑ " : "☐ ";
   if (!isRendered(node) && !isFolded) return "";
-  const formula = node.localName === "math" && node.querySelector("annotation[encoding$=tex]");
-  if (formula) return `<code>${escapeHtml(`$${squeeze(formula.textContent)}$`)}</code>`;
-  if (node.matches(".katex-html")) return "";
+  if (node.matches(STANDS_FOR_TEXT)) return ` ${textFor(node)} `;
   const attributes = KEPT_ATTRIBUTES.filter((name) => node.hasAttribute(name))
     .map((name) => [name, /href|src/.test(name) ? `${known[name]}` : `${node.getAttribute(name)}`])
     .concat(node.localName === "pre" ? [["lang", languageOf(node)]] : [])
@@ -87,9 +132,24 @@ function shownHtml(node, root, leftOut) {
     return inner + (endsLine && !/^\n/.test(node.nextSibling?.nodeValue ?? "") ? "\n" : "");
   }
   if (node.localName === "summary") inner = `<b>${inner}</b>`;
+  if (
+    style.textDecorationLine.includes("line-through") &&
+    !node.matches("del, s, tr, tbody, ul, ol")
+  )
+    inner = `<del>${inner}</del>`;
+  const hasOwnNumbers = (/** @type {Element?} */ list) =>
+    list?.matches("ol:is([reversed], [type]:not([type='1']), :has(> [value]))");
+  if (node.localName === "li" && hasOwnNumbers(node.parentElement))
+    inner = `(${markerOf(known)}) ${inner}`;
   const isBlock = node.matches("details, summary, aside, footer, header, figure") || isLayout(node);
-  const tag = isBlock ? "div" : node.localName;
-  return `<${tag}${attributes.join("")}>${inner}${node.matches("br, hr, img, input") ? "" : `</${tag}>`}`;
+  const tag = isBlock ? "div" : hasOwnNumbers(node) ? "ul" : node.localName;
+  // Style alone may set it apart, as in a flex box.
+  const gap =
+    /^(inline|contents|ruby)/.test(style.display) ||
+    node.matches("li, tr, td, th, thead, tbody, tfoot")
+      ? ""
+      : " ";
+  return `${gap}<${tag}${attributes.join("")}>${inner}${node.matches("br, hr, img") ? "" : `</${tag}>`}${gap}`;
 }
 
 /** @param {number | null} handle */
@@ -98,7 +158,9 @@ export function readableHtml(handle) {
     const found = allIn(document, css).filter((each) => isRendered(each));
     return found.length === 1 ? found[0] : null;
   };
-  const main = handle ? elementOf(handle) : (only("main, [role=main]") ?? only("article"));
+  const [article, sizeOf] = [only("article"), (/** @type {any} */ each) => each?.innerText.length];
+  const story = sizeOf(article) > sizeOf(document.body) / 3 ? article : null;
+  const main = handle ? elementOf(handle) : (only("main, [role=main]") ?? story);
   const root = main ?? document.body ?? document.documentElement;
   const html = shownHtml(
     root,

@@ -14,7 +14,7 @@ const USER_FIELDS = "input:is([type=text], [type=email], [type=tel], :not([type]
 const USER_HINT = /user|mail|login|account|identifier|phone/i;
 const SHORT_PAGE = 1500;
 
-function spinners() {
+export function spinners() {
   return allIn(document, SPINNERS).filter((each) => {
     const declared = each.matches("[aria-busy=true], [role=progressbar], progress");
     const named = SPINNER_NAME.test(

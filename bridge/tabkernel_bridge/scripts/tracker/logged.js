@@ -10,7 +10,7 @@ const LONGEST_LOGGED = 2000;
 const { keys: ownKeys, getPrototypeOf } = Object;
 const { isArray } = Array;
 const { stringify: quote } = JSON;
-const native = { Error, Node, Date, RegExp, Map, Set };
+const native = { Error, Node, Date, RegExp, Map, Set, URL };
 
 /** It calls no getter of the page's. @param {object} root */
 function loggedText(root) {
@@ -39,7 +39,7 @@ function loggedText(root) {
     else if (path.includes(value)) text += "[circular]";
     else if (value instanceof native.Node) text += `<${value.nodeName.toLowerCase()}>`;
     else if (value instanceof native.Date) text += value.toJSON();
-    else if (value instanceof native.Error || value instanceof native.RegExp) text += value;
+    else if (value instanceof native.RegExp || value instanceof native.URL) text += value;
     else {
       path.push(value);
       writeInside(value);
@@ -58,8 +58,11 @@ function loggedText(root) {
         "}",
         ([key, item]) => (write(key), (text += " => "), write(item)),
       );
-    const name = getPrototypeOf(value)?.constructor?.name ?? "Object";
-    return list(name === "Object" ? "{" : `${name} {`, ownKeys(value), "}", (key) => {
+    const isError = value instanceof native.Error;
+    const name = isError ? `${value}` : (getPrototypeOf(value)?.constructor?.name ?? "Object");
+    const keys = [...ownKeys(value), ...(isError && "cause" in value ? ["cause"] : [])];
+    if (isError && !keys.length) return void (text += name);
+    return list(name === "Object" ? "{" : `${name} {`, new native.Set(keys), "}", (key) => {
       const property = getOwnPropertyDescriptor(value, key);
       text += `${key}: `;
       if (property?.get) text += "(getter)";
