@@ -35,8 +35,12 @@ def add_cell(page, app):
 def submit_form(page, app):
     page.get_by_label("Reviewer").fill("Ines Haas")
     page.get_by_role("radio", name="Needs work").click()
-    for part, digits in [("year", "2025"), ("month", "03"), ("day", "14")]:
-        page.get_by_role("spinbutton", name=re.compile(f"^{part}")).press_sequentially(digits)
+    for part, digits in [("year", "2025"), ("month", "3"), ("day", "14")]:
+        field = page.get_by_role("spinbutton", name=re.compile(f"^{part}"))
+        # The field loses a digit that comes before it has taken the last one.
+        for count, digit in enumerate(digits, 1):
+            field.press(digit)
+            expect(field).to_have_attribute("aria-valuenow", str(int(digits[:count])))
     page.get_by_role("button", name="Submit").click()
     expect(page.locator(".markdown", has_text="Signed off.")).to_be_visible()
 

@@ -41,7 +41,8 @@ def edit_function(page, app):
 
 
 def set_interval(page, app):
-    page.get_by_role("link", name="Garden").click()
+    # The last deployment's notification covers the middle of the tab.
+    page.get_by_role("link", name="Garden").click(position={"x": 10, "y": 10})
     _node(page, "Soil probe").dblclick()
     page.locator(".red-ui-typedInput-type-select:visible").nth(1).click()
     page.get_by_role("link", name="string").click()
