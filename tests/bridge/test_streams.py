@@ -67,6 +67,12 @@ async def test_a_reply_on_a_socket_is_whole(page, site, socket_url, library):
     assert await page.read("#out") == WORDS
 
 
+async def test_enter_in_a_field_that_has_already_searched_is_no_fault(page, socket_url):
+    await page.show(socket_chat("WebSocket", socket_url) + "<input oninput=ready.click()>")
+    await page.wait_for("#ready")
+    assert (await page.fill("input", "lamp", submit=True, timeout=20_000))["warnings"] == []
+
+
 async def test_a_ticker_on_the_same_socket_does_not_hold_the_reply(page, socket_url):
     await page.show(socket_chat("WebSocket", f"{socket_url}/ticker"))
     await page.wait_for("text=$9")

@@ -108,7 +108,8 @@ async def _submit(action: Action) -> None:
     before = tab.changes_seen, action.changes()
     await keyboard.press(tab, keyboard.key_named("Enter"))
     await action.settle()
-    if action.call.settle and before == (tab.changes_seen, action.changes()):
+    has_asked = tab.network.message_sent_at >= action.call.began_at  # As a search-as-you-type does.
+    if action.call.settle and not has_asked and before == (tab.changes_seen, action.changes()):
         tab.warn("Enter changed nothing on the page. If the form has a button, click that.")
 
 

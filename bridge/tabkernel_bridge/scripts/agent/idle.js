@@ -5,6 +5,8 @@ import { listening, parentOf, rootsIn } from "./dom.js";
 import { elementOf } from "./handles.js";
 
 const YOUNG_PAGE_MS = 10_000;
+const WORKS_UNSCRIPTED =
+  "form *, a[href] *, [type=checkbox], summary, [popovertarget], [commandfor]";
 let delegatesClicks = false;
 
 export function watchDelegation() {
@@ -18,7 +20,7 @@ export function watchDelegation() {
 export function awaitsHandler(element) {
   if (performance.now() > YOUNG_PAGE_MS) return false;
   const button = element.closest("button, [role=button], [role=tab], [role=switch]");
-  if (!button || button.matches("form *, a[href] *, [popovertarget], [commandfor]")) return false;
+  if (!button || button.matches(WORKS_UNSCRIPTED)) return false;
   for (let above = /** @type {Element | null} */ (element); above; above = parentOf(above))
     if (listening.has(above) || above.hasAttribute("onclick")) return false;
   return true;
