@@ -3,6 +3,7 @@
 import builtins
 import gc
 import io
+import json
 import os
 import signal
 import sys
@@ -49,10 +50,17 @@ class Server:
             self._channel.receive("proceed")  # The session now allows one fork.
             standby = self._standbys.renew() if self._may_fork else None
             self._channel.send({"type": "ready", "standby": standby})
+            if standby:
+                self._rehearse()
             cell = self._channel.receive("run")
             self._output.data_wanted = cell["data"]
             work = self._describe if cell["describe"] else self._evaluate
             self._channel.send(self._run(work, cell["code"], f"<cell {cell['number']}>"))
+
+    def _rehearse(self) -> None:
+        """After a fork, memory is copied at its first use. Better now than during a cell."""
+        variables = {"__builtins__": self._variables["__builtins__"]}
+        json.loads(json.dumps({"value": [compiler.run("'a'.upper()", "<rehearsal>", variables)]}))
 
     def _evaluate(self, source: str, filename: str) -> Any:
         tracebacks.remember(filename, source)
