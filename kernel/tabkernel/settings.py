@@ -83,6 +83,10 @@ class Settings:
         None, "the server's bearer token (default: generated, in the file token in --home)"
     )
 
+    @property
+    def attaches(self) -> bool:
+        return any(getattr(self, name) for name in _WAYS_TO_ATTACH)
+
 
 def unvalidated() -> dict[str, Any]:
     """Flags reach the session as variables, so only those and the file are read here."""

@@ -105,7 +105,7 @@ async def test_mkdocs(page, tmp_path, theme):
     subprocess.run([mkdocs, "build", "-q"], cwd=tmp_path, check=True)
     server = sys.executable, "-m", "http.server", "-b", "127.0.0.1", "{port}"
     with serving(*server, cwd=tmp_path / "site") as origin:
-        await page.navigate(f"{origin}/research/")
+        await page.navigate(f"{origin}/scraping/")
         markdown, changes = await changed_text(page, "article, [role=main]")
         assert {(lost.strip("¶0123456789"), added) for lost, added in changes} <= {("", "")}
         assert '```python\nsmart.navigate("https://shop.example")\n' in markdown

@@ -8,6 +8,10 @@ _OURS = {
     "select-name": "label",
     "input-button-name": "button-name",
     "input-image-alt": "button-name",
+    "aria-input-field-name": "aria-field-name",
+    "aria-toggle-field-name": "aria-field-name",
+    "role-img-alt": "image-alt",
+    "svg-img-alt": "image-alt",
 }
 _RULES = """color-contrast image-alt label link-name button-name html-has-lang document-title
     frame-title empty-heading heading-order aria-hidden-focus meta-viewport"""

@@ -33,8 +33,11 @@ class LaunchedBrowser(Browser):
         if rules.policy.limits_addresses or rules.upstream:
             self._proxy = Proxy(rules)
             flags += await self._proxy.start()
+        if self.chromium and self.chromium.policy_flags != flags:  # It was launched early.
+            await asyncio.to_thread(self.chromium.end)
+            self.chromium = None
         try:
-            self.chromium = Chromium(self._setting.launch, flags, folder)
+            self.chromium = self.chromium or Chromium(self._setting.launch, flags, folder)
             async with asyncio.timeout(_SECONDS_TO_START):
                 await self._take_over(self.chromium)
         except (BrowserError, OSError) as error:

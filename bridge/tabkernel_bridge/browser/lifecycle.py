@@ -9,7 +9,7 @@ from tabkernel_bridge.browser.attached.browser import AttachedBrowser
 from tabkernel_bridge.browser.base import Browser, Setting
 from tabkernel_bridge.browser.launched import LaunchedBrowser
 from tabkernel_bridge.chromium.connection import Params, browser_closed
-from tabkernel_bridge.chromium.desktop import has_display
+from tabkernel_bridge.chromium.launch import Chromium
 
 _SECONDS_TO_RETURN = 30
 _SECONDS_UNUSED = 60
@@ -42,14 +42,11 @@ class Lifecycle:
         is_running = self.browser and self._is_started() and self.browser.alive
         return self.browser if is_running and self.was_used else None
 
-    async def start_early(self) -> None:
-        """Have a headless browser ready for the first command, unless none comes soon."""
-        launch = self.setting.launch
-        is_headless = not has_display() if launch.headless is None else launch.headless
-        if self._starting or launch.connector or not is_headless:
-            return
+    async def adopt(self, chromium: Chromium) -> None:
+        """Get a browser that is already running ready, and close it if no command comes soon."""
         self._start(None, return_to_page=False)
-        assert self._starting
+        assert self.browser and self._starting
+        self.browser.chromium = chromium
         await asyncio.gather(self._starting, return_exceptions=True)  # A command will try again.
         await asyncio.sleep(_SECONDS_UNUSED)
         if not self.was_used:

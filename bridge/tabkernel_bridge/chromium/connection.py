@@ -6,7 +6,7 @@ import functools
 import json
 import logging
 from collections.abc import Callable, Coroutine, Iterator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from cdp_use.client import CDPClient
 
@@ -37,6 +37,19 @@ def browser_closed() -> BrowserError:
     )
 
 
+class _Method:
+    """Stands for cdp-use's generated classes, which only forward but take 200 ms to import."""
+
+    def __init__(self, session: "CdpSession", name: str) -> None:
+        self._session, self._name = session, name
+
+    def __getattr__(self, part: str) -> "_Method":
+        return _Method(self._session, f"{self._name}.{part}".lstrip("."))
+
+    async def __call__(self, params: Any = None) -> Params:
+        return await self._session.send_raw(self._name, params)
+
+
 class CdpSession:
     """One CDP session. Its calls take their deadline from the caller's `asyncio.timeout`."""
 
@@ -50,9 +63,7 @@ class CdpSession:
     @functools.cached_property
     def send(self) -> "CDPLibrary":
         """cdp-use's typed API, as in `session.send.Page.navigate({"url": url})`."""
-        from cdp_use.cdp.library import CDPLibrary
-
-        return CDPLibrary(self)  # type: ignore[arg-type]
+        return cast("CDPLibrary", _Method(self, ""))
 
     def on(self, event: str, handler: Callable[[Params], None]) -> None:
         self.handlers.setdefault(event, []).append(handler)
@@ -65,7 +76,7 @@ class CdpSession:
         finally:
             self.handlers[event].remove(handler)
 
-    async def send_raw(self, method: str, params: Any = None, session_id: None = None) -> Params:
+    async def send_raw(self, method: str, params: Any = None) -> Params:
         if self._refusal:
             raise self._refusal()
         return await self.send_anyway(method, params)
@@ -109,7 +120,7 @@ class CdpSession:
 
 class Connection(CDPClient):
     def __init__(self, transport: Transport, on_close: Callable[[], None]) -> None:
-        # The base class's own would import the types of all of CDP, which takes 50 ms.
+        # The base class's own would import the types of all of CDP.
         self.msg_id, self.pending_requests = 0, {}
         self.ws = transport  # type: ignore[assignment]
         self._event_registry = self  # type: ignore[assignment]

@@ -55,6 +55,10 @@ class LaunchOptions:
     profile: Path | None = None  # One that outlives the browser, and that nothing else is using.
     connector: Connector | None = None  # With it, nothing is launched.
 
+    @property
+    def is_headless(self) -> bool:
+        return not has_display() if self.headless is None else self.headless
+
 
 class Chromium:
     def __init__(
@@ -62,7 +66,7 @@ class Chromium:
     ) -> None:
         """`folder` is that of an earlier browser, which was told to keep it."""
         self.executable = find_browser(options.executable)
-        self.headless = not has_display() if options.headless is None else options.headless
+        self.headless, self.policy_flags = options.is_headless, policy_flags
         if not self.headless and not has_display():
             raise BrowserError(
                 "no_display",

@@ -2,27 +2,27 @@
 
 import functools
 import json
+import os
 import re
 from pathlib import Path
 
-_IMPORT = re.compile(r'^import \{[^}]*\} from "([^"]+)";\n', re.MULTILINE)
-_EXPORT = re.compile(r"^export ", re.MULTILINE)
-_COMMENT = re.compile(r"^\s*(//.*|/\*\*(?:(?!\*/)[\s\S])*\*/)\n", re.MULTILINE)
+_IMPORT = re.compile(r'\nimport \{[^}]*\} from "([^"]+)";')
+_COMMENT = re.compile(r"\n *(?://.*|/\*\*(?:[^*]++|\*(?!/))*+\*/(?=\n))")
 
 
 @functools.cache
 def bundle(entry: str) -> str:
     """The module and all that it imports, in one scope. Top-level names must not clash."""
-    sources: dict[Path, str] = {}
+    sources: dict[str, str] = {}
 
-    def add(path: Path) -> None:
+    def add(path: str) -> None:
         if path not in sources:
-            source = path.read_text(encoding="utf-8")
+            source = "\n" + Path(path).read_text(encoding="utf-8")
             for imported in _IMPORT.findall(source):
-                add((path.parent / imported).resolve())
-            sources[path] = _COMMENT.sub("", _EXPORT.sub("", _IMPORT.sub("", source)))
+                add(os.path.normpath(f"{path}/../{imported}"))
+            sources[path] = _COMMENT.sub("", _IMPORT.sub("", source).replace("\nexport ", "\n"))
 
-    add(Path(__file__).resolve().parent / entry)
+    add(str(Path(__file__).parent / entry))
     return "".join(sources.values())
 
 

@@ -1,10 +1,15 @@
 """Starts the kernel process: `python -m tabkernel.session -f CONNECTION_FILE`."""
 
-import gc
+from tabkernel import startup
 
 if __name__ == "__main__":
-    gc.disable()  # Until the imports are done, of which it would take a tenth.
-    from tabkernel.session.app import SessionApp
-    from tabkernel.session.jupyter.kernel import SessionKernel
+    with startup.importing():
+        from tabkernel.session.early_browser import launch_if_wanted
 
-    SessionApp.launch_instance(kernel_class=SessionKernel, outstream_class=None)
+        early_browser = launch_if_wanted()  # It starts while the rest is imported.
+        from tabkernel.session.app import SessionApp
+        from tabkernel.session.jupyter.kernel import SessionKernel
+
+        app = SessionApp.instance(kernel_class=SessionKernel, outstream_class=None)
+        app.begin(early_browser)
+    app.start()

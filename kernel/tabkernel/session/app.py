@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import gc
 import json
 import logging
 import os
@@ -22,6 +21,7 @@ from tabkernel.session.jupyter.kernel import SessionKernel
 from tabkernel.session.queue import is_running
 from tabkernel.state import directory
 from tabkernel.state.files import SOCKET_FOLDER_PREFIX
+from tabkernel_bridge.chromium.launch import Chromium
 
 _PARENT_CHECK_SECONDS = 0.2
 
@@ -47,13 +47,14 @@ class SessionApp(IPKernelApp):
         self.iopub_socket.setsockopt(zmq.XPUB_VERBOSE, 1)
         super().configure_tornado_logger()  # type: ignore[no-untyped-call]
 
-    def start(self) -> None:
+    def begin(self, early_browser: Chromium | None) -> None:
+        self.initialize()  # type: ignore[no-untyped-call]
         own_ports = [getattr(self, name) for name in port_names]
         ports = frozenset(own_ports if self.transport == "tcp" else ())
         self.log.setLevel(logging.WARNING)  # Otherwise debug records are made, only to be dropped.
-        self.kernel.begin_session(ports, asyncio.get_event_loop())
-        gc.freeze()  # Spares each later collection the walk over every imported module.
-        gc.enable()
+        self.kernel.begin_session(ports, asyncio.get_event_loop(), early_browser)
+
+    def start(self) -> None:
         signal.signal(signal.SIGINT, self._interrupt)
         # In a thread, because leaving a person's browser needs the event loop to go on.
         signal.signal(signal.SIGTERM, lambda *_: threading.Thread(target=self._exit).start())

@@ -33,7 +33,7 @@ _MOST_READERS = 16
 
 
 def _connector(settings: Settings) -> Connector | None:
-    if not (settings.extension or settings.attach or settings.cdp_url):
+    if not settings.attaches:
         return None
     from tabkernel.state.pairing import connector  # It imports websockets, which is slow.
 

@@ -11,7 +11,6 @@ from typing import Any, ClassVar, cast
 import ipykernel
 
 from tabkernel import framing, settings
-from tabkernel.environment import variable
 from tabkernel.errors import SettingsError
 from tabkernel.framing import JupyterMessage
 from tabkernel.protocol import (
@@ -33,6 +32,7 @@ from tabkernel.session.jupyter.joining import MAGIC, Joined
 from tabkernel.session.jupyter.shared_kernel import Incoming, SharedKernel
 from tabkernel.session.queue import Turn
 from tabkernel.state import directory
+from tabkernel_bridge.chromium.launch import Chromium
 from tabkernel_bridge.core.errors import CodedError, unexpected
 
 _SUCCESS: JupyterMessage = {"status": "ok", "payload": [], "user_expressions": {}}
@@ -59,14 +59,19 @@ class SessionKernel(SharedKernel):
         self._joined: Joined | None = None
         self._failed_at: dict[str, float] = {}  # By notebook.
 
-    def begin_session(self, own_ports: frozenset[int], loop: asyncio.AbstractEventLoop) -> None:
+    def begin_session(
+        self,
+        own_ports: frozenset[int],
+        loop: asyncio.AbstractEventLoop,
+        early_browser: Chromium | None,
+    ) -> None:
         self._own_ports, self.main_loop = own_ports, loop
         with contextlib.suppress(SettingsError):  # Each request tries them again, and reports it.
             core = self._opened(remote=False)
             if core.keeper:
                 self._keeping = loop.create_task(core.keeper.keep())
-            elif os.environ.pop(variable(directory.STARTS_BROWSER), None):
-                self._starting = loop.create_task(core.shared.browsers.start_early())
+            elif early_browser:
+                self._starting = loop.create_task(core.shared.browsers.adopt(early_browser))
         RequestMessage.model_rebuild()  # Now, and not during the first request.
 
     def end_session(self) -> None:
