@@ -14,9 +14,8 @@ async def _serve(arguments: argparse.Namespace) -> None:
     with startup.importing():
         from tabkernel.connect.choice import session_client
 
-        session = (
-            None if settings.gateways() else session_client()
-        )  # A gateway may be slow or down.
+        # A gateway may be slow or down.
+        session = None if settings.gateways() else session_client()
         if session:
             with overridden({STARTS_BROWSER: True}):
                 await session.start()

@@ -47,7 +47,9 @@ def _inlined(schema: Any, definitions: dict[str, Any]) -> Any:
     return {k: _inlined(v, definitions) for k, v in schema.items() if (k, v) != ("default", None)}
 
 
+@functools.cache
 def inlined_schema(model: type[BaseModel]) -> dict[str, Any]:
+    """Callers share it, so none may change it."""
     schema = model.model_json_schema(schema_generator=_Schema)
     return dict(_inlined(schema, schema.pop("$defs", {})))
 
