@@ -18,6 +18,8 @@ VERSION = 2
 KEY = "tabkernel"
 NOTICE_TYPE = "tabkernel_notice"
 NO_CODE = {"code": "", "silent": True, "stop_on_error": False}
+# jupyter_client refuses a message that it has seen. Its default of 65,536 signatures takes 9 MB.
+SIGNATURES_REMEMBERED = 500
 
 
 class Notice(NamedTuple):

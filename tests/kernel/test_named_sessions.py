@@ -127,11 +127,9 @@ def test_a_warm_call_imports_nothing_heavy(warm):
         text=True,
         check=True,
     )
-    assert not [
-        name
-        for name in ("pydantic", "jupyter_client", "mcp", "asyncio", "tabkernel_bridge.browser")
-        if name in done.stderr
-    ]
+    heavy = ["pydantic", "jupyter_client", "mcp", "asyncio", "tabkernel_bridge.browser"]
+    heavy += ["zmq"] * (sys.platform != "win32")
+    assert not [name for name in heavy if name in done.stderr]
 
 
 async def test_every_front_end_reaches_the_same_page_and_variables(warm, site):

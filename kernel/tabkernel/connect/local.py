@@ -18,7 +18,7 @@ from tabkernel.connect.client import OnOutput, SessionClient
 from tabkernel.connect.sockets import private_sockets
 from tabkernel.environment import environment
 from tabkernel.errors import SessionEnded
-from tabkernel.framing import JupyterMessage
+from tabkernel.framing import SIGNATURES_REMEMBERED, JupyterMessage
 
 KERNELSPEC = Path(__file__).parents[1] / "kernelspec"
 # On Windows, pyzmq adds a thread to asyncio's usual loop, and says so.
@@ -40,6 +40,7 @@ class _LocalClient(SessionClient):
         """Without `on_output` it returns once the process exists: requests wait in the socket."""
         self._client = client = await self._connect()
         self._signer = client.session
+        client.session.digest_history_size = SIGNATURES_REMEMBERED
         client.context.reconnect_ivl = 10
         streams = self._on_output is not None
         client.start_channels(iopub=streams, stdin=streams, hb=False, control=False)

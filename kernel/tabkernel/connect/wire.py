@@ -3,22 +3,20 @@
 Importing jupyter_client takes longer than all the rest of a `tabkernel run` call.
 """
 
+import contextlib
 import hmac
 import json
 import os
 from typing import TYPE_CHECKING, Any
 
-import zmq
-
 from tabkernel import framing
-from tabkernel.connect import named
+from tabkernel.connect import dealer, named
 from tabkernel.state.directory import Record
 
 if TYPE_CHECKING:
     from tabkernel.protocol import Reply, Request
 
 _DELIMITER = b"<IDS|MSG>"
-_LIVENESS_MS = 250
 
 
 def request(record: Record, asked: "Request[Reply]") -> "Reply":
@@ -35,19 +33,10 @@ def exchange(record: Record, asked: dict[str, Any], on_notice: framing.OnNotice)
     metadata = framing.pack({"request": asked, "pid": os.getpid()})
     parts = [json.dumps(each).encode() for each in (header, {}, metadata, framing.NO_CODE)]
     signature = hmac.new(record["key"].encode(), b"".join(parts), "sha256").hexdigest()
-    separator = ":" if record["transport"] == "tcp" else "-"
-    socket: zmq.Socket[bytes] = zmq.Context.instance().socket(zmq.DEALER)
-    with socket:
-        socket.linger, socket.reconnect_ivl = 0, 10
-        if public := record.get("curve_publickey"):
-            socket.curve_serverkey = socket.curve_publickey = public.encode()
-            socket.curve_secretkey = record["curve_secretkey"].encode()
-        socket.connect(f"{record['transport']}://{record['ip']}{separator}{record['shell_port']}")
-        socket.send_multipart([_DELIMITER, signature.encode(), *parts])
+    replies = dealer.replies(record, [_DELIMITER, signature.encode(), *parts])
+    with contextlib.closing(replies):
         while True:
-            while not socket.poll(_LIVENESS_MS):
-                named.check_alive(record)
-            frames = socket.recv_multipart()
+            frames = next(replies)
             content = json.loads(frames[frames.index(_DELIMITER) + 5])
             if framing.KEY in content:
                 return framing.unpack(content)

@@ -68,7 +68,9 @@ class Store:
             if not format:
                 with self.writing:
                     self.db.executescript(_SCHEMA)
-            self.db.executescript("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON")
+            self.db.executescript(
+                "PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON; PRAGMA cache_size = 64"
+            )
         except (OSError, sqlite3.Error) as error:
             raise SessionError(
                 "action_error",

@@ -17,6 +17,7 @@ from ipykernel.kernelapp import IPKernelApp
 from jupyter_client.connect import port_names
 
 from tabkernel.errors import SettingsError
+from tabkernel.framing import SIGNATURES_REMEMBERED
 from tabkernel.session.jupyter.kernel import SessionKernel
 from tabkernel.session.queue import is_running
 from tabkernel.state import directory
@@ -49,6 +50,7 @@ class SessionApp(IPKernelApp):
 
     def begin(self, early_browser: Chromium | None) -> None:
         self.initialize()  # type: ignore[no-untyped-call]
+        self.session.digest_history_size = SIGNATURES_REMEMBERED
         own_ports = [getattr(self, name) for name in port_names]
         ports = frozenset(own_ports if self.transport == "tcp" else ())
         self.log.setLevel(logging.WARNING)  # Otherwise debug records are made, only to be dropped.
