@@ -100,3 +100,11 @@ async def test_steps_are_recorded_with_their_locators(page):
         "browser_click",
     ]
     assert "Save" in str(steps[-1]["targets"])
+
+
+async def test_a_headless_browser_leaves_a_pages_animations_alone(page):
+    await page.show("<p id=p>Text")
+    animation = "p.animate({opacity: [0, 1]}, 60_000)"
+    frames = "await new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"
+    assert await page.evaluate(f"const a = {animation}; {frames}; return a.playState") == "running"
+    assert not await page.evaluate("matchMedia('(prefers-reduced-motion)').matches")

@@ -32,6 +32,8 @@ _FLAGS = """
     --window-size=1280,860 --hide-crash-restore-bubble --disable-infobars
     --enable-features=WebMCP,DevToolsWebMCPSupport
 """
+# The last is for the toolbar, which is drawn though nobody sees it. Pages still animate.
+_HEADLESS_FLAGS = "--headless --hide-scrollbars --mute-audio --animation-duration-scale=0"
 _DISABLED_FEATURES = """
     Translate MediaRouter OptimizationHints AutofillServerCommunication HttpsUpgrades
     NetworkTimeServiceQuerying PaintHolding Prerender2 DeferRendererTasksAfterInput
@@ -93,7 +95,7 @@ class Chromium:
         flags = [
             *_FLAGS.split(),
             f"--disable-features={','.join(_DISABLED_FEATURES.split())}",
-            *(["--headless", "--hide-scrollbars", "--mute-audio"] if self.headless else []),
+            *(_HEADLESS_FLAGS.split() if self.headless else []),
             *(["--no-sandbox"] if os.name == "posix" and os.geteuid() == 0 else []),
             *(["--ozone-platform=wayland"] if not self.headless and _has_only_wayland() else []),
             *policy_flags,

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import functools
 import time
 from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
@@ -15,6 +16,7 @@ from tabkernel.session.stopping import until_stopped
 
 _SECONDS_BEFORE_NOTICE = 1
 _CLIENT_CHECK_SECONDS = 0.05
+_process = functools.lru_cache(16)(psutil.Process)  # Making one costs more than asking it.
 
 
 @dataclass(eq=False)
@@ -38,7 +40,7 @@ class Turn:
 
 def is_running(pid: int) -> bool:
     with contextlib.suppress(psutil.NoSuchProcess):
-        return bool(psutil.Process(pid).status() != psutil.STATUS_ZOMBIE)
+        return bool(_process(pid).status() != psutil.STATUS_ZOMBIE)
     return False
 
 
