@@ -11,6 +11,8 @@ from tests.support.site import Site
 
 # A shell starts a background job with Ctrl-C ignored, which the tested programs would inherit.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) == signal.SIG_IGN:
+    signal.signal(signal.SIGHUP, lambda *_: None)  # Under nohup. A handler is not inherited.
 
 
 @pytest.fixture(scope="session")
