@@ -16,7 +16,7 @@ from tabkernel_bridge.commands.credentials import load_state
 from tabkernel_bridge.core.errors import BrowserError, unexpected
 from tabkernel_bridge.core.misspellings import lookup
 from tabkernel_bridge.core.registry import Command, Surface
-from tabkernel_bridge.page.diagnosis import diagnose
+from tabkernel_bridge.page.unresponsive import why_no_answer
 from tabkernel_bridge.recording.format import WRITING_A_FILE
 
 _SUSPICIOUSLY_SHORT_MS = 50
@@ -209,7 +209,7 @@ class Dispatcher:
                     "timeout", message, "Call again with a longer timeout."
                 ) from None
             name = command.smart or command.type
-            raise await diagnose(call.tab, name, time.monotonic() - began) from None
+            raise await why_no_answer(call.tab, name, time.monotonic() - began) from None
         except BrowserError:
             raise
         except Exception as error:

@@ -7,7 +7,7 @@ from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.chromium.connection import Params
 from tabkernel_bridge.commands.navigation import NAVIGATION_MS
 from tabkernel_bridge.core.registry import command, distinct_commands
-from tabkernel_bridge.page import diagnosis
+from tabkernel_bridge.page import unresponsive
 
 
 @command(
@@ -74,7 +74,7 @@ async def reconnect_tab(call: Call) -> Params:
     if tab.crashed:
         await call.step("browser_reload")
     elif not tab.dialog and not await tab.session.answers():
-        await diagnosis.free(tab.session)
+        await unresponsive.free(tab.session)
     return await tab.describe()
 
 

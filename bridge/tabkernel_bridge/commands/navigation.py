@@ -12,7 +12,7 @@ from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.chromium.connection import CdpError, Params
 from tabkernel_bridge.core.errors import BrowserError, denied
 from tabkernel_bridge.core.registry import command
-from tabkernel_bridge.page import diagnosis
+from tabkernel_bridge.page import unresponsive
 from tabkernel_bridge.page.action import NAVIGATION_SECONDS, Action, Outcome
 from tabkernel_bridge.page.locate import Obstacle, keep_trying
 from tabkernel_bridge.page.walls import wall_of
@@ -139,7 +139,7 @@ async def _navigation(call: Call, go: Callable[[], Awaitable[None]]) -> Outcome:
             # A stuck page would hold the navigation up, and a new fragment runs in the old page.
             call.stop_clock()
             is_stuck = not await tab.session.answers(max(call.timeout / 1000, 1))
-            if is_stuck and await diagnosis.free(tab.session):
+            if is_stuck and await unresponsive.free(tab.session):
                 tab.warn("A script on the last page would not end, so it was stopped.")
             if tab.main.document:
                 tab.main.document.post("begin")

@@ -14,7 +14,7 @@ from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.chromium.connection import CdpError, CdpSession, Params
 from tabkernel_bridge.core.errors import BrowserError, denied
 from tabkernel_bridge.core.registry import command
-from tabkernel_bridge.page import diagnosis
+from tabkernel_bridge.page import unresponsive
 
 _SECONDS_FROZEN = 0.2
 _SECONDS_TO_END = 0.3
@@ -101,7 +101,7 @@ async def _stop_if_running(session: CdpSession, started: asyncio.Future[Params] 
     if started:
         await asyncio.wait([started])
     if not await session.answers(_SECONDS_TO_END):
-        await diagnosis.free(session)
+        await unresponsive.free(session)
 
 
 async def _thawing_if_stuck(call: Call, work: Coroutine[Any, Any, Any]) -> Any:

@@ -8,7 +8,7 @@ from tabkernel_bridge.browser.tab import Tab
 from tabkernel_bridge.core.secrets import WITHHELD, Secret, Secrets
 from tabkernel_bridge.recording.format import MOST_STEPS
 
-StepData = dict[str, Any]
+StepData = dict[str, Any]  # A `Step` as JSON, which is how a cell and the history get it.
 
 _MOST_ENTERED = 30
 _TYPED = ("value", "text", "key")

@@ -4,17 +4,19 @@ import contextlib
 import json
 import sqlite3
 import time
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, Final, Literal, TypedDict
 
 from filelock import FileLock
 
 from tabkernel.errors import SessionError
 from tabkernel.state.files import private_folder
 
-Row = dict[str, Any]
+Moment = Literal["before", "after"]
+MOMENTS: tuple[Moment, ...] = ("before", "after")
 FORMAT = 1
-JSON_COLUMNS = ("params", "outcome", "events", "steps")
+JSON_COLUMNS: Final = ("params", "outcome", "events", "steps")
 _SCHEMA = f"""
     PRAGMA auto_vacuum = INCREMENTAL;
     PRAGMA journal_mode = WAL;
@@ -43,7 +45,34 @@ _SCHEMA = f"""
 _SECONDS_FOR_LOCK = 5
 
 
-def _decoded(cursor: sqlite3.Cursor, values: tuple[Any, ...]) -> Row:
+class SessionRow(TypedDict):
+    id: str
+    name: str | None
+    started: float
+    actions: int
+    failed: int
+
+
+class ActionRow(TypedDict):
+    """A cell or a command. While it runs, all that follows `bytes` is None."""
+
+    id: int
+    session: str
+    cell: int | None
+    type: str
+    started: float
+    bytes: int
+    duration_ms: float | None
+    success: bool | None
+    before: str | None  # The name of a file in pictures/.
+    after: str | None
+    params: dict[str, Any] | None
+    outcome: Any
+    events: list[Any] | None
+    steps: list[Any] | None
+
+
+def _decoded(cursor: sqlite3.Cursor, values: tuple[Any, ...]) -> dict[str, Any]:
     row = {column[0]: value for column, value in zip(cursor.description, values, strict=True)}
     if row.get("success") is not None:
         row["success"] = bool(row["success"])
@@ -82,7 +111,7 @@ class Store:
     def close(self) -> None:
         self.db.close()
 
-    def sessions(self, limit: int, offset: int = 0) -> list[Row]:
+    def sessions(self, limit: int, offset: int = 0) -> list[SessionRow]:
         """The newest first."""
         return self.db.execute(
             """SELECT sessions.*,
@@ -107,7 +136,7 @@ class Store:
 
     def actions(
         self, session: str | None, after: int = 0, limit: int = -1, with_events: bool = False
-    ) -> sqlite3.Cursor:
+    ) -> Iterable[ActionRow]:
         """The oldest first. A cell comes before its commands, whose `cell` is its id."""
         where = "id > :after" + " AND session = :session" * bool(session)
         where += " AND events != '[]'" * with_events
@@ -116,11 +145,10 @@ class Store:
             {"after": after, "session": session, "limit": limit},
         )
 
-    def action(self, action_id: int) -> Row | None:
-        found = self.db.execute("SELECT * FROM actions WHERE id = ?", (action_id,)).fetchone()
-        return dict(found) if found else None
+    def action(self, action_id: int) -> ActionRow | None:
+        return next(self.db.execute("SELECT * FROM actions WHERE id = ?", (action_id,)), None)
 
-    def picture(self, row: Row, which: str) -> tuple[bytes, str] | None:
+    def picture(self, row: ActionRow, which: Moment) -> tuple[bytes, str] | None:
         """Its content and its media type."""
         with contextlib.suppress(OSError):
             if name := row[which]:

@@ -1,9 +1,9 @@
 """A session's cells and steps as a person reviews them: numbered, searched and in full."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from tabkernel.history.export import as_code, as_text, public
-from tabkernel.history.store import Row, Store
+from tabkernel.history.store import ActionRow, Store
 
 _SUMMARY_CHARACTERS = 160
 _MOST_RUNS_READ = 2000
@@ -38,13 +38,15 @@ def ids_holding(store: Store, session: str, words: str) -> set[int]:
     return {row_id for row_id, text in texts if all(word in text for word in wanted)}
 
 
-def summary(row: Row, number: int) -> Row:
+def summary(row: ActionRow, number: int) -> dict[str, Any]:
     about = {key: row[key] for key in ("id", "type", "success", "started", "duration_ms")}
     code = " ".join(as_code(row)[: 2 * _SUMMARY_CHARACTERS].split()) if row["params"] else ""
     return about | {"number": number, "summary": code[:_SUMMARY_CHARACTERS]}
 
 
-def commands_of(store: Store, cell: Row, offset: int, limit: int) -> tuple[list[Row], int]:
+def commands_of(
+    store: Store, cell: ActionRow, offset: int, limit: int
+) -> tuple[list[dict[str, Any]], int]:
     """Some of a cell's commands, and how many it has."""
     # They lie before the next cell, which spares a look at the rest of the session.
     where = """FROM actions WHERE session = :session AND id > :id AND cell = :id
@@ -56,9 +58,9 @@ def commands_of(store: Store, cell: Row, offset: int, limit: int) -> tuple[list[
     return [*map(public, rows)], count
 
 
-def skill_runs(store: Store) -> dict[str, list[Row]]:
+def skill_runs(store: Store) -> dict[str, list[dict[str, Any]]]:
     """The latest replays of each skill, newest first."""
-    runs: dict[str, list[Row]] = {}
+    runs: dict[str, list[dict[str, Any]]] = {}
     rows = store.db.execute(
         "SELECT session, cell, started, success, outcome FROM actions "
         "WHERE type = 'load_skill' ORDER BY id DESC LIMIT ?",

@@ -15,7 +15,7 @@ from itertools import groupby
 from typing import Any
 
 from tabkernel.errors import SessionError
-from tabkernel.history.store import JSON_COLUMNS, Row, Store
+from tabkernel.history.store import JSON_COLUMNS, MOMENTS, Store
 from tabkernel.settings import Settings
 from tabkernel_bridge.core.atomic import write_atomically
 
@@ -34,7 +34,7 @@ class Entry:
     id: int | None = None  # Known once it has been written.
 
 
-Job = tuple[Entry, Row] | Callable[[Store], None] | threading.Event
+Job = tuple[Entry, dict[str, Any]] | Callable[[Store], None] | threading.Event
 
 
 class Writer:
@@ -112,14 +112,14 @@ class Writer:
             self._unpruned_bytes = 0
             store.prune(settings.history_days, settings.history_mb)
 
-    def _encoded(self, columns: Row) -> Row:
+    def _encoded(self, columns: dict[str, Any]) -> dict[str, str]:
         return {
             name: json.dumps(self._redact(columns[name]), default=str)
             for name in JSON_COLUMNS
             if columns.get(name) is not None
         }
 
-    def _write(self, store: Store, entry: Entry, columns: Row) -> None:
+    def _write(self, store: Store, entry: Entry, columns: dict[str, Any]) -> None:
         texts = self._encoded(columns)
         size = _BYTES_PER_ROW + sum(map(len, texts.values()))
         values = texts | {k: columns[k] for k in ("success", "duration_ms") if k in columns}
@@ -133,7 +133,7 @@ class Writer:
                     (self.session_id, entry.cell and entry.cell.id, entry.type, entry.started),
                 ).lastrowid
             )
-            for which in ("before", "after"):
+            for which in MOMENTS:
                 if picture := columns.get(which):
                     values[which] = f"{self.session_id}-{row_id}-{which}.{picture.format}"
                     content = base64.b64decode(picture.data)

@@ -3,13 +3,13 @@
 import asyncio
 import contextlib
 from collections.abc import Callable
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from pydantic import BaseModel, Field
 from starlette.responses import Response
 
 from tabkernel.history.export import public
-from tabkernel.history.store import Row, Store
+from tabkernel.history.store import ActionRow, Moment, Store
 from tabkernel.server.endpoint import Asked, Endpoint, Json
 from tabkernel.server.refusals import Refusal
 
@@ -30,7 +30,7 @@ class _Actions(Page):
 
 
 class _Which(BaseModel):
-    type: Literal["before", "after"] = "after"
+    type: Moment = "after"
 
 
 def _sessions(store: Store, asked: Asked) -> Json:
@@ -39,10 +39,10 @@ def _sessions(store: Store, asked: Asked) -> Json:
     return {"sessions": rows, "next": page.offset + page.limit if len(rows) == page.limit else None}
 
 
-def _rows(store: Store, asked: Asked, with_events: bool) -> tuple[list[Row], int | None]:
+def _rows(store: Store, asked: Asked, with_events: bool) -> tuple[list[ActionRow], int | None]:
     page = asked.query(_Actions)
     session = store.session_id(page.session) if page.session else None
-    rows = store.actions(session, page.after, page.limit, with_events).fetchall()
+    rows = [*store.actions(session, page.after, page.limit, with_events)]
     return rows, rows[-1]["id"] if len(rows) == page.limit else None
 
 
@@ -56,13 +56,13 @@ def _events(store: Store, asked: Asked) -> Json:
     events = [
         {"action_id": row["id"], "session": row["session"], **event}
         for row in rows
-        for event in row["events"]
+        for event in row["events"] or ()
         if isinstance(event, dict)
     ]
     return {"events": events, "next": last}
 
 
-def action_of(store: Store, asked: Asked) -> Row:
+def action_of(store: Store, asked: Asked) -> ActionRow:
     if asked.id.isdecimal() and len(asked.id) < 16 and (row := store.action(int(asked.id))):
         return row
     raise Refusal("not_found", "The history has no such action.", "/history/actions lists them.")

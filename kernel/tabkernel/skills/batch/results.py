@@ -3,19 +3,41 @@
 import json
 import os
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any, Literal, Required, TextIO, TypedDict
 
 from filelock import FileLock, Timeout
 
 from tabkernel.skills.batch.sheets import refusal
 
 FORMAT = 1
-Line = dict[str, Any]
+Status = Literal["ok", "failed", "unknown"]
 
 
-def _lines(path: Path) -> Iterator[Line]:
+class Attempt(TypedDict, total=False):
+    """How a row's replay ended. What follows `result` is known only of one that did not succeed."""
+
+    status: Required[Status]
+    message: str
+    url: str
+    result: dict[str, Any] | None
+    data: dict[str, Any]
+    step: int
+    page_message: str
+    submitted: bool
+    screenshot: str | None
+    video: str
+
+
+class ResultLine(Attempt):
+    key: str
+    row: int
+    line: int
+    params: dict[str, str]
+
+
+def _lines(path: Path) -> Iterator[ResultLine]:
     """A last line that a crash has torn is cut off."""
     with path.open("r+b") as file:
         while text := file.readline():
@@ -45,7 +67,7 @@ class Results:
         started = Path(f"{path}.started")
         self._lock = FileLock(f"{path}.lock", blocking=False)
         self._path, ends = path, Counter[str]()
-        self.statuses: dict[str, str] = {}
+        self.statuses: dict[str, Status] = {}
         self.earlier_params: dict[str, str] | None = None
         try:
             self._lock.acquire()
@@ -70,10 +92,10 @@ class Results:
     def begin(self, key: str) -> None:
         _append(self._started, {"key": key, "status": "started"})
 
-    def end(self, line: Line) -> None:
+    def end(self, line: ResultLine) -> None:
         _append(self._results, line)
 
-    def latest(self) -> list[Line]:
+    def latest(self) -> list[ResultLine]:
         """A row's last line is the one that counts."""
         return [*{line["key"]: line for line in _lines(self._path)}.values()]
 
@@ -83,7 +105,7 @@ class Results:
         self._lock.release()
 
 
-def _append(file: TextIO, line: Line) -> None:
-    file.write(json.dumps({"format": FORMAT} | line) + "\n")
+def _append(file: TextIO, line: Mapping[str, object]) -> None:
+    file.write(json.dumps({"format": FORMAT, **line}) + "\n")
     file.flush()
     os.fsync(file.fileno())

@@ -14,7 +14,7 @@ from tqdm import tqdm
 from tabkernel.connect.client import SessionClient
 from tabkernel.errors import SessionError
 from tabkernel.protocol import Cell, CellReply
-from tabkernel.skills.batch.results import Line, Results
+from tabkernel.skills.batch.results import Attempt, Results, Status
 from tabkernel.skills.batch.table import Row, Table
 from tabkernel.skills.calling import Ended, Invocation
 from tabkernel_bridge.core.errors import CodedError
@@ -171,7 +171,7 @@ class Batch:
         self._count(status := self._write(key, row, outcome))
         return can_go_on and status != "unknown"
 
-    async def _attempt(self, session: SessionClient, row: Row) -> Line:
+    async def _attempt(self, session: SessionClient, row: Row) -> Attempt:
         task = self._task
         code = task.call_for(row).replay_code(task.screenshot_for(f"line-{row.line}")) + "_ended"
         try:
@@ -188,11 +188,12 @@ class Batch:
         with self._bar.external_write_mode(sys.stderr):
             self._log(text)
 
-    def _write(self, key: str, row: Row, outcome: Line) -> str:
+    def _write(self, key: str, row: Row, outcome: Attempt) -> Status:
         passwords, given = Redactor(), self._task.call_for(row).params
         for name in self._task.withheld & given.keys():
             passwords.learn(given[name], WITHHELD)
-        status, told = str(outcome.pop("status")), passwords.redact(outcome, keys=False)
+        status = outcome["status"]
+        told = passwords.redact({k: v for k, v in outcome.items() if k != "status"}, keys=False)
         about = {"row": row.number, "line": row.line, "status": status, "params": self._public(row)}
         self._results.end(about | told | {"key": key})
         if status != "ok":
@@ -207,7 +208,7 @@ class Batch:
         self._bar.update()
 
 
-def _outcome(reply: CellReply) -> Line:
+def _outcome(reply: CellReply) -> Attempt:
     """Nobody saw how a step ended if the cell was stopped, or the browser or its link was lost."""
     if not reply.ok:
         return {"status": "unknown", "message": reply.error_message}
@@ -218,10 +219,16 @@ def _outcome(reply: CellReply) -> Line:
     if ended.result is not None:
         return {"status": "ok", "url": ended.result["url"], "result": ended.result}
     is_lost = ended.code == "browser_closed" or ended.may_have_run
-    told = ended.model_dump(
-        include={"url", "data", "step", "page_message", "submitted", "screenshot"}
-    ) | ended.model_dump(include={"video"}, exclude_none=True)
-    return {
+    failure: Attempt = {
         "status": "unknown" if is_lost else "failed",
         "message": f"{ended.code}: {ended.cause}",
-    } | told
+        "step": ended.step,
+        "page_message": ended.page_message,
+        "submitted": ended.submitted,
+        "url": ended.url,
+        "data": ended.data,
+        "screenshot": ended.screenshot,
+    }
+    if ended.video:
+        failure["video"] = ended.video
+    return failure

@@ -8,14 +8,14 @@ from openpyxl import Workbook
 from openpyxl.cell import WriteOnlyCell
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 
-from tabkernel.skills.batch.results import Line
+from tabkernel.skills.batch.results import ResultLine
 from tabkernel_bridge.core.atomic import replacing
 
 _OWN = ("url", "step", "page_message", "submitted", "message", "screenshot")
 _LONGEST_CELL = 32_767
 
 
-def _columns(line: Line) -> dict[str, Any]:
+def _columns(line: ResultLine) -> dict[str, Any]:
     result = line.get("result") or {}
     read = dict(line.get("data") or result.get("data") or {})
     if (value := result.get("result")) is not None:
@@ -34,7 +34,7 @@ def _columns(line: Line) -> dict[str, Any]:
     }
 
 
-def write_workbook(path: Path, lines: list[Line]) -> None:
+def write_workbook(path: Path, lines: list[ResultLine]) -> None:
     rows = [_columns(each) for each in sorted(lines, key=lambda each: each["line"])]
     names = [*dict.fromkeys(name for row in rows for name in row)]
     book = Workbook(write_only=True)

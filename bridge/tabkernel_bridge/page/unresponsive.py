@@ -13,7 +13,7 @@ async def free(session: CdpSession) -> bool:
     return await session.answers()
 
 
-async def diagnose(tab: Tab, command: str, seconds: float) -> BrowserError:
+async def why_no_answer(tab: Tab, command: str, seconds: float) -> BrowserError:
     """`seconds` is how long the command really waited."""
     waited = f"{command} got no answer in {round(seconds * 1000, -2):g} ms"
     if (navigation := tab.main.navigation) and navigation.started:
