@@ -136,11 +136,12 @@ class Dispatcher:
         is_about_page = command.needs != "nothing" or command.effect == "destroys"
         call.changes = call.remarks.is_agents and command.effect != "none" and is_about_page
         await call.yield_to_person(values.get("tab_id"))
-        self.shared.control.acting += call.changes
+        types = call.changes and command.types
+        self.shared.control.typing += types
         try:
             return await self._run_and_record(command, values, call, record)
         finally:
-            self.shared.control.acting -= call.changes
+            self.shared.control.typing -= types
 
     async def _run_and_record(
         self, command: Command, values: dict[str, Any], call: Call, record: bool

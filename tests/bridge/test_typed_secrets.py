@@ -1,9 +1,12 @@
 """What a person types into a secret field, by keys that no command of the agent sent."""
 
+import asyncio
+
 import pytest
 
 from tabkernel_bridge.core.secrets import Secrets
 from tabkernel_bridge.page import keyboard
+from tests.support.servers import until
 
 pytestmark = pytest.mark.shared_tab
 
@@ -56,3 +59,50 @@ async def test_ordinary_text_a_common_word_and_a_scripts_edit_spoil_nothing(page
     )
     text = "/admin/users Oslo-7 Bad-news"
     assert await page.evaluate("(text) => ({admin: text})", text) == {"admin": text}
+
+
+@pytest.mark.parametrize("waiting", ["evaluate", "click"])
+async def test_it_is_withheld_while_a_command_of_the_agent_waits(page, waiting):
+    await page.show(
+        "<input id=a type=password oninput='b.disabled = value.length < 9'>"
+        "<button id=b disabled>Sign in</button>"
+    )
+    await page.evaluate(
+        "a.focus(); typed = new Promise((done) => a.addEventListener('input', () => b.disabled || done())); 1"
+    )
+    command = asyncio.create_task(
+        page.evaluate("typed") if waiting == "evaluate" else page.click("#b", timeout=60_000)
+    )
+    await asyncio.sleep(0)
+    await page.shared.tab().session.send_raw("Input.insertText", {"text": "Zq~5-wait"})
+    await command
+    assert await page.evaluate("a.value") == "[withheld]"
+
+
+async def test_the_browsers_request_for_an_icon_does_not_make_the_start_a_secret(page):
+    await page.show("<input id=a type=password>")
+    await person_types(page, "Zq~5")
+    icon = f"{page.site.other_origin}/favicon.ico"
+    await page.evaluate(
+        "(href) => document.head.append(Object.assign(document.createElement('link'), {rel: 'icon', href}))",
+        icon,
+    )
+    await until(lambda: any(each.url == icon for each in page.shared.tab().network.exchanges))
+    await person_types(page, "-icon")
+    assert await page.evaluate("[a.value, a.value.slice(0, 4)]") == ["[withheld]", "Zq~5"]
+
+
+@pytest.mark.parametrize(
+    ("command", "params"),
+    [
+        ("browser_fill", {"selector": "#a", "value": "Zq~5-own!", "settle": False}),
+        ("browser_type", {"text": "!", "settle": False}),
+        ("browser_press_key", {"key": "!", "settle": False}),
+        ("cdp", {"method": "Input.insertText", "params": {"text": "!"}}),
+    ],
+)
+async def test_what_the_agent_types_it_can_read_back(page, command, params):
+    await page.show("<input id=a type=password value=Zq~5-own>")
+    await page.evaluate("a.focus(); a.setSelectionRange(8, 8)")
+    await page.send(command, **params)
+    assert await page.evaluate("a.value") == "Zq~5-own!"

@@ -199,7 +199,8 @@ class Follower:
         if event["payload"].startswith("typed"):
             replaces, text = event["payload"][5] == "+", event["payload"][6:]
             # The page may have sent the earlier value by itself.
-            sent, self._sent = self._sent, (tab.network.last_activity, tab.network.message_sent_at)
+            log = tab.network
+            sent, self._sent = self._sent, (log.request_sent_at, log.message_sent_at)
             tab.browser.on_secret_typed(text, replaces and sent == self._sent)
             return
         if tab.on_person and event["payload"].startswith("{"):

@@ -16,8 +16,8 @@ HELD = "The user had taken over the browser, and the agent's actions waited for 
 
 class Control:
     def __init__(self) -> None:
-        self.acting = 0  # The agent's commands that are changing a page now.
-        self.waiting = 0  # Those that are held.
+        self.typing = 0  # The agent's commands that may be sending keys now.
+        self.waiting = 0  # The agent's commands that are held.
         self._viewer: str | None = None
         self._seen_at = 0.0
         self._lasts: Callable[[], bool] = lambda: True

@@ -61,7 +61,7 @@ class Shared:
 
     def _secret_typed(self, text: str, replaces: bool) -> None:
         """What the agent types it knows already, and the recorder keeps that out of files."""
-        if self.control.holder or not self.control.acting:
+        if self.control.holder or not self.control.typing:
             self.secrets.typed_by_person(text, replaces)
 
     @property

@@ -201,6 +201,7 @@ async def add_init_script(call: Call, script: str) -> Params:
 @command(
     "cdp",
     shapes_run=True,
+    types=True,
     verbatim=True,
     effect="destroys",
     timeout=30_000,
@@ -217,7 +218,11 @@ async def cdp(call: Call, method: str, params: dict[str, Any] | None = None) -> 
     if not call.browser.chromium and method.startswith(("Network.clearBrowser", "Page.bringTo")):
         raise denied(f"{method} would reach beyond this tab, in the user's browser.")
     try:
-        return await call.tab.session.send_raw(method, params)
+        result = await call.tab.session.send_raw(method, params)
     except (CdpError, TypeError, ValueError) as error:
         message = f"{method} was refused: {error}"
         raise BrowserError("invalid_argument", message, "Check the method's parameters.") from None
+    if method in ("Input.insertText", "Input.dispatchKeyEvent"):
+        # The page's report of what was typed can come after the browser's answer.
+        await call.tab.session.answers()
+    return result

@@ -61,6 +61,7 @@ async def _field_at(
     variables=("value",),
     smart="fill",
     acts=True,
+    types=True,
     keywords="enter text input field form set value write textarea date slider range password "
     "code editor cell spreadsheet otp",
     example='smart.fill("label=Email", "ann@example.com")',
@@ -135,6 +136,7 @@ async def _enter(action: Action, field: Field, text: str, secret: bool, in_cell:
 @command(
     "browser_clear_text",
     acts=True,
+    types=True,
     keywords="empty erase delete field input",
     example='bridge.send("browser_clear_text", selector="label=Email")',
 )
@@ -148,6 +150,7 @@ async def clear_text(call: Call, target: Target) -> Outcome:
     variables=("text",),
     smart="type",
     acts=True,
+    types=True,
     renames={"clear_first": "clear"},
     keywords="keyboard keystrokes enter text search box autocomplete write",
     example='smart.type("label=Search", "lamp", submit=True)',
@@ -204,6 +207,7 @@ async def type_text(
     "browser_press_key",
     smart="press",
     acts=True,
+    types=True,
     keywords="keyboard enter escape tab arrow shortcut hotkey copy paste hit",
     example='smart.press("Control+a")',
 )

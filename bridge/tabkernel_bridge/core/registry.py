@@ -62,6 +62,7 @@ class Command:
     needs: Literal["page", "tab", "browser", "nothing"] = "page"
     acts: bool = False
     reads: bool = False
+    types: bool = False  # A password that is entered while it runs is the agent's, not a person's.
     recorded: bool = False
     shapes_run: bool = False  # It is not recorded, but a replay without it would differ.
     variables: tuple[str, ...] = ()

@@ -22,6 +22,7 @@ _CREDENTIAL_FIELDS = [
     )
 ]
 _LONGEST_TEXT = 10_000
+_DEFAULT_ICON = re.compile(r"https?://[^/]+/favicon\.ico")
 _MOST_SOCKETS = 100
 LARGEST_REQUEST_BODY = 1 << 14  # In the log. The browser has larger ones while their page lasts.
 # Of a tab's responses, which the browser keeps past a navigation.
@@ -119,6 +120,7 @@ class NetworkLog:
         self.in_flight: dict[str, Exchange] = {}
         self.document: Exchange | None = None
         self.last_activity = 0.0
+        self.request_sent_at = 0.0  # By the page, so not the browser's own request for an icon.
         self.message_sent_at = 0.0
         self._main_frame_id = main_frame_id
         self._next_document: Exchange | None = None
@@ -178,6 +180,8 @@ class NetworkLog:
         exchange.initiator = initiator["type"]
         exchange.stack = stack_of(initiator.get("stack") or {"callFrames": [initiator]})
         self.last_activity = time.monotonic()
+        if not (exchange.type == "Other" and _DEFAULT_ICON.fullmatch(exchange.url)):
+            self.request_sent_at = self.last_activity
         if exchange.loader_id:  # A worker's script has none, and its end is told to the worker.
             self.in_flight[exchange.id] = exchange
         if exchange.type == "Document" and event.get("frameId") == self._main_frame_id:
