@@ -212,3 +212,18 @@ async def test_a_widget_that_does_not_respond_is_a_failure(page, macro, argument
         await getattr(page, macro)(*arguments, timeout=500)
     assert caught.value.suggestion and "inside tabkernel" not in caught.value.message
     assert caught.value.code != "invalid_argument"
+
+
+@pytest.mark.parametrize(("script", "sends"), [("old.abort()", False), ("fetch('/api')", True)])
+async def test_a_form_that_shows_nothing_counts_as_sent_only_by_a_new_request(page, script, sends):
+    await page.show(
+        f'<form onsubmit="{script}; return false"><input aria-label=Town><button>Save</button></form>'
+    )
+    await page.evaluate(
+        "old = new AbortController(); void fetch('/hold', {signal: old.signal}).catch(() => {})"
+    )
+    filling = page.form_fill({"Town": "Oslo"}, submit=True)
+    if sends:
+        assert (await filling)["filled"] == ["Town"]
+    else:
+        assert "sent nothing" in (await failure(filling, "action_error")).message

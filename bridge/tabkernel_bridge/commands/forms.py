@@ -146,10 +146,10 @@ async def form_fill(
         remedy = "Correct that value, or click the form's button to send it as it is."
         raise BrowserError("action_error", message, remedy, filled=filled)
     if submit or submit_text:
-        before = call.tab.network.last_activity
+        before = call.tab.network.request_sent_at
         if (
             not responded(await send_form(call, field, submit_text, True))
-            and before == call.tab.network.last_activity
+            and before == call.tab.network.request_sent_at
         ):
             message = "The form was filled, but submitting it changed nothing and sent nothing."
             raise BrowserError("action_error", message, "Name its button with submit_text.")
