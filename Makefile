@@ -8,16 +8,13 @@ NO_TELEMETRY := CI=1 DO_NOT_TRACK=1 NEXT_TELEMETRY_DISABLED=1 NUXT_TELEMETRY_DIS
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
 export NPM_CONFIG_UPDATE_NOTIFIER := false
 
-.PHONY: test-all test-windows test-apps test-frameworks test-clients docs demo test lint check-install bench bytecode browser test-packages
+.PHONY: test-windows test-apps test-frameworks test-clients docs demo test lint check-install bench bytecode browser test-packages
 
 demo: .venv/.product browser
 	$(BIN)/tabkernel demo
 
 test: .venv/.dev bytecode browser test-packages node_modules
 	$(BIN)/pytest -q -n 3 --dist worksteal $(ARGS)
-
-test-all:
-	$(MAKE) test ARGS="-m 'not heavy' $(ARGS)"
 
 lint: .venv/.dev node_modules
 	$(BIN)/ruff check .

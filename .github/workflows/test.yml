@@ -37,5 +37,5 @@ jobs:
           activate-environment: true
       - run: uv pip install --only-binary cryptography . pytest pytest-asyncio pytest-timeout
       - run: >-
-          pytest -m "not heavy" tests/platforms tests/sandbox/test_ordinary_python.py
+          pytest tests/platforms tests/sandbox/test_ordinary_python.py
           tests/sandbox/test_fence.py tests/bridge/test_navigation.py

@@ -219,7 +219,6 @@ async def test_a_stuck_page_is_freed_with_its_state(page):
     assert (await page.fill("input", "again"))["settled"]
 
 
-@pytest.mark.thorough
 async def test_navigating_away_from_a_stuck_page(page):
     page.needs("stopping_scripts")
     await page.show("<p>Old</p>")

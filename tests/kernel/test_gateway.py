@@ -50,7 +50,6 @@ def test_files_and_skills_travel_over_the_connection(remote, tmp_path, site):
 
 
 @on_one_kind
-@pytest.mark.thorough
 async def test_mcp_and_the_shell_share_a_named_session(remote, tmp_path, site):
     shell = Shell(tmp_path, gateway=remote.url)
     assert "Far away" in shell.run("far", "goto", site.add("<h1>Far away</h1>"))["snapshot"]
@@ -103,7 +102,6 @@ async def test_ctrl_c_and_a_forgotten_session_leave_nothing_there(remote, tmp_pa
 
 
 @on_one_kind
-@pytest.mark.thorough
 async def test_a_killed_client_leaves_no_kernel_and_no_cell_running(remote, tmp_path, site):
     shell = Shell(tmp_path, gateway=remote.url)
     for flags, path in ([], "/hold-private"), (["-s", "far"], "/hold-named"):

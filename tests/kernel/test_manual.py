@@ -119,7 +119,6 @@ def test_troubleshooting_explains_every_error_code():
 
 
 @pytest.mark.parametrize("file", sorted(ROOT.glob("notebooks/*.ipynb")), ids=lambda file: file.stem)
-@pytest.mark.thorough
 def test_a_tutorial_runs_from_any_folder(file, tmp_path):
     notebook = nbformat.read(file, as_version=4)
     settings = {"packages": "pandas,matplotlib"} if "chart" in file.stem else {}

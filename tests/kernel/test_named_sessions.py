@@ -65,7 +65,6 @@ def test_the_plain_actions(warm, site):
     assert warm.run("w", "read", "input")["content"] == "--no-snapshot"
 
 
-@pytest.mark.thorough
 def test_macros_from_a_shell_are_recorded_and_replay(warm, site):
     warm.run("w", "start_recording")
     warm.run("w", "goto", kit_url(site, "form", "mui"))
@@ -272,7 +271,6 @@ async def test_a_person_logs_in(tmp_path, site, how):
 
 
 @needs_display
-@pytest.mark.thorough
 def test_blocked_content_is_tried_once_in_a_visible_browser(tmp_path, site):
     url = site.add(
         "<script>document.write(/Headless/.test(navigator.userAgent) ? 'Access denied' : 'Prices')</script>"

@@ -292,7 +292,6 @@ def test_rows_log_in_once_and_again_when_the_login_lapses(session, shell, app, t
     assert (lines[3]["page_message"], lines[3]["submitted"]) == ("That title is taken.", True)
 
 
-@pytest.mark.thorough
 def test_an_exported_test_logs_in_first(session, shell, app, tmp_path):
     compiled(session, "log-in", LOG_IN, before="")
     compiled(session, "file", FILING, before="")

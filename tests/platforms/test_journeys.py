@@ -12,9 +12,6 @@ from tests.support import servers
 from tests.support.programs import running
 from tests.support.servers import Shell, still_running, text_of, until
 
-# On Linux the rest of the suite covers them.
-pytestmark = pytest.mark.thorough
-
 TEXT = "Zoë → 日本 😀"
 FORM = "<title>Café</title><label>Name <input></label><button onclick='out.innerText = `Saved ${document.querySelector(`input`).value}`'>Save</button><p id=out role=status>"
 INSTALLS = {"venv": servers.COMMAND, "pipx": os.getenv("TEST_PIPX_COMMAND")}

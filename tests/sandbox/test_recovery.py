@@ -206,7 +206,6 @@ async def test_forged_messages_never_harm_the_session(tmp_path):
             assert await cells.value("kept") == "1", forgery[:80]
 
 
-@pytest.mark.thorough
 async def test_a_soak_with_faults_leaks_nothing(tmp_path):
     faults = {
         "import os; os._exit(1)": 60_000,

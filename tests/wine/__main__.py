@@ -113,7 +113,7 @@ def main():
         install(is_first)
         made_for.write_text(wanted)
         with linux_half(find_browser(), PREFIX):
-            options = ["-q", "-m", "not heavy", "-p", "no:cacheprovider", "-k", RUNNABLE]
+            options = ["-q", "-p", "no:cacheprovider", "-k", RUNNABLE]
             wine(PYTHON, "-m", "pytest", *options, *(sys.argv[1:] or SUITE.split()))
     finally:
         subprocess.run(["wineserver", "-k"], env=ENVIRONMENT)
