@@ -6,6 +6,7 @@ import pytest
 
 from tabkernel_bridge.core.secrets import Secrets
 from tabkernel_bridge.page import keyboard
+from tests.support.field_kits import field_url
 from tests.support.servers import until
 
 pytestmark = pytest.mark.shared_tab
@@ -13,6 +14,7 @@ pytestmark = pytest.mark.shared_tab
 FIELDS = {
     "Zq~5-plain": "<input id=a type=password>",
     "Zq~5-shown": "<label>Kennwort <input id=a name=userPassword></label>",
+    "Zq~5-new": "<input id=a autocomplete=new-password>",
     "Zq~5-closed": "<p id=h></p><script>r = h.attachShadow({mode: 'closed'}); r.innerHTML = '<input type=password>'; a = r.firstChild</script>",
     "830417": "<form oninput='event.target.nextSibling?.focus()'>"
     + "<input id=a maxlength=1 autocomplete=one-time-code>"
@@ -106,3 +108,21 @@ async def test_what_the_agent_types_it_can_read_back(page, command, params):
     await page.evaluate("a.focus(); a.setSelectionRange(8, 8)")
     await page.send(command, **params)
     assert await page.evaluate("a.value") == "Zq~5-own!"
+
+
+@pytest.mark.parametrize("call", [("select_option",), ("search_select", "Depot 240")])
+async def test_what_the_agent_searches_for_in_a_list_is_not_a_persons_secret(page, call):
+    await page.navigate(field_url(page.site, "antd.jsx#searched"))
+    await page.wait_for("label=Field")
+    await page.evaluate("field.labels[0].textContent = 'Card number'")
+    await getattr(page, call[0])("label=Card number", *call[1:], "Depot 240")
+    assert await page.evaluate("held()") == "Depot 240"
+
+
+async def test_a_combobox_that_turns_off_autofill_is_not_a_password_field(page):
+    await page.navigate(field_url(page.site, "antd.jsx#searched"))
+    await page.fill("label=Field", "Depot 17")
+    assert page.shared.recorder.steps[-1]["args"]["value"] == "Depot 17"
+    await page.evaluate("void (a = field)")
+    await person_types(page, "5")
+    assert await page.evaluate("[a.autocomplete, a.value]") == ["new-password", "Depot 175"]

@@ -25,7 +25,10 @@ const SENSITIVE =
  * @param {string | null} name
  */
 export function isSensitive(field, name) {
-  const hints = [name, ...["autocomplete", "name", "id"].map((each) => field.getAttribute(each))];
+  const hints = [name, field.getAttribute("name"), field.getAttribute("id")];
+  const autocomplete = field.getAttribute("autocomplete");
+  // Comboboxes, such as Ant Design's, say "new-password" to turn the browser's autofill off.
+  if (autocomplete !== "new-password" || roleOf(field) !== "combobox") hints.push(autocomplete);
   return isSecretField(field) || hints.some((each) => SENSITIVE.test(`${each}`.replace(/_/g, " ")));
 }
 
