@@ -1,16 +1,22 @@
 """Whatever goes wrong, a request gets one reply with a code, and the session lives on."""
 
+import asyncio
 import json
 import os
+import select
 import shutil
 import signal
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
 from jupyter_client import BlockingKernelClient
 
-from tabkernel import BrowserError, CellError, Session, SessionError
+from tabkernel import AsyncSession, BrowserError, CellError, Session, SessionError
+from tabkernel.connect.local import NamedClient
+from tabkernel.connect.pool import Pool
+from tabkernel.protocol import Cell, Status
 from tests.support.programs import running
 from tests.support.servers import COMMAND, Shell, until
 
@@ -125,6 +131,45 @@ async def test_a_cell_ends_with_its_client(shell, session, how):
         await until(began.exists)
         client.send_signal(how)
         assert session.execute("done").value is False
+
+
+async def test_a_reply_that_arrives_just_before_the_next_request_is_read(shell, monkeypatch):
+    monkeypatch.setenv("TABKERNEL_HOME", str(shell.home))
+    async with NamedClient("work") as client, asyncio.timeout(30):
+        await client.request(Status())
+        first = asyncio.create_task(client.request(Cell(code="sleep(100); 7", audience="program")))
+        await asyncio.sleep(0)
+        # Block the event loop until the reply is there, and ZeroMQ will look when it next sends.
+        assert select.select([client._client.shell_channel.socket.FD], [], [], 30)[0]
+        time.sleep(0.01)
+        await client.request(Status())
+        assert (await first).value == "7"
+
+
+async def test_closing_answers_a_call_that_is_under_way_and_stops_its_cell(shell, session):
+    code = "done = False; open('closing', 'w').close(); sleep(170_000); done = True"
+    async with AsyncSession("work", home=shell.home) as leaving:
+        call = asyncio.create_task(leaving.execute(code, 600_000))
+        await until((shell.home / "workspace/closing").exists)
+    with pytest.raises(SessionError, match="has been closed"):
+        await asyncio.wait_for(call, 30)
+    assert session.execute("done").value is False
+
+
+async def test_every_waiting_request_is_told_that_the_session_ended(shell, monkeypatch):
+    monkeypatch.setenv("TABKERNEL_HOME", str(shell.home))
+    pool, cell = (
+        Pool(),
+        Cell(code="open('doomed', 'w').close(); sleep(170_000)", audience="program"),
+    )
+    calls = [asyncio.create_task(pool.request("doomed", cell))]
+    await until((shell.home / "workspace/doomed").exists)
+    for _ in range(3):
+        calls.append(asyncio.create_task(pool.request("doomed", cell)))
+        await asyncio.sleep(0.06)  # So that they do not all notice at once.
+    os.kill(json.loads((shell.home / "running/doomed.json").read_text())["pid"], signal.SIGKILL)
+    errors = await asyncio.gather(*calls, return_exceptions=True)
+    assert [getattr(each, "code", each) for each in errors] == ["session_expired"] * 4
 
 
 async def test_a_queued_caller_is_told_and_its_timeout_covers_the_wait(shell, session):

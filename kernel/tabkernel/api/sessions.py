@@ -14,7 +14,7 @@ from tabkernel.api.calling import Caller
 from tabkernel.api.values import CellError, Image, Result
 from tabkernel.connect.pool import Pool
 from tabkernel.environment import overridden
-from tabkernel.errors import SessionError
+from tabkernel.errors import SessionEnded, SessionError
 from tabkernel.protocol import Cell, Reply, Request
 from tabkernel_sandbox import surfaces
 
@@ -77,8 +77,11 @@ class AsyncSession:
         async with self._turn:
             if not self._pool:
                 raise _closed()
-            with overridden(self._settings):
-                return await self._pool.request(self._name, request)
+            try:
+                with overridden(self._settings):
+                    return await self._pool.request(self._name, request)
+            except SessionEnded as error:
+                raise (error if self._pool else _closed()) from None
 
 
 class Session:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Self
 from jupyter_client.session import Session as Signer
 
 from tabkernel import framing
+from tabkernel.errors import SessionEnded
 from tabkernel.framing import JupyterMessage, Notice, OnNotice
 
 if TYPE_CHECKING:  # A session is started before pydantic is imported, and so is ready sooner.
@@ -125,6 +126,15 @@ class SessionClient(ABC):
                 "Install the same release on both sides. End a named session that is older."
             )
         return ReplyMessage(**reply)
+
+    def _abandon_requests(self) -> None:
+        """No reply will be read any more, so stop the requests under way, and fail them."""
+        if waiting := [each.over for each in self._pending.values() if not each.over.done()]:
+            from tabkernel.protocol import Cancel
+
+            self._send("shell", self._message(Cancel(client=self._signer.session)))
+            for over in waiting:
+                over.set_exception(SessionEnded())
 
     def _message(self, request: "Request[Any]", step: bool = False) -> JupyterMessage:
         pid = None if self.is_remote else os.getpid()

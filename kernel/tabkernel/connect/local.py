@@ -51,13 +51,18 @@ class _LocalClient(SessionClient):
         self._readers = [asyncio.create_task(self._read(channel)) for channel in channels]
 
     async def close(self) -> None:
+        self._abandon_requests()
         for reader in self._readers:
             reader.cancel()
         await asyncio.wait(self._readers)
         self._client.stop_channels()
 
     def _send(self, channel: str, message: JupyterMessage) -> None:
-        getattr(self._client, f"{channel}_channel").send(message)
+        """The channel's own `send` goes around asyncio, and takes the signal that a reply has
+        come. The reader would then never wake again.
+        """
+        if socket := getattr(self._client, f"{channel}_channel").socket:  # None once closed.
+            socket.send_multipart(self._signer.serialize(message))
 
     async def _read(self, channel: Any) -> None:
         while True:

@@ -42,7 +42,8 @@ class Pool:
         for name in self._stepped & self._clients.keys():  # They go on, and should not stay frozen.
             with contextlib.suppress(SessionError, TimeoutError):
                 await asyncio.wait_for(self._clients[name].request(StopStepping()), 2)
-        await asyncio.gather(*(client.close() for client in self._clients.values()))
+        clients, self._clients = self._clients, {}
+        await asyncio.gather(*(client.close() for client in clients.values()))
 
     async def _client(self, name: str) -> SessionClient:
         if name in self._clients:
