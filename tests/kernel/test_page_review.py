@@ -124,8 +124,14 @@ async def test_5000_cells_are_searched_filtered_and_linked_by_keyboard(api, page
     await is_at(2718)
     link = await page.evaluate("document.querySelector('#detail a').hash.slice(1)")
     await page.fill("label=Search", "")
+    await person.sees("#entries strong:has-text('Cell 2717')")
+    await page.evaluate(
+        "drawn = []; new MutationObserver(() => drawn.push(entries.childElementCount))"
+        ".observe(entries, {childList: true})"
+    )
     await page.check("label=Failures")
     await person.sees("text=5 of 5,000")
+    assert 0 not in await page.evaluate("drawn")
     assert await page.read_all("#entries strong") == [f"Cell {n}000" for n in range(1, 6)]
 
     await person.open(link)

@@ -101,14 +101,19 @@ function goTo(row, extending) {
 
 async function refresh() {
   const [turn, find] = [++asked, chosen.id];
-  const next = await get(`/history/sessions/${encodeURIComponent(session)}/timeline`, {
-    offset: Math.max(Math.floor(list.scrollTop / ROW_PIXELS) - WINDOW / 4, 0),
-    limit: WINDOW,
-    q: search.value,
-    failed: onlyFailed.checked,
-    latest: follow.checked,
-    find,
-  });
+  const read = (/** @type {number} */ offset) =>
+    get(`/history/sessions/${encodeURIComponent(session)}/timeline`, {
+      offset: Math.max(offset, 0),
+      limit: WINDOW,
+      q: search.value,
+      failed: onlyFailed.checked,
+      latest: follow.checked,
+      find,
+    });
+  let next = await read(Math.floor(list.scrollTop / ROW_PIXELS) - WINDOW / 4);
+  // A new filter can leave fewer rows than the list was scrolled past.
+  if (next.matching < page.matching && next.offset > Math.max(next.matching - WINDOW, 0))
+    next = await read(next.matching - WINDOW);
   if (turn !== asked) return;
   page = next;
   noteSession(page.session);
