@@ -1,5 +1,6 @@
 """`diagnose`, and the part of the logs that it rests on."""
 
+import asyncio
 import re
 
 import pytest
@@ -7,6 +8,7 @@ import pytest
 from tests.support.apps import with_libraries
 from tests.support.driver import failure, own_browser
 from tests.support.field_kits import field_url
+from tests.support.servers import until
 
 JSON = {"Content-Type": "application/json"}
 BOOTSTRAP = """<div class='alert alert-success' role=alert>Welcome back</div>
@@ -45,6 +47,17 @@ async def test_the_messages_of_libraries(page, site, library):
     await page.wait_for("text=Name a town")
     await page.wait_for("text=was saved")
     assert await lines(page) == ["error: Nothing was saved", 'invalid: "Town": Name a town']
+
+
+async def test_a_message_that_a_slow_stylesheet_hides_was_never_raised(page, site):
+    rule = ".d-none, .invalid-feedback {display: none}"
+    css = site.add(rule, "/slow.css", headers={"Content-Type": "text/css"})
+    showing = asyncio.create_task(page.show(f"<link rel=stylesheet href={css}?hold=1>{BOOTSTRAP}"))
+    await until(lambda: "/slow.css" in str(site.requests))
+    await asyncio.sleep(0.5)  # The page is parsed and looked at meanwhile.
+    site.release()
+    await showing
+    await finds_nothing(page)
 
 
 async def test_native_validation_with_refs_that_work(page):

@@ -72,7 +72,16 @@ function findFloating() {
   }
 }
 
+/** Until the stylesheets come nothing is painted, and what they will hide seems to be on show. */
+function awaitsStyles() {
+  if (document.readyState === "complete" || performance.getEntriesByType("paint").length)
+    return false;
+  const links = document.querySelectorAll("head > link[rel=stylesheet][href]:not([disabled])");
+  return [...links].some((each) => !(/** @type {HTMLLinkElement} */ (each).sheet));
+}
+
 function scanToasts() {
+  if (awaitsStyles()) return void setTimeout(scanToasts, TOAST_SCAN_MS);
   const began = performance.now();
   findFloating();
   for (const root of knownRoots()) watchRootForToasts(root);
