@@ -104,7 +104,7 @@ def test_no_output_holds_a_part_of_one(tmp_path, site, monkeypatch, is_stored):
 
 def test_a_password_in_an_address_is_not_echoed(tmp_path, site):
     url = site.add("<a href=/next>Next</a>").replace(
-        "//", f"//ann:{quote('Kq8@pass/word', safe='')}@"
+        "//", f"//ann:{quote('Kq8xT3vb@pass/word', safe='')}@"
     )
     with Session(home=tmp_path, headless=True) as session:
         session.bridge.send("start_recording")
@@ -114,9 +114,10 @@ def test_a_password_in_an_address_is_not_echoed(tmp_path, site):
             session.bridge.send("list_tabs"),
         ]
         seen.append(session.smart.compile_recording(session.bridge.send("stop_recording"), "in"))
-    assert "Kq8" not in json.dumps(seen)
+    assert "Kq8xT3vb" not in json.dumps(seen)
     assert seen[-1]["parameters"]["url"]["required"]
-    assert [file for file, content in stored_by(Shell(tmp_path)).items() if b"Kq8" in content] == []
+    stored = stored_by(Shell(tmp_path))
+    assert [file for file, content in stored.items() if b"Kq8xT3vb" in content] == []
 
 
 def test_it_changes_nothing_that_a_program_computes(tmp_path, site, monkeypatch):

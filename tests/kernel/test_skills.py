@@ -107,10 +107,11 @@ async def test_passwords_cards_and_codes_reach_no_file(agent, site):
         agent,
         "private",
         f"""smart.navigate({url!r}); smart.type('label=Password', 'Tr0ub4dor&3')
-smart.fill('label=Card', '4111111111111111'); smart.fill('label=Code', '918273'); smart.fill('label=Key', secret('PASSWORD')); smart.click('button')""",
+smart.fill('label=Card', '4111111111111111'); smart.fill('label=Code', '918 273'); smart.fill('label=Key', secret('PASSWORD')); smart.click('button')""",
     )
+    # Other tests leave traces here, whose timestamps may hold any six digits in a row.
     stored = everything_in(agent.workspace.parent)
-    for value in (b"Tr0ub4dor", b"4111111111111111", b"918273", b"hunter2-secret"):
+    for value in (b"Tr0ub4dor", b"4111111111111111", b"918 273", b"hunter2-secret"):
         assert value not in stored
     parameters = json.loads((folder / "scripts/skill.json").read_text())["parameters"]
     assert [name for name, each in parameters.items() if each["required"]] == [
