@@ -8,7 +8,7 @@ NO_TELEMETRY := CI=1 DO_NOT_TRACK=1 NEXT_TELEMETRY_DISABLED=1 NUXT_TELEMETRY_DIS
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
 export NPM_CONFIG_UPDATE_NOTIFIER := false
 
-.PHONY: test-windows test-apps test-frameworks test-clients docs demo test lint check-install bench bytecode browser test-packages
+.PHONY: test-windows test-apps test-frameworks test-clients docs demo test lint lint-python lint-scripts check-install bench bytecode browser test-packages
 
 demo: .venv/.product browser
 	$(BIN)/tabkernel demo
@@ -16,11 +16,15 @@ demo: .venv/.product browser
 test: .venv/.dev bytecode browser test-packages node_modules
 	$(BIN)/pytest -q -n 3 --dist worksteal $(ARGS)
 
-lint: .venv/.dev node_modules
+lint: lint-python lint-scripts
+
+lint-python: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+lint-scripts: node_modules
 	node_modules/.bin/tsc -p .
 	node_modules/.bin/eslint $(SCRIPTS)
 	node_modules/.bin/prettier --check $(SCRIPTS)

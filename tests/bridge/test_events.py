@@ -219,12 +219,13 @@ async def test_a_stuck_page_is_freed_with_its_state(page):
     assert (await page.fill("input", "again"))["settled"]
 
 
-async def test_navigating_away_from_a_stuck_page(page):
+async def test_navigating_away_from_a_stuck_page(page, site):
     page.needs("stopping_scripts")
     await page.show("<p>Old</p>")
     await page.evaluate("void fetch('/api').then(() => { for (;;); })")
     await asyncio.sleep(0.3)
-    assert (await page.show("<title>New</title>"))["title"] == "New"
+    left = await page.navigate(site.add("<title>New</title>"), timeout=10_000)
+    assert left["title"] == "New"
 
 
 async def test_a_stuck_frame_of_another_site_does_not_stop_the_page(page, site):

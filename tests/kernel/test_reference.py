@@ -65,14 +65,23 @@ GROUPS = {entry.names[0]: [entry] for entry in entries() if not only_looks(entry
 GROUPS["those that only look"] = [*filter(only_looks, entries())]
 
 
+# An example may have changed the tab's size or network.
+NEW_TAB = "old = bridge.send('list_tabs'); bridge.send('create_tab')\nfor tab in old: bridge.send('close_tab', tab_id=tab['id'])"
+
+
+@pytest.fixture(scope="module")
+async def _leaves_a_new_tab(agent):
+    yield
+    await agent.ok(NEW_TAB)
+
+
+@pytest.mark.usefixtures("_leaves_a_new_tab")
 @pytest.mark.parametrize("group", GROUPS)
 async def test_every_example_runs(agent, site, group):
     url = site.add(PAGE)
-    fresh = "old = bridge.send('list_tabs'); bridge.send('create_tab')\nfor tab in old: bridge.send('close_tab', tab_id=tab['id'])"
-    await agent.ok(f"{fresh}\nsmart.navigate({url!r})")
+    await agent.ok(f"{NEW_TAB}\nsmart.navigate({url!r})")
     for entry in GROUPS[group]:
         await agent.ok(entry.example.replace("https://example.com", url))
-    await agent.ok(fresh)  # An example may have changed the tab's size or network.
 
 
 def test_nine_in_ten_plain_queries_have_their_answer_among_the_first_three():
@@ -139,6 +148,7 @@ async def test_full_mode_serves_every_command(tmp_path, site):
 
 
 async def test_namespaces_follow_the_page_and_outlive_the_worker(agent, site):
+    await agent.ok(NEW_TAB)
     react, plain = app_url(site, "store.jsx"), site.add("<p>Plain")
     probe = "print(hasattr(smart, 'react'))"
     assert (
