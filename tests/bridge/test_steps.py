@@ -39,6 +39,17 @@ async def test_nothing_moves_between_steps(stepping):
     assert all(a != b for a, b in zip(await stepping.evaluate(STATE), state, strict=True))
 
 
+@pytest.mark.every_transport
+async def test_a_script_that_is_slow_but_awaits_nothing_leaves_the_page_frozen(stepping):
+    await stepping.show(MOVING)
+    state = await stepping.evaluate(STATE)
+    await stepping.evaluate(  # Intl tells the real time.
+        "const clock = Intl.DateTimeFormat('en', {second: 'numeric'}), seen = new Set();"
+        "while (seen.size < 3) seen.add(clock.format())"
+    )
+    assert await stepping.evaluate(STATE) == state
+
+
 @pytest.mark.parametrize("cross_site", [False, True])
 @pytest.mark.every_transport
 async def test_frames_stand_still_too(stepping, site, cross_site):

@@ -4,7 +4,6 @@ import asyncio
 import contextlib
 import functools
 import json
-from collections.abc import Coroutine
 from fnmatch import fnmatchcase
 from typing import Any
 
@@ -16,7 +15,7 @@ from tabkernel_bridge.core.errors import BrowserError, denied
 from tabkernel_bridge.core.registry import command
 from tabkernel_bridge.page import unresponsive
 
-_SECONDS_FROZEN = 0.2
+_SECONDS_FROZEN = 0.1
 _SECONDS_TO_END = 0.3
 _MOST_INIT_SCRIPTS = 100
 # None of these can navigate, touch a file, reach another target or switch off our interception.
@@ -66,14 +65,14 @@ async def evaluate(call: Call, js: str, *args: Any) -> Any:
     started = _mark_start(call, session)
     try:
         context = tab.kept["worker_context"] if tab.worker else tab.scope.page_context
-        answer = await _thawing_if_stuck(call, _run(session, context or "", js, args))
+        answer = await _run(call, session, context or "", js, args)
         if "exceptionDetails" in answer:
             raise BrowserError(
                 "script_error",
                 exception_text(answer["exceptionDetails"]),
                 "Fix the script. Pass values as arguments: smart.evaluate('n => n + 1', 2).",
             )
-        return await _thawing_if_stuck(call, _value_of(session, answer["result"]))
+        return await _value_of(call, session, answer["result"])
     except asyncio.CancelledError:
         if not call.scope.expired():  # Otherwise the dispatcher sees to it, and says so.
             session.connection.in_background(_stop_if_running(session, started))
@@ -104,31 +103,42 @@ async def _stop_if_running(session: CdpSession, started: asyncio.Future[Params] 
         await unresponsive.free(session)
 
 
-async def _thawing_if_stuck(call: Call, work: Coroutine[Any, Any, Any]) -> Any:
+async def _ask(call: Call, session: CdpSession, method: str, params: Params) -> Params:
     """A script reads a frozen page as it is, but one that awaits a timer needs the page to run."""
     execution = call.browser.execution
     if not execution.frozen:
-        return await work
-    task = asyncio.create_task(work)
+        return await unless_moved(session.send_raw(method, params))
+    answer = asyncio.create_task(unless_moved(session.send_raw(method, params)))
+    waiting = asyncio.create_task(_until_idle(session, call.timeout / 1000))
     try:
-        if (await asyncio.wait([task], timeout=_SECONDS_FROZEN))[0]:
-            return task.result()
+        await asyncio.wait([answer, waiting], return_when=asyncio.FIRST_COMPLETED)
+        if answer.done():
+            return answer.result()
         async with execution.running():
-            return await task
+            return await answer
     finally:
-        task.cancel()
+        answer.cancel()
+        waiting.cancel()
 
 
-async def _run(session: CdpSession, context: str, js: str, args: tuple[Any, ...]) -> Params:
+async def _until_idle(session: CdpSession, seconds: float) -> None:
+    """The page takes calls in turn, so a script that a later call overtakes is not merely slow."""
+    await asyncio.sleep(_SECONDS_FROZEN)
+    with contextlib.suppress(BrowserError):  # The script's own call fails too.
+        await session.answers(seconds)
+    await asyncio.sleep(_SECONDS_FROZEN)
+
+
+async def _run(
+    call: Call, session: CdpSession, context: str, js: str, args: tuple[Any, ...]
+) -> Params:
     """Tries each reading of the source in turn. One that does not compile has run nothing."""
     common = {"uniqueContextId": context, "awaitPromise": True, "userGesture": True}
 
     async def call_function(body: str) -> Params:
         function = {"functionDeclaration": f"async function () {{{body}\n}}"}
         arguments = {"arguments": [{"value": each} for each in args]}
-        return await unless_moved(
-            session.send_raw("Runtime.callFunctionOn", common | function | arguments)
-        )
+        return await _ask(call, session, "Runtime.callFunctionOn", common | function | arguments)
 
     expression = js.strip().rstrip(";")
     answer = await call_function(
@@ -139,7 +149,7 @@ async def _run(session: CdpSession, context: str, js: str, args: tuple[Any, ...]
         return answer
     if not args:  # Statements, whose value is that of the last one.
         script = {"expression": f"{{{js}\n}}", "replMode": True}
-        answer = await unless_moved(session.send_raw("Runtime.evaluate", common | script))
+        answer = await _ask(call, session, "Runtime.evaluate", common | script)
         if "Illegal return statement" not in answer["result"].get("description", ""):
             return answer
     return await call_function(js)
@@ -151,7 +161,7 @@ def _plain_function() -> str:
     return f"async function () {{ 'use strict'; {source} return plain(await this); }}"
 
 
-async def _value_of(session: CdpSession, result: Params) -> Any:
+async def _value_of(call: Call, session: CdpSession, result: Params) -> Any:
     if special := result.get("unserializableValue"):
         return int(special[:-1]) if special.endswith("n") else float(special)
     if "objectId" not in result:
@@ -163,7 +173,7 @@ async def _value_of(session: CdpSession, result: Params) -> Any:
         "awaitPromise": True,
     }
     try:
-        answer = await unless_moved(session.send_raw("Runtime.callFunctionOn", remote | convert))
+        answer = await _ask(call, session, "Runtime.callFunctionOn", remote | convert)
     finally:
         session.post("Runtime.releaseObject", remote)
     if "exceptionDetails" in answer:
