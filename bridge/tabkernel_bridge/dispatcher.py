@@ -177,7 +177,7 @@ class Dispatcher:
                 )
                 call.browser.require(command.requires)
             turn: contextlib.AbstractAsyncContextManager[Any] = contextlib.nullcontext()
-            if command.needs in ("page", "tab"):
+            if on_tab := command.needs in ("page", "tab"):
                 async with asyncio.timeout(_SECONDS_FOR_A_TAB):
                     call.tab = await call.browser.tab(values["tab_id"])
                 call.page = call.tab.url
@@ -195,7 +195,8 @@ class Dispatcher:
                     await self._seed(call)
                     if command.needs == "page":
                         call.tab.check_usable()
-                    result = await command.invoke(call, values)
+                    with call.tab.drawing.kept_up() if on_tab else contextlib.nullcontext():
+                        result = await command.invoke(call, values)
                     if command.acts and command.effect != "none" and not call.is_step:
                         call.tab.acted_at = began
                     return result

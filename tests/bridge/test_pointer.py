@@ -195,6 +195,19 @@ async def test_acts_in_a_background_tab(page, site):
 
 
 @pytest.mark.every_transport
+async def test_an_effect_runs_to_its_end_in_a_background_tab(page, site):
+    effect = """<button onclick="step(1)">Start</button><script>
+        function step(n) {
+          document.querySelector("button").textContent = `Frame ${n}`;
+          if (n < 30) requestAnimationFrame(() => step(n + 1));
+        }</script>"""
+    behind = (await page.send("create_tab", url=site.add(effect)))["id"]
+    await page.send("create_tab", url=site.add("<p>Front</p>"))
+    outcome = await page.click("button", tab_id=behind, timeout=10_000)
+    assert outcome["settled"] and '"Frame 30"' in outcome["changes"]
+
+
+@pytest.mark.every_transport
 async def test_works_under_strict_csp_and_trusted_types(page, site):
     site.add(
         "a.onclick = () => a.textContent = 'Hit'",

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from tabkernel_bridge.browser.clock import Clock
 from tabkernel_bridge.browser.console import Console
+from tabkernel_bridge.browser.drawing import Drawing
 from tabkernel_bridge.browser.frame_tree import FrameTree
 from tabkernel_bridge.browser.frames import Element, Frame, Navigation
 from tabkernel_bridge.browser.interception import Interception
@@ -23,7 +24,6 @@ if TYPE_CHECKING:
 
 ANSWER_DIALOG = 'bridge.send("handle_dialog", accept=True), or accept=False.'
 _LONGEST_URL = 2000
-_HARDLY_FILMED = {"format": "jpeg", "quality": 1, "maxWidth": 16, "maxHeight": 16}
 _PROMPTS = ("file_chooser", "select_open", "permission")
 
 
@@ -50,6 +50,7 @@ class Tab:
         self.console = Console()
         self.interception = Interception(self)
         self.clock = Clock(self)
+        self.drawing = Drawing(self)
         self.notices = Notices()
         self.prompts: dict[str, Event] = {}  # The latest of each kind, or for each permission.
         self.pointer = (0.0, 0.0)
@@ -185,17 +186,11 @@ class Tab:
 
     async def capture(self, request: Params) -> str:
         """A screenshot as base64. The caller holds `browser.front`."""
-        # A tab behind another draws no picture, unless it is being filmed.
-        if not self.browser.chromium:
-            self.session.post("Page.startScreencast", _HARDLY_FILMED)
-        elif len(self.browser.tabs) > 1:
+        if self.browser.chromium and len(self.browser.tabs) > 1:
             await self.session.send_raw("Page.bringToFront")
-        try:
+        with self.drawing.kept_up():
             await self.clock.painted()
             return str((await self.session.send_raw("Page.captureScreenshot", request))["data"])
-        finally:
-            if not self.browser.chromium:
-                self.session.post("Page.stopScreencast")
 
     async def describe(self) -> Params:
         """Asked of the browser, not the page, so it works whatever state the page is in."""

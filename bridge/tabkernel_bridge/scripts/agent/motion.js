@@ -5,7 +5,8 @@ import { knownRoots } from "./changes.js";
 
 // Frames stop in a cross-site frame that is out of view.
 const UNDRAWN_FRAME_MS = 100;
-const SLOWEST_FRAME_MS = 1000;
+// Over a second, since a tab that has just gone behind another gets one frame a second.
+const SLOWEST_FRAME_MS = 1500;
 const PAINT_ONLY = /color|shadow|background|outline|decoration|^(fill|stroke|filter)/i;
 const KEYFRAME_FIELDS = new Set(["offset", "computedOffset", "easing", "composite"]);
 

@@ -1,0 +1,49 @@
+"""Keeps Chromium drawing a tab that is behind another, while commands use it.
+
+Chromium gives a tab whose frames are not drawn one animation frame a second, and no screenshot.
+A screencast counts as drawing, so we run the smallest one and discard it.
+"""
+
+import asyncio
+import contextlib
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from tabkernel_bridge.browser.tab import Tab
+
+_SMALLEST_SCREENCAST = {"format": "jpeg", "quality": 1, "maxWidth": 16, "maxHeight": 16}
+_LINGER_SECONDS = 1  # So that a run of commands starts it once.
+
+
+class Drawing:
+    def __init__(self, tab: "Tab") -> None:
+        self._tab = tab
+        self._users = 0
+        self._casting = False
+        self._stopping: asyncio.TimerHandle | None = None
+
+    @contextlib.contextmanager
+    def kept_up(self) -> Iterator[None]:
+        if self._stopping:
+            self._stopping.cancel()
+        if not self._casting and self._may_be_behind():
+            self._casting = True
+            self._tab.session.post("Page.startScreencast", _SMALLEST_SCREENCAST)
+        self._users += 1
+        try:
+            yield
+        finally:
+            self._users -= 1
+            if self._casting and not self._users:
+                self._stopping = asyncio.get_running_loop().call_later(_LINGER_SECONDS, self._stop)
+
+    def _may_be_behind(self) -> bool:
+        """A person's browser has tabs that we do not know of. Each context has its own window."""
+        tab = self._tab
+        others = (each for each in tab.browser.tabs.values() if each is not tab)
+        return not tab.browser.chromium or any(each.context == tab.context for each in others)
+
+    def _stop(self) -> None:
+        self._casting = False
+        self._tab.session.post("Page.stopScreencast")
