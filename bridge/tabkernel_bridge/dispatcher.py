@@ -16,11 +16,21 @@ from tabkernel_bridge.commands.credentials import load_state
 from tabkernel_bridge.core.errors import BrowserError, unexpected
 from tabkernel_bridge.core.misspellings import lookup
 from tabkernel_bridge.core.registry import Command, Surface
+from tabkernel_bridge.page.earlier_work import (
+    Moment,
+    aside,
+    awaited_messages,
+    finish_loading,
+    finish_replies,
+    finish_saves,
+    unsaved,
+)
 from tabkernel_bridge.page.unresponsive import why_no_answer
 from tabkernel_bridge.recording.format import WRITING_A_FILE
 
 _SUSPICIOUSLY_SHORT_MS = 50
 _SECONDS_FOR_A_TAB = 20
+_MS_TO_SETTLE = 5000
 _SECONDS_FOR_A_SLOW_SCRIPT = 30
 
 
@@ -94,6 +104,7 @@ class Dispatcher:
                 shared.execution.running() if command.runs_page else contextlib.nullcontext()
             ):
                 call = self._new_call(values, told)
+                call.is_patient = values["timeout"] >= command.timeout
                 result = await self._run_in_turn(command, values, call, command.recorded)
             if command.shapes_run:
                 shared.recorder.leave_out(command.type)
@@ -124,6 +135,7 @@ class Dispatcher:
         values = command.bind("bridge", args, defaults | kwargs)
         call = self._new_call(values, outer.remarks)
         call.is_step, call.differences = True, outer.differences
+        call.is_patient = outer.is_patient
         result = await self._run_in_turn(command, values, call, record)
         if command.acts:
             outer.outcomes.append(result)
@@ -142,6 +154,8 @@ class Dispatcher:
             return await self._run_and_record(command, values, call, record)
         finally:
             self.shared.control.typing -= types
+            if call.page:
+                call.note_submission(command, values)
 
     async def _run_and_record(
         self, command: Command, values: dict[str, Any], call: Call, record: bool
@@ -167,6 +181,39 @@ class Dispatcher:
             await load_state(call, shared.storage_state)
             shared.seeded.add(context)
             call.restart_clock()
+
+    async def _invoke(self, command: Command, values: dict[str, Any], call: Call) -> Any:
+        call.target = str(values.get("target", ""))
+        for name in command.variables:
+            if isinstance(values[name], str):
+                call.entered = self.shared.writes.note_entered(values[name])
+        if call.page and command.effect != "none" and not call.is_step:
+            call.tab.traffic.step = command.smart or command.type
+        if command.awaits_data and not self.shared.execution.frozen:
+            await finish_loading(call)
+        result = await command.invoke(call, values)
+        if call.incomplete:
+            call.tab.warn(call.incomplete)
+        return result
+
+    async def finish_saves(self, moment: Moment) -> None:
+        """Let each page send the saves that it has put off. A failure becomes a warning."""
+        browser = self.shared.browsers.running_browser
+        for tab in browser.listed_tabs() if browser else ():
+            if not (unsaved(tab, moment) or awaited_messages(tab)) or tab.turn.locked():
+                continue
+            call = self._new_call({"timeout": _MS_TO_SETTLE}, Remarks(is_agents=False))
+            call.browser, call.tab = tab.browser, tab
+            with contextlib.suppress(BrowserError, TimeoutError, Moved, CdpError):
+                async with self.shared.execution.running(), tab.turn, call.scope:
+                    call.restart_clock()
+                    try:
+                        async with aside(call) as action:
+                            await finish_saves(action, moment)
+                        if moment == "pause":
+                            await finish_replies(call)
+                    finally:
+                        call.stop_clock()
 
     async def _run(self, command: Command, values: dict[str, Any], call: Call) -> Any:
         began = time.monotonic()
@@ -196,7 +243,7 @@ class Dispatcher:
                     if command.needs == "page":
                         call.tab.check_usable()
                     with call.tab.drawing.kept_up() if on_tab else contextlib.nullcontext():
-                        result = await command.invoke(call, values)
+                        result = await self._invoke(command, values, call)
                     if command.acts and command.effect != "none" and not call.is_step:
                         call.tab.acted_at = began
                     return result

@@ -1,17 +1,19 @@
 """Results that print as a few plain lines, and are ordinary dicts and lists to code."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
 _LONGEST_URL = 120
+_MOST_WRITES = 3
 _ANCHOR = re.compile(r"#[^/]*$")
 # After the title, a heading that repeats it or the first words of the site's bar say nothing.
 _ECHO_OF_TITLE = re.compile(r'^(new page: "(.+).*")\nappeared: (heading "\2" .*|text ".*…")')
 _EMPTY: tuple[object, ...] = (None, "", [], {})
 _USUAL = {"settled": True, "truncated": False, "dropped": 0}
 _PLAINER = {"uploaded": "chosen for upload"}  # Many pages send a file only at a later click.
-_OUTCOME_KEYS = ("url", "changes", "events", "warnings")
+_OUTCOME_KEYS = ("url", "changes", "events", "warnings", "writes")
 
 
 def _clipped(url: str) -> str:
@@ -20,10 +22,28 @@ def _clipped(url: str) -> str:
 
 def event_line(event: dict[str, Any]) -> str:
     data = event["data"]
-    if event["type"] == "download" and data.get("path"):
+    if event["type"] in ("download", "print") and data.get("path"):
         data = {"path": data["path"]}
     parts = (f"{k}={_clipped(v) if k == 'url' else v!r}" for k, v in data.items() if v is not None)
     return f"Event: {event['type']} {' '.join(parts)}"
+
+
+def writes_line(writes: list[dict[str, Any]], page: str = "", most: int = _MOST_WRITES) -> str:
+    """A form that is sent by GET shows in the URL already."""
+    origin = "/".join(page.split("/")[:3])
+
+    def words(write: dict[str, Any]) -> str:
+        place = write["url"].partition("?")[0]
+        place = place.removeprefix(origin) if place.startswith(f"{origin}/") else place
+        if write["method"] == "WEBSOCKET":
+            return "a socket message"
+        what = write.get("operation") or _clipped(place)
+        return f"{write['method']} {what} {write['status'] or '(no answer)'}"
+
+    counted = Counter(words(each) for each in writes if each["method"] != "GET" or not page)
+    told = [text + f" ({n} times)" * (n > 1) for text, n in counted.items()]
+    more = [f"{len(told) - most} more"] if len(told) > most else []
+    return f"sent: {', '.join(told[:most] + more)}" if told else ""
 
 
 def _cell(value: object) -> str:
@@ -97,14 +117,17 @@ class Result(dict[str, Any]):
 
 
 class Outcome(Result):
-    """What an action did: `url`, `changes`, `events`, `warnings` and `settled`."""
+    """What an action did: `url`, `changes`, `events`, `warnings`, `writes` and `settled`."""
 
     def _lines(self) -> Iterator[str]:
         events = [each for each in self["events"] if each["type"] != "navigation"]
         has_moved = len(events) < len(self["events"])
         yield from (f"Warning: {each}" for each in self["warnings"])
         if self["changes"] or not (self["events"] or self["warnings"]):
-            yield _ECHO_OF_TITLE.sub(r"\1", self["changes"]) or "No visible change."
+            nothing = "No visible change." if self["settled"] else "No visible change so far."
+            yield _ECHO_OF_TITLE.sub(r"\1", self["changes"]) or nothing
+        if sent := writes_line(self["writes"], self["url"]):
+            yield sent
         if has_moved and ("new page:" in self["changes"] or not _ANCHOR.search(self["url"])):
             yield f"url: {_clipped(self['url'])}"
         yield from map(event_line, events)

@@ -17,4 +17,5 @@ APPS = [
     "panel",
     "redmine",
     "roundcube",
+    "tryton",
 ]

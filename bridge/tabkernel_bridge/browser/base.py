@@ -16,14 +16,16 @@ from tabkernel_bridge.browser.following import BINDING, Follower
 from tabkernel_bridge.browser.frames import Navigation, Numbering
 from tabkernel_bridge.browser.gate import NavigationGate
 from tabkernel_bridge.browser.tab import Tab
-from tabkernel_bridge.browser.traffic import ANALYTICS
 from tabkernel_bridge.chromium.connection import Connection, Params, browser_closed
 from tabkernel_bridge.chromium.launch import Chromium, LaunchOptions
 from tabkernel_bridge.chromium.transport import Transport
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.core.notices import Notices
+from tabkernel_bridge.network.analytics import ANALYTICS
+from tabkernel_bridge.network.background import Habits
 from tabkernel_bridge.policy.addresses import AddressRules
 from tabkernel_bridge.policy.files import Files
+from tabkernel_bridge.writes.log import WriteLog
 
 CAPABILITIES = (
     "certificates",
@@ -48,6 +50,8 @@ class Setting:
     rules: AddressRules
     files: Files
     journal: Notices = field(default_factory=Notices)
+    writes: WriteLog = field(default_factory=WriteLog)
+    habits: Habits = field(default_factory=Habits)
     numbering: Numbering = field(default_factory=Numbering)
     execution: Execution = field(default_factory=Execution)
     on_persons_tab: Callable[[Tab], None] | None = None  # Set while a person demonstrates.
@@ -66,6 +70,8 @@ class Browser:
         self.files = setting.files
         self.rules = setting.rules
         self.journal = setting.journal
+        self.writes, self.habits = setting.writes, setting.habits
+        self.inherited: Tab | None = None  # Of an earlier browser, for the first tab to take after.
         self.copied_at = float("-inf")  # When a page or a command last wrote the clipboard.
         self.visited: defaultdict[str, set[str]] = defaultdict(set)  # Origins, by context.
         self.on_secret_typed = setting.on_secret_typed
@@ -202,7 +208,7 @@ class Browser:
     async def scratch_tab(self, like: Tab) -> AsyncIterator[Tab]:
         """One with the cookies and emulation of `like`, whose events nobody is told of."""
         tab = await self.open_tab(like.context)
-        tab.quiet = True
+        tab.quiet, tab.traffic.owner = True, like
         try:
             for method, (params, in_frames) in like.overrides.items():
                 await tab.override(method, params, in_frames)
@@ -289,10 +295,13 @@ class Browser:
     def _add_tab(self, tab_id: str, target: Params, session_id: str, opener: Tab | None) -> Tab:
         session = self.connection.session(session_id)
         tab = self.tabs[tab_id] = Tab(self, tab_id, target["targetId"], session)
+        tab.opener = opener
+        if earlier := opener or self.inherited:
+            tab.take_after(earlier)
+            self.inherited = self.inherited if opener else None
         Follower(tab).start()
         if target.get("browserContextId") in self.contexts:
             tab.context = {"browserContextId": target["browserContextId"]}
-        tab.opener = opener
         if self._setting.on_persons_tab:
             self._setting.on_persons_tab(tab)
         if opener:
@@ -300,6 +309,11 @@ class Browser:
             if url.startswith("http"):
                 tab.main.navigation = Navigation(url, started=True)
             opener.emit("tab_created", tab_id=tab.id, url=url or "about:blank")
+            if tab.interception.rules and not self.chromium:
+                opener.warn(
+                    "In the user's browser a pop-up's first request leaves before any rule of "
+                    "browser_intercept can apply. Its later requests are covered."
+                )
         self.pulse()
         return tab
 

@@ -1,4 +1,4 @@
-"""Freezes and resumes a tab's clocks for step mode, and tracks how far they lag."""
+"""Freezes and resumes a tab's clocks for step mode."""
 
 import asyncio
 import contextlib
@@ -21,15 +21,14 @@ class Clock:
     def __init__(self, tab: "Tab") -> None:
         self._tab = tab
         self._hooks: dict[CdpSession, asyncio.Future[Params]] = {}
-        self._lag_ms = 0.0
         self._stopped_at_ms: float | None = None
 
     def now_ms(self) -> int:
         """What `Date.now()` gives in the main frame."""
-        return round(self._stopped_at_ms or time.time() * 1000 - self._lag_ms)
+        return round(self._stopped_at_ms or time.time() * 1000)
 
     def begin_page(self) -> None:
-        self._lag_ms, self._stopped_at_ms = 0, None
+        self._stopped_at_ms = None
 
     def follow(self, session: CdpSession) -> None:
         """In step mode, new documents get the clocks before a script can save the real ones."""
@@ -70,8 +69,7 @@ class Clock:
         for frame in self._tab.main.walk():
             if frame.document:
                 frame.document.post("thaw")
-        if self._stopped_at_ms:
-            self._lag_ms, self._stopped_at_ms = time.time() * 1000 - self._stopped_at_ms, None
+        self._stopped_at_ms = None
 
     def _set_rate(self, rate: int) -> None:
         for session in self._tab.sessions:

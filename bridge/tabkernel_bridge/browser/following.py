@@ -4,6 +4,7 @@ import time
 from functools import partial
 
 from tabkernel_bridge.browser.frames import WORLD, Navigation, exception_text
+from tabkernel_bridge.browser.printing import print_copy
 from tabkernel_bridge.browser.tab import FileChooser, Tab
 from tabkernel_bridge.chromium.connection import CdpError, CdpSession, Params
 from tabkernel_bridge.core.errors import denied
@@ -13,12 +14,6 @@ from tabkernel_bridge.policy.addresses import UNREACHABLE, is_page_address
 
 BINDING = "reportToSession"
 AUTO_ATTACH = {"autoAttach": True, "waitForDebuggerOnStart": True, "flatten": True}
-
-
-async def _let_go(parent: CdpSession, session_id: str) -> None:
-    """A service worker that is left before it has been told to run never starts."""
-    await CdpSession(parent.connection, session_id).send_raw("Runtime.runIfWaitingForDebugger")
-    parent.post("Target.detachFromTarget", {"sessionId": session_id})
 
 
 class Follower:
@@ -46,7 +41,7 @@ class Follower:
         tab.traffic.follow(session)
         tab.network.follow(session)
         tab.console.follow(session)
-        session.on("Target.attachedToTarget", partial(self._attached, session))
+        session.on("Target.attachedToTarget", self._attached)
         session.on("Target.detachedFromTarget", self._detached)
         session.on("Runtime.exceptionThrown", self._exception)
         session.on("Runtime.bindingCalled", partial(self._agent_reported, session))
@@ -86,7 +81,7 @@ class Follower:
             session.post(script, {"source": source})
         tab.clock.follow(session)
         for method, (params, in_frames) in tab.overrides.items():
-            if in_frames:
+            if in_frames or session is tab.session:
                 session.post(method, params)
         session.post("Page.setInterceptFileChooserDialog", {"enabled": not tab.browser.for_person})
         # Without this, a tab in the background ignores input and draws no frames.
@@ -94,13 +89,22 @@ class Follower:
         session.post("Target.setAutoAttach", AUTO_ATTACH)
         session.post("Runtime.runIfWaitingForDebugger")
 
-    def _attached(self, parent: CdpSession, event: Params) -> None:
+    def _follow_worker(self, session: CdpSession) -> None:
+        """Only a worker's own session hears of its requests."""
+        self._tab.traffic.follow(session)
+        session.on("Target.attachedToTarget", self._attached)
+        session.on("Target.detachedFromTarget", self._detached)
+        session.post("Network.enable", {"maxPostDataSize": LARGEST_REQUEST_BODY})
+        session.post("Target.setAutoAttach", AUTO_ATTACH)
+        session.post("Runtime.runIfWaitingForDebugger")
+
+    def _attached(self, event: Params) -> None:
         tab = self._tab
         target = event["targetInfo"]
-        if target["type"] != "iframe":  # A worker waits for us even if a filter leaves it out.
-            parent.connection.in_background(_let_go(parent, event["sessionId"]))
-            return
         session = tab.session.connection.session(event["sessionId"])
+        if target["type"] != "iframe":
+            self._follow_worker(session)
+            return
         tab.frames.add(target["targetId"], target.get("parentFrameId"), session).session = session
         self._follow(session, is_running=not event["waitingForDebugger"])
         if tab.dialog:
@@ -109,6 +113,8 @@ class Follower:
     def _detached(self, event: Params) -> None:
         tab = self._tab
         session = tab.session.connection.sessions.pop(event["sessionId"], None)
+        if session:
+            tab.traffic.forget(session)
         if session in tab.sessions:
             tab.sessions.remove(session)
             tab.frames.forget_documents(session)
@@ -125,7 +131,8 @@ class Follower:
         tab.file_chooser = tab.open_select = tab.chosen_frame = tab.worker = None
         tab.prompts.clear()
         tab.clock.begin_page()
-        tab.traffic.forget_page()
+        tab.traffic.begin_page(frame["loaderId"])
+        tab.put_off = []
         tab.console.begin_page()
         tab.network.begin_page(frame["loaderId"])
         tab.revive()
@@ -184,6 +191,7 @@ class Follower:
         tab = self._tab
         tab.crashed = True
         tab.dialog = tab.main.navigation = None
+        tab.traffic.forget()
         tab.frames.forget_documents(tab.session)
         tab.refuse_calls(True)
 
@@ -196,6 +204,16 @@ class Follower:
 
     def _agent_reported(self, session: CdpSession, event: Params) -> None:
         tab = self._tab
+        topic, _, said = event["payload"].partition(" ")
+        if topic == "request":
+            tab.traffic.note_caused(said)
+            return
+        if topic == "message":
+            tab.traffic.messages.note_caused(said)
+            return
+        if topic == "print":
+            print_copy(tab, said)
+            return
         if event["payload"].startswith("typed"):
             replaces, text = event["payload"][5] == "+", event["payload"][6:]
             # The page may have sent the earlier value by itself.

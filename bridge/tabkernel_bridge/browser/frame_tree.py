@@ -6,8 +6,8 @@ from functools import partial
 
 from tabkernel_bridge.browser.frames import WORLD, Document, Frame, Navigation, Numbering
 from tabkernel_bridge.chromium.connection import CdpSession, Params
+from tabkernel_bridge.scripts.conventions import WAIT
 
-_SECONDS_UNSURE = 3
 _LOADED_SCHEMES = ("http:", "https:", "about:", "blob:")
 
 
@@ -72,7 +72,7 @@ class FrameTree:
             self.seed(session, child)
 
     def doubt(self) -> None:
-        self.unsure_until = time.monotonic() + _SECONDS_UNSURE
+        self.unsure_until = time.monotonic() + WAIT.unwatched_pop_up
 
     def _reached(self, blank_loader: str, event: Params) -> None:
         if event["frameId"] != self.main.id or event["loaderId"] == blank_loader:

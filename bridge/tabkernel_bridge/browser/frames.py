@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 
 from tabkernel_bridge.chromium.connection import CdpError, CdpSession, Params
 from tabkernel_bridge.core.errors import BrowserError
+from tabkernel_bridge.scripts.conventions import WAIT
 
 WORLD = f"tabkernel-{os.urandom(4).hex()}"  # Two sessions may share a tab of a person's.
 _CONTEXT_GONE = re.compile(
@@ -19,8 +20,6 @@ _CONTEXT_GONE = re.compile(
     r"Promise was collected|Not attached to an active page|Could not find (node|object)",
     re.IGNORECASE,
 )
-_SECONDS_FOR_OTHER_FRAMES = 1
-_SECONDS_TO_START = 1
 
 T = TypeVar("T")
 
@@ -109,10 +108,10 @@ class Document:
         finally:
             self.session.post("Runtime.releaseObject", remote)
 
-    def post(self, method: str) -> None:
+    def post(self, method: str, *args: Any) -> None:
         call = {
-            "functionDeclaration": "(method) => void agent.call(method, '[]')",
-            "arguments": [{"value": method}],
+            "functionDeclaration": "(method, args) => void agent.call(method, args)",
+            "arguments": [{"value": method}, {"value": json.dumps(args)}],
             "uniqueContextId": self.unique_id,
         }
         self.session.post("Runtime.callFunctionOn", call)
@@ -143,7 +142,7 @@ class Navigation:
 
     def is_live(self) -> bool:
         """A page may ask for a navigation that never starts, and no event says so."""
-        return self.started or time.monotonic() - self.at < _SECONDS_TO_START
+        return self.started or time.monotonic() - self.at < WAIT.navigation_start
 
 
 class Frame:
@@ -262,11 +261,7 @@ def patience(frame: Frame) -> float | None:
     """How long to wait for a frame. One in another process can hang by itself."""
     if not frame.parent:
         return None
-    return (
-        _SECONDS_FOR_OTHER_FRAMES
-        if frame.session is not frame.parent.session
-        else patience(frame.parent)
-    )
+    return WAIT.other_frame if frame.session is not frame.parent.session else patience(frame.parent)
 
 
 def exception_text(details: Params) -> str:

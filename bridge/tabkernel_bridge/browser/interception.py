@@ -73,6 +73,12 @@ class Interception:
             session.post("Fetch.enable", {"patterns": patterns, "handleAuthRequests": True})
 
     async def apply(self) -> None:
+        """Also in the tab's pop-ups, which share its rules."""
+        tabs = [self._tab, *self._tab.browser.tabs.values()]
+        for tab in {each for each in tabs if each.interception.rules is self.rules}:
+            await tab.interception._enable()
+
+    async def _enable(self) -> None:
         patterns = self._patterns()
         for session in list(self._tab.sessions):
             with contextlib.suppress(CdpError):  # Its frame has gone.

@@ -8,11 +8,13 @@ from pathlib import Path
 from tabkernel_bridge.browser.attached.browser import AttachedBrowser
 from tabkernel_bridge.browser.base import Browser, Setting
 from tabkernel_bridge.browser.launched import LaunchedBrowser
+from tabkernel_bridge.browser.tab import Tab
 from tabkernel_bridge.chromium.connection import Params, browser_closed
 from tabkernel_bridge.chromium.launch import Chromium
 
 _SECONDS_TO_RETURN = 30
 _SECONDS_UNUSED = 60
+_GEOLOCATION = "Emulation.setGeolocationOverride"
 _STARTED_ANEW = "A new browser was started, because the last one closed. Its tabs are gone."
 _CONNECTED_ANEW = "The connection to the browser was made anew. connect_tab chooses a tab again."
 
@@ -35,6 +37,7 @@ class Lifecycle:
         self.saved_cookies: Callable[[], list[Params] | None] = lambda: None
         self._starting: asyncio.Task[None] | None = None
         self._loss_reported = False
+        self._model_tab: Tab | None = None
         self.was_used = False
 
     @property
@@ -92,6 +95,7 @@ class Lifecycle:
         return await self.started_browser()
 
     async def close(self) -> None:
+        self._bequeath(self.browser)
         browser, self.browser, self._starting = self.browser, None, None
         if browser:
             await browser.close()
@@ -100,6 +104,11 @@ class Lifecycle:
         """End the browser, from any thread, as the session exits."""
         if self.browser:
             self.browser.end()
+
+    def _bequeath(self, browser: Browser | None) -> None:
+        """A block or a mock that lapsed with its browser would let the real request out."""
+        if browser:
+            self._model_tab = browser.inherited or browser.active or self._model_tab
 
     def _is_started(self) -> bool:
         task = self._starting
@@ -112,6 +121,8 @@ class Lifecycle:
             await browser.start(given.folder)
             if not browser.chromium:
                 return
+            if browser.active and _GEOLOCATION in browser.active.overrides:
+                await browser.set_permission(browser.active, "geolocation", True)
             cookies = self.saved_cookies() if given.cookies is None else given.cookies
             if cookies is not None:
                 await browser.replace_cookies(cookies)
@@ -120,7 +131,9 @@ class Lifecycle:
 
         self._loss_reported = False
         kind = AttachedBrowser if self.setting.launch.connector else LaunchedBrowser
+        self._bequeath(replacing)
         self.browser = kind(self.setting)
+        self.browser.inherited = self._model_tab
         given, self.belongings = self.belongings, Belongings()
         self._starting = asyncio.create_task(start(self.browser, given))
 

@@ -5,7 +5,7 @@ import contextlib
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from tabkernel_bridge.browser.clock import Clock
 from tabkernel_bridge.browser.console import Console
@@ -35,6 +35,15 @@ class FileChooser:
     frame_id: str
 
 
+@dataclass(frozen=True)
+class PutOff:
+    """An action left a timer or an interval running, which may be going to save what it did."""
+
+    kind: Literal["edit", "click", "interval"]
+    at: float
+    entered: str | None  # By which the write log would know its value.
+
+
 class Tab:
     def __init__(
         self, browser: "Browser", tab_id: str, target_id: str, session: CdpSession
@@ -45,7 +54,7 @@ class Tab:
         self.session = session
         self.sessions: list[CdpSession] = []
         self.frames = FrameTree(target_id, session, browser.numbering, self.changed)
-        self.traffic = Traffic(target_id, self.emit, self.changed)
+        self.traffic = Traffic(self)
         self.network = NetworkLog(target_id)
         self.console = Console()
         self.interception = Interception(self)
@@ -77,6 +86,12 @@ class Tab:
         self.opened_at = time.monotonic()
         self.acted_at = 0.0  # When the last action began, not counting waits and failures.
         self.on_person: Callable[[str, bool], None] | None = None
+        self.put_off: list[PutOff] = []
+        self.shown_errors: list[str] = []  # Those that the last action brought up.
+        self.usual_errors: list[str] = []  # Those that a page showed as soon as it was opened.
+        self.asks_for_password = False  # When the last action ended.
+        self.printing = 0  # Printouts that are being made.
+        self.wants_waiting = True  # The last action was not told settle=False.
         self.watching = False
         self.unwatching: asyncio.TimerHandle | None = None
         self.crashed = False
@@ -102,6 +117,11 @@ class Tab:
         for session in self.sessions[1:] if in_frames else ():
             with contextlib.suppress(CdpError):  # It shares its process with one that was told.
                 await session.send_raw(method, params)
+
+    def take_after(self, other: "Tab") -> None:
+        """Have the rules, emulation and init scripts of an opener, or of a tab that was lost."""
+        self.interception.rules = other.interception.rules
+        self.overrides, self.init_scripts = dict(other.overrides), [*other.init_scripts]
 
     @property
     def url(self) -> str:
@@ -144,6 +164,7 @@ class Tab:
 
     def mark_closed(self) -> None:
         self.closed = True
+        self.traffic.forget()
         self.refuse_calls(True)
         for session in self.sessions:
             session.connection.sessions.pop(session.id, None)

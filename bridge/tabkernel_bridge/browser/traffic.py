@@ -1,73 +1,366 @@
-"""Tracks a tab's scripts and styles that are still loading, and reports HTTP errors."""
+"""A tab's open requests: which of them an action waits for, and which go into the write log."""
 
+import asyncio
+import base64
+import contextlib
 import re
 import time
-from collections.abc import Callable
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
 
-from tabkernel_bridge.chromium.connection import CdpSession, Params
+from tabkernel_bridge.browser.messages import SocketMessages
+from tabkernel_bridge.chromium.connection import CdpError, CdpSession, Params
+from tabkernel_bridge.core.errors import BrowserError
+from tabkernel_bridge.network.analytics import ANALYTICS
+from tabkernel_bridge.network.background import Rhythm, Sent
+from tabkernel_bridge.network.log import masked
+from tabkernel_bridge.policy.addresses import same_site
+from tabkernel_bridge.scripts.conventions import WAIT, words
+from tabkernel_bridge.writes.content import content_of, error_in
+from tabkernel_bridge.writes.log import Write
 
-_ANALYTICS_HOSTS = """
-    google-analytics.com analytics.google.com googletagmanager.com doubleclick.net
-    googlesyndication.com googleadservices.com connect.facebook.net segment.io cdn.segment.com
-    api-js.mixpanel.com api2.amplitude.com hotjar.io clarity.ms ingest.sentry.io nr-data.net
-    browser-intake-datadoghq.com rs.fullstory.com i.posthog.com bat.bing.com scorecardresearch.com
-"""
-# Python and JavaScript read this pattern alike.
-ANALYTICS = re.compile(rf"//([^/]*\.)?({'|'.join(map(re.escape, _ANALYTICS_HOSTS.split()))})/")
+if TYPE_CHECKING:
+    from tabkernel_bridge.browser.tab import Tab
+
 _CODE = ("Script", "Stylesheet")
-_REPORTED = ("Document", "XHR", "Fetch", *_CODE)
+_DATA = ("XHR", "Fetch")
+_REPORTED = ("Document", *_DATA, *_CODE)
+_READS = ("GET", "HEAD", "OPTIONS")
+_POLL_ADDRESS, _POLL_ENDPOINT = words("POLL_ADDRESS"), words("POLL_ENDPOINT")
+_NEVER_LEFT = re.compile(
+    "BLOCKED_BY|CONNECTION_REFUSED|NAME_NOT_RESOLVED|INTERNET_DISCONNECTED|ERR_CERT|policy_denied"
+)
+_LARGEST_ERROR_ANSWER = 1 << 16
+_MOST_CLAIMS = 200
+
+
+@dataclass(eq=False)
+class OpenRequest:
+    id: str
+    type: str
+    session: CdpSession
+    loader_id: str
+    frame_id: str
+    sent: Sent
+    write: Write | None
+    until: float = 0  # It is waited for until then.
+    is_overtaken: bool = False  # A later request has been answered.
+    expiry: asyncio.TimerHandle | None = None
+
+    @property
+    def description(self) -> str:
+        url = urlsplit(self.sent.url)
+        operation = f" ({self.sent.operation})" if self.sent.operation else ""
+        return f"{self.sent.method} {url.path}{f'?{url.query}' if url.query else ''}{operation}"
 
 
 class Traffic:
-    def __init__(
-        self, main_frame_id: str, emit: Callable[..., object], changed: Callable[[], None]
-    ) -> None:
+    def __init__(self, tab: "Tab") -> None:
         self.status: int | None = None
         self.loading_code: dict[str, tuple[str, float]] = {}
-        self._requests: dict[str, tuple[str, str]] = {}
-        self._main_frame_id = main_frame_id
-        self._emit = emit
-        self._changed = changed
+        self.step = ""
+        self.owner = tab  # The tab whose writes these are. A scratch tab works for another.
+        self.messages = SocketMessages(tab)
+        self.action_began_at = 0.0
+        self.is_prompted = False  # An action that gives input is running.
+        self.slow_answer_at = 0.0
+        self.data_asked_at = 0.0  # When the last request that matters was sent.
+        self.failed_read: Sent | None = None  # Since the last action began.
+        self._tab = tab
+        self._open: dict[str, OpenRequest] = {}
+        self._reported: dict[str, tuple[str, str]] = {}
+        self._rhythm = Rhythm(tab.browser.habits)
+        self._caused: list[str] = []
+        self._forms_by_get: list[str] = []
+        self._input_is_answered = False
+        self._expects_refusals = False
 
     def follow(self, session: CdpSession) -> None:
-        session.on("Network.requestWillBeSent", self._sent)
+        session.on("Network.requestWillBeSent", partial(self._sent, session))
         session.on("Network.responseReceived", self._answered)
-        session.on("Network.loadingFinished", self._ended)
+        session.on("Network.loadingFinished", self._finished)
         session.on("Network.loadingFailed", self._failed)
+        session.on("Page.frameRequestedNavigation", self._navigation_requested)
+        self.messages.follow(session)
 
-    def forget_page(self) -> None:
+    def begin_action(self, gives_input: bool) -> None:
+        self.action_began_at, self.is_prompted = time.monotonic(), gives_input
+        self._input_is_answered, self.failed_read = False, None
+
+    @contextlib.contextmanager
+    def expecting_refusals(self) -> Iterator[None]:
+        self._expects_refusals = True
+        try:
+            yield
+        finally:
+            self._expects_refusals = False
+
+    def note_caused(self, request: str) -> None:
+        """The page is about to send this method and URL on behalf of an action."""
+        self._caused = [*self._caused[-_MOST_CLAIMS:], request]
+
+    def awaited(self, since: float) -> list[OpenRequest]:
+        return [each for each in self._open.values() if each.until and each.sent.sent_at >= since]
+
+    def begin_page(self, loader_id: str) -> None:
+        """The last page's requests are never reported as ended."""
         self.loading_code.clear()
-        self._requests.clear()
+        self._reported.clear()
+        self.is_prompted, self.failed_read = False, None
+        self._rhythm = Rhythm(self._tab.browser.habits)
+        self.messages.forget()
+        for each in [each for each in self._open.values() if each.loader_id != loader_id]:
+            self._end(each, "the page was left", is_abandoned=True)
 
-    def _sent(self, event: Params) -> None:
-        url = event["request"]["url"]
-        if (
-            event.get("type") not in _REPORTED
-            or not url.startswith("http")
-            or ANALYTICS.search(url)
-        ):
+    def forget(self, session: CdpSession | None = None) -> None:
+        """Its frame or worker has gone or, without one, the tab."""
+        for each in [each for each in self._open.values() if session in (None, each.session)]:
+            self._end(each, "the page was closed", is_abandoned=True)
+
+    def log(self, method: str, url: str, media_type: str, body: str, **known: object) -> Write:
+        content, owner = content_of(url, media_type, body), self.owner
+        tab_ids = (owner.id, *([owner.opener.id] if owner.opener else []))
+        page = owner.url if owner.url.startswith("http") or not owner.opener else owner.opener.url
+        facts: Params = {
+            "step": owner.traffic.step or (owner.opener.traffic.step if owner.opener else ""),
+            "operation": content.operation,
+            "fields": content.fields,
+            "is_same_site": same_site(url, page),
+        }
+        write = Write(tab_ids=tab_ids, method=method, url=url, **facts, **known)  # type: ignore[arg-type]
+        return self._tab.browser.writes.add(write)
+
+    def _navigation_requested(self, event: Params) -> None:
+        url = event["url"].partition("#")[0]
+        if event["reason"] == "formSubmissionGet":
+            self._forms_by_get = [*self._forms_by_get[-9:], url]
+        is_unseen = event["disposition"] != "currentTab" and not self._tab.browser.chromium
+        if is_unseen and event["reason"].startswith("formSubmission"):
+            # A person's browser sends a pop-up's first request before we can listen to it.
+            method = event["reason"].removeprefix("formSubmission").upper()
+            self.log(method, url, "", "", kind="form", by_input=True, carried=frozenset())
+
+    def _is_form_by_get(self, url: str) -> bool:
+        for tab in filter(None, [self._tab, self._tab.opener]):
+            if url in tab.traffic._forms_by_get:
+                tab.traffic._forms_by_get.remove(url)
+                return True
+        return False
+
+    def _sent(self, session: CdpSession, event: Params) -> None:
+        request, type = event["request"], event.get("type", "Other")
+        method, url = request["method"], request["url"]
+        if not url.startswith("http") or ANALYTICS.search(url):
             return
-        self._requests[event["requestId"]] = event["request"]["method"], url
+        if type in _REPORTED:
+            self._reported[event["requestId"]] = method, url
         # A worker's script has no loader, and its end is reported to the worker.
-        if event["type"] in _CODE and event["loaderId"]:
+        if type in _CODE and event["loaderId"]:
             self.loading_code[event["requestId"]] = url, time.monotonic()
-            self._changed()
+            self._tab.changed()
+        if redirect := event.get("redirectResponse"):
+            earlier = self._open.get(event["requestId"])
+            if earlier and earlier.write and earlier.write.state == "pending" and method in _READS:
+                earlier.write.state, earlier.write.status = "answered", redirect["status"]
+                earlier.write.location = url
+            return
+        is_form = type == "Document" and (method not in _READS or self._is_form_by_get(url))
+        if type in _DATA or is_form or (method not in _READS and type != "CSPViolationReport"):
+            self._open_request(session, event, type, is_form)
+
+    def _open_request(self, session: CdpSession, event: Params, type: str, is_form: bool) -> None:
+        tab, request = self._tab, event["request"]
+        method, url, body = request["method"], request["url"], request.get("postData", "")
+        if not event["loaderId"] and self._is_passed_on(session, method, url):
+            return None
+        media_type = masked(request["headers"], True).get("content-type", "")
+        content = content_of(url, media_type, body)
+        is_write = is_form or not (method in _READS or content.only_reads)
+        if is_caused := f"{method} {url}" in self._caused:
+            self._caused.remove(f"{method} {url}")
+        text = f"{urlsplit(url).query} {content.fields}"
+        carried = tab.browser.writes.carried_by(text) if is_write else frozenset()
+        is_first = self.is_prompted and not self._input_is_answered
+        by_input = is_form or (is_first and (is_caused or is_write))
+        sent = Sent(
+            method,
+            url,
+            body,
+            content.operation,
+            is_write,
+            is_caused or is_form,
+            not self.is_prompted,
+            by_input or bool(carried),
+        )
+        if not is_form:
+            self._rhythm.judge(sent, self.action_began_at)
+        write = None
+        if is_write:
+            kind = "form" if is_form else "beacon" if type == "Ping" else "script"
+            known = {"kind": kind, "by_input": by_input, "carried": carried}
+            write = self.log(method, url, media_type, body, **known)
+        opened = self._open[event["requestId"]] = OpenRequest(
+            event["requestId"],
+            type,
+            session,
+            event["loaderId"],
+            event.get("frameId", ""),
+            sent,
+            write,
+        )
+        if sent.is_background or not (is_caused or is_write or same_site(url, tab.url)):
+            return self._disown(opened)
+        self.data_asked_at = sent.sent_at
+        self._wait_for(opened, *self._patience(opened))
+        return tab.changed()
+
+    def _is_passed_on(self, session: CdpSession, method: str, url: str) -> bool:
+        """A service worker sends the page's request again."""
+        return any(
+            each.session is not session and (each.sent.method, each.sent.url) == (method, url)
+            for each in self._open.values()
+        )
+
+    def _patience(self, request: OpenRequest) -> tuple[float, bool]:
+        """Seconds, and whether the page can do without the answer once they are over."""
+        sent, path = request.sent, urlsplit(request.sent.url).path
+        if request.type == "Ping":
+            return WAIT.unheard_answer, True
+        if sent.is_write and sent.is_the_users:
+            return WAIT.slow_write, False
+        if _POLL_ENDPOINT.search(path) or (not sent.is_write and _POLL_ADDRESS.search(sent.url)):
+            is_plain = not (sent.is_write or sent.is_the_users)
+            return (WAIT.named_poll if is_plain else WAIT.doubtful_poll), True
+        return WAIT.slow_answer, False
+
+    def _wait_for(self, request: OpenRequest, seconds: float, is_optional: bool) -> None:
+        if request.expiry:
+            request.expiry.cancel()
+        request.until = time.monotonic() + seconds
+        expire = partial(self._outlasted, request, is_optional)
+        request.expiry = asyncio.get_running_loop().call_later(seconds, expire)
+
+    def _outlasted(self, request: OpenRequest, is_optional: bool) -> None:
+        sent = request.sent
+        if request.type == "Ping" or (request.write and request.write.state != "pending"):
+            request.until = 0
+        elif is_optional:
+            self._disown(request)
+        elif not sent.is_the_users and (sent.is_unprompted or request.is_overtaken):
+            self._rhythm.note_long_poll(sent)
+            self._disown(request)
+            self._tab.emit("long_poll", method=sent.method, url=sent.url.partition("?")[0])
+        self._tab.browser.pulse()
+
+    def _disown(self, request: OpenRequest) -> None:
+        """Nothing waits for it, in the session or in the page."""
+        request.until, sent = 0, request.sent
+        if request.write:
+            request.write.is_background = True
+        frame = self._tab.frames.by_id.get(request.frame_id)
+        if frame and frame.document:
+            frame.document.post("disown", f"{sent.method} {sent.url}")
 
     def _answered(self, event: Params) -> None:
         status = event["response"]["status"]
-        if event["type"] == "Document" and event.get("frameId") == self._main_frame_id:
+        if event["type"] == "Document" and event.get("frameId") == self._tab.target_id:
             self.status = status
-        if status >= 400 and (request := self._requests.pop(event["requestId"], None)):
-            self._emit("http_error", status=status, method=request[0], url=request[1])
+        if status >= 400 and (reported := self._reported.pop(event["requestId"], None)):
+            self._tab.emit("http_error", status=status, method=reported[0], url=reported[1])
+        if not (request := self._open.get(event["requestId"])):
+            return
+        request.sent.has_failed = status >= 500
+        if (write := request.write) and write.state == "pending":
+            write.state, write.status = "answered", status
+        if request.type == "XHR":
+            return
+        if write and write.operation and request.until:
+            self._wait_for(request, WAIT.unheard_answer, True)  # The page may never read the body.
+        else:
+            self._end(request)
+
+    def _finished(self, event: Params) -> None:
+        self._forget_code(event)
+        if not (request := self._open.get(event["requestId"])):
+            return
+        write, is_small = request.write, event["encodedDataLength"] < _LARGEST_ERROR_ANSWER
+        if write and write.operation and write.succeeded and is_small and request.until:
+            request.session.connection.in_background(self._read_answer(request, write))
+        else:
+            self._end(request)
+
+    async def _read_answer(self, request: OpenRequest, write: Write) -> None:
+        with contextlib.suppress(CdpError, BrowserError):  # The page has gone, or shows a dialog.
+            found = await request.session.send_raw(
+                "Network.getResponseBody", {"requestId": request.id}
+            )
+            body = found["body"]
+            write.error = error_in(
+                base64.b64decode(body).decode(errors="replace") if found["base64Encoded"] else body
+            )
+        self._end(request)
 
     def _failed(self, event: Params) -> None:
-        request = self._requests.get(event["requestId"])
-        if request and not event.get("canceled"):
-            error = event["errorText"] or event.get("blockedReason", "blocked")
-            self._emit("http_error", status=None, error=error, method=request[0], url=request[1])
-        self._ended(event)
+        error = event["errorText"] or event.get("blockedReason", "blocked")
+        reported = self._reported.get(event["requestId"])
+        if reported and not event.get("canceled"):
+            self._tab.emit(
+                "http_error", status=None, error=error, method=reported[0], url=reported[1]
+            )
+        self._forget_code(event)
+        if request := self._open.get(event["requestId"]):
+            self._end(request, error, is_abandoned=bool(event.get("canceled")))
 
-    def _ended(self, event: Params) -> None:
-        self._requests.pop(event["requestId"], None)
+    def _forget_code(self, event: Params) -> None:
+        self._reported.pop(event["requestId"], None)
         if self.loading_code.pop(event["requestId"], None):
-            self._changed()
+            self._tab.changed()
+
+    def _end(self, request: OpenRequest, error: str = "", is_abandoned: bool = False) -> None:
+        if not self._open.pop(request.id, None):
+            return
+        if request.expiry:
+            request.expiry.cancel()
+        sent, write = request.sent, request.write
+        sent.ended_at, sent.has_failed = time.monotonic(), sent.has_failed or bool(error)
+        if write and write.state == "pending":
+            write.state, write.error = "stopped" if _NEVER_LEFT.search(error) else "lost", error
+            # Pages drop requests whose answer they no longer need.
+            write.is_judged = is_abandoned and not write.carried
+        if not request.until:
+            return
+        self._input_is_answered |= sent.sent_at >= self.action_began_at
+        if sent.ended_at - sent.sent_at >= WAIT.held_open:
+            self.slow_answer_at = sent.ended_at
+        for each in self._open.values():
+            each.is_overtaken |= each.sent.sent_at < sent.sent_at
+        if sent.has_failed and not is_abandoned and same_site(sent.url, self._tab.url):
+            self.failed_read = sent
+        elif self.failed_read and self.failed_read.endpoint == sent.endpoint:
+            self.failed_read = None
+        if write and not (self.owner.watching or self._tab.quiet):
+            self.warn_of_failures([write])
+        self._tab.changed()
+
+    def warn_of_failures(self, writes: list[Write]) -> None:
+        """Not of one that the page has repeated with success, or that is its own affair."""
+        for at, write in enumerate(writes):
+            if write.is_judged or not (doubt := write.doubt()):
+                continue
+            write.is_judged = True
+            is_unknown = write.state == "lost" or (write.status or 0) >= 500
+            matters = (write.is_the_users and not self._expects_refusals) or (
+                is_unknown and write.kind != "beacon"
+            )
+            is_retried = any(
+                each.succeeded
+                and (each.name, each.fields.keys()) == (write.name, write.fields.keys())
+                and each.carried >= write.carried
+                and each.url == write.url
+                for each in writes[at + 1 :]
+            )
+            if matters and (write.is_same_site or write.carried) and not is_retried:
+                self.owner.warn(doubt)

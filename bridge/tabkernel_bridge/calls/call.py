@@ -13,8 +13,10 @@ from tabkernel_bridge.calls.control import HELD
 from tabkernel_bridge.calls.shared import Shared
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.core.registry import Command
-from tabkernel_bridge.recording.evidence import short_texts, writes_since
+from tabkernel_bridge.recording.evidence import is_turned_away, recorded, short_texts
 from tabkernel_bridge.recording.format import Origin, Write
+from tabkernel_bridge.writes import log
+from tabkernel_bridge.writes.log import listed
 
 # A command that notices its own deadline can say more than "timeout", so it gets the chance.
 GRACE_SECONDS = 1
@@ -60,6 +62,10 @@ class Call:
     _alarm: asyncio.TimerHandle | asyncio.Task[None] | None = None
     page: str = ""
     is_step: bool = False
+    is_patient: bool = True  # No shorter timeout was asked for, so a slow answer is waited for.
+    target: str = ""
+    entered: str | None = None  # By which the write log knows the value that it enters.
+    incomplete: str | None = None  # Why what it reads may not be all.
     changes: bool = False  # It is the agent's, and may change a page.
     # For the recorder: what is wanted about a target, and what was found for each.
     records: Literal["acting", "reading"] | None = None
@@ -89,6 +95,12 @@ class Call:
             if self._alarm:
                 self.restart_clock()
 
+    def differs(self, warning: str, refused: bool = False) -> None:
+        """The end state is not what was asked. `refused` says that nothing of it was taken."""
+        self.tab.warn(warning)
+        self.differences[warning] = refused
+        self.remarks.differences.append(warning)
+
     def joined(self, **extra: Any) -> dict[str, Any]:
         """One outcome for all of its steps, with the changes of the last that made any."""
         notices, outcomes = self.tab.notices.take(), self.outcomes
@@ -100,7 +112,8 @@ class Call:
                 *(text for each in outcomes for text in each["warnings"]),
                 *notices.warnings,
             ],
-            "settled": outcomes[-1]["settled"] if outcomes else True,
+            "writes": listed(self.writes()),
+            "settled": outcomes[-1]["settled"] if outcomes else not self.incomplete,
             **extra,
         }
 
@@ -123,14 +136,12 @@ class Call:
         }
         recorder = self.shared.recorder
         step = recorder.add(command.type, args, targets, self.tab, self.page)
-        recorder.entered += [
-            args[name] for name in command.variables if isinstance(args.get(name), str)
-        ]
         step["duration_ms"] = round((time.monotonic() - self.began_at) * 1000, 1)
         if origin := self.remarks.origin:
             step["origin"] = origin.model_dump(exclude_defaults=True)
-        if command.acts:
-            self._note_writes(command, values, step)
+        if command.acts and (writes := recorded(self.writes())):
+            step["writes"] = [each.model_dump() for each in writes]
+            self.remarks.writes += writes
         if isinstance(result, BrowserError):
             step["error"] = result.code
         elif command.acts:
@@ -141,14 +152,19 @@ class Call:
             step["found_any"] = bool(result)
             step |= {"values": short_texts(result)} if command.reads else {}
 
-    def _note_writes(self, command: Command, values: dict[str, Any], step: dict[str, Any]) -> None:
-        writes = writes_since(self.tab, self.began_at, self.page, self.shared.recorder.entered)
-        if writes:
-            step["writes"] = [each.model_dump() for each in writes]
-        self.remarks.writes += writes
+    def writes(self) -> list[log.Write]:
+        """Those since it began, of its tab and of that tab's opener and pop-ups."""
+        tabs = filter(None, [self.tab, self.tab.opener])
+        return self.shared.writes.since(self.began_at, (each.id for each in tabs))
+
+    def note_submission(self, command: Command, values: dict[str, Any]) -> None:
+        """Typing also sends messages on a socket, but only a press commits them."""
         presses = command.type in _PRESSES or values.get("submit")
-        by_socket = presses and self.tab.network.message_sent_at >= self.began_at
-        self.remarks.submitted |= bool(by_socket) or any(not each.refused for each in writes)
+        self.remarks.submitted |= any(
+            presses if each.kind == "message" else each.is_same_site or each.is_the_users
+            for each in self.writes()
+            if each.state != "stopped" and not is_turned_away(each)
+        )
 
     def restart_clock(self) -> None:
         self.deadline = time.monotonic() + self.timeout / 1000

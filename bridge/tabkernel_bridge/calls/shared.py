@@ -48,6 +48,7 @@ class Shared:
         setting = Setting(launch, rules, self.files, on_secret_typed=self._secret_typed)
         self.browsers = Lifecycle(setting)
         self.journal, self.execution = setting.journal, setting.execution
+        self.writes = setting.writes
         self.recorder = Recorder(self.secrets)
         self.findings = Findings()
         self.handover: Handover | None = None

@@ -56,7 +56,7 @@ async def check(call: Call, target: Target, checked: bool = True) -> Outcome:
                 action.unchecked(name_of(target))
             elif after != checked:
                 still = "unchecked" if checked else "checked"
-                action.differs(f"{target!r} is still {still} after the click.", refused=True)
+                action.call.differs(f"{target!r} is still {still} after the click.", refused=True)
         else:
             action.skip_settling()
     return action.outcome
@@ -135,7 +135,7 @@ async def choose_indices(
         message = (
             f"{name} did not keep the choice. It shows {listing(chosen)}, not {listing(wanted)}."
         )
-        action.differs(message, refused=True)
+        action.call.differs(message, refused=True)
         return list(chosen)
     return wanted
 

@@ -19,14 +19,44 @@ from tabkernel_bridge.page.locate import Obstacle
 _MOST_MONTHS = 1500
 
 
-async def _pick_in_calendar(call: Call, field: Element, date: datetime.date) -> None:
-    wanted = {"year": date.year, "month": date.month, "day": date.day}
-    remedy = "If the field takes text, write the date in the site's format with smart.fill."
+def _parts(date: datetime.date) -> Params:
+    return {"year": date.year, "month": date.month, "day": date.day}
+
+
+async def _open_calendar(call: Call, field: Element, date: datetime.date) -> None:
+    wanted = _parts(date)
     if not await field.call("calendar", wanted) or await field.call("isField"):
         await click(call, field)
     if not await field.call("calendar", wanted) and (handle := await field.call("calendarButton")):
         await click(call, field.sibling(handle))
-    away = None
+
+
+async def _lacks(call: Call, field: Element, date: datetime.date) -> bool:
+    shown = not call.tab.main.navigation and await if_possible(
+        field.call("shownDate", _parts(date))
+    )
+    return bool(shown and not shown[1])
+
+
+async def _pick_other_end(call: Call, field: Element, date: datetime.date) -> None:
+    """A calendar for a range takes nothing until it has had both days."""
+    if not (other := await field.call("otherEnd")) or not await field.call(
+        "calendar", _parts(date)
+    ):
+        return
+    if not other["text"]:
+        call.remarks.note(
+            "This is one end of a range. The other was empty, and is now the same day.", "range"
+        )
+        await _pick_day(call, field, date)
+    elif len(other["dates"]) == 1:
+        call.remarks.notes.pop("range", None)
+        await _pick_day(call, field, datetime.date.fromisoformat(other["dates"][0]))
+
+
+async def _pick_day(call: Call, field: Element, date: datetime.date) -> None:
+    wanted, away = _parts(date), None
+    remedy = "If the field takes text, write the date in the site's format with smart.fill."
 
     async def moved_on() -> Params:
         if not (shown := await field.call("calendar", wanted)):
@@ -72,8 +102,12 @@ async def date_pick(
         )
     else:
         field = given.sibling((await given.call("opener"))["field"])
-        await _pick_in_calendar(call, field, day)
-        if button := await if_possible(field.call("calendarConfirmation")):
+        await _open_calendar(call, field, day)
+        await _pick_day(call, field, day)
+        if await _lacks(call, field, day) and not await field.call("calendarConfirmation", False):
+            await _pick_other_end(call, field, day)
+        is_needed = await _lacks(call, field, day)
+        if button := await if_possible(field.call("calendarConfirmation", is_needed)):
             await click(call, field.sibling(button))
         elif not call.tab.main.navigation and await if_possible(field.call("calendarHoldsFocus")):
             await call.step("browser_press_key", "Escape")  # It would keep the next field's keys.
@@ -81,9 +115,7 @@ async def date_pick(
 
     async def shows_date() -> bool:
         nonlocal value
-        value, is_right = await field.call(
-            "shownDate", {"year": day.year, "month": day.month, "day": day.day}
-        )
+        value, is_right = await field.call("shownDate", _parts(day))
         return bool(is_right)
 
     try:

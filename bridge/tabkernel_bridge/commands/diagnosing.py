@@ -11,11 +11,11 @@ from urllib.parse import urlsplit
 
 from tabkernel_bridge.browser.console import Logged
 from tabkernel_bridge.browser.frames import Frame, if_possible, patience
-from tabkernel_bridge.browser.traffic import ANALYTICS
 from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.chromium.connection import CdpError, Params
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.core.registry import command, commands
+from tabkernel_bridge.network.analytics import ANALYTICS
 from tabkernel_bridge.network.log import Exchange
 from tabkernel_bridge.page.recent import body_to_show, console_since, requests_since
 from tabkernel_bridge.page.sources import Sources

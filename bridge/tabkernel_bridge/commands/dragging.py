@@ -158,7 +158,7 @@ async def drag(
             tab.session.post("Input.dispatchMouseEvent", release)
             raise
         await mouse.send(tab, "mouseReleased", hand.at, button="left", clickCount=1)
-        action.needs_frame = True
+        action.need_frame()
         await action.settle()
         is_one_frame = not goal or bool(near_goal)
         if call.settle and (warning := await _warning(held, corner, is_one_frame)):

@@ -5,13 +5,14 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from tabkernel_bridge.browser.frames import Element
+from tabkernel_bridge.browser.frames import Element, if_possible
 from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.commands.choosing import choose_in_group
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.core.registry import command
 from tabkernel_bridge.macros.forms import send_form
 from tabkernel_bridge.macros.parts import element_in, eventually, in_frames, listing, ref, responded
+from tabkernel_bridge.page import comparing
 from tabkernel_bridge.page.action import Outcome
 from tabkernel_bridge.page.asking import element_for
 from tabkernel_bridge.page.locate import Obstacle
@@ -89,6 +90,14 @@ async def _labelled(call: Call, label: str, value: object) -> tuple[Element, str
     return await eventually(call, find, "Use one of those labels.", "element_not_found")
 
 
+async def _pick_suggestion(call: Call, field: Element) -> None:
+    """Many fields that suggest keep their old value until a suggestion is picked."""
+    if call.tab.dialog or call.tab.closed or call.tab.main.navigation:
+        return
+    if handle := await if_possible(field.document.call("offeredSuggestion")):
+        await call.step("browser_click", ref(field.sibling(handle)), record=True)
+
+
 async def _set(call: Call, field: Element, kind: str, value: Any) -> None:
     is_date = isinstance(value, str) and re.fullmatch(r"\d{4}-\d\d-\d\d", value)
     by_kind = {"toggle": "browser_check", "list": "browser_select_option", "file": "file_upload"}
@@ -100,6 +109,8 @@ async def _set(call: Call, field: Element, kind: str, value: Any) -> None:
         await call.step(
             type, ref(field), _as_checked(value) if kind == "toggle" else value, record=True
         )
+    if type == "browser_fill" and kind != "group":
+        await _pick_suggestion(call, field)
     if refusal := next(filter(call.differences.get, call.differences), None):
         raise BrowserError("action_error", refusal, "Try smart.type or smart.click on that field.")
 
@@ -141,16 +152,19 @@ async def form_fill(
         error.message += f" Already filled: {listing(filled)}." * bool(filled)
         error.details["filled"] = filled
         raise
+    if len(filled) > 1 and not (call.tab.dialog or call.tab.closed or call.tab.main.navigation):
+        for warning in comparing.lapsed(
+            await if_possible(field.document.call("changedSinceFilled", None)) or []
+        ):
+            call.differs(warning)
     if (submit or submit_text) and call.differences:
         message = f"The form was filled, but not sent. {' '.join(call.joined()['warnings'])}"
         remedy = "Correct that value, or click the form's button to send it as it is."
         raise BrowserError("action_error", message, remedy, filled=filled)
     if submit or submit_text:
         before = call.tab.network.request_sent_at
-        if (
-            not responded(await send_form(call, field, submit_text, True))
-            and before == call.tab.network.request_sent_at
-        ):
+        sent = await send_form(call, field, submit_text, True)
+        if not (responded(sent) or sent["writes"]) and before == call.tab.network.request_sent_at:
             message = "The form was filled, but submitting it changed nothing and sent nothing."
             raise BrowserError("action_error", message, "Name its button with submit_text.")
     return call.joined(filled=filled)

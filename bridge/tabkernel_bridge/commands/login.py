@@ -1,6 +1,6 @@
 """Logging in."""
 
-from tabkernel_bridge.browser.frames import Element
+from tabkernel_bridge.browser.frames import Element, if_possible
 from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.chromium.connection import Params
 from tabkernel_bridge.core.errors import BrowserError
@@ -9,6 +9,15 @@ from tabkernel_bridge.macros.forms import send_form
 from tabkernel_bridge.macros.parts import element_in, eventually, in_frames, ref
 from tabkernel_bridge.page.action import Outcome
 from tabkernel_bridge.page.locate import Obstacle, matches_of, note_target
+from tabkernel_bridge.page.walls import wall_of
+from tabkernel_bridge.policy.addresses import is_login_address
+from tabkernel_bridge.writes.log import Write
+
+_REMEDY = "Check the page and the user name, or ask the user to log in: smart.checkpoint()."
+_UNCONFIRMED = (
+    "The login form has gone, but nothing shows that the login worked. Look at the page, or pass "
+    "success_selector."
+)
 
 
 async def _login_fields(call: Call) -> tuple[Element | None, Element | None, Params]:
@@ -18,6 +27,43 @@ async def _login_fields(call: Call) -> tuple[Element | None, Element | None, Par
         element_in(frame, found[k]) if found[k] else None for k in ("user", "password")
     )
     return user, password, found
+
+
+async def _kept_by_site(call: Call) -> set[str]:
+    """The cookies and storage entries in which a site would keep a login."""
+    tab = call.tab
+    cookies = (await tab.session.send_raw("Network.getCookies"))["cookies"]
+    stored = tab.main.document and await if_possible(tab.main.document.call("storedEntries"))
+    return {*(f"{each['name']}={each['value']}" for each in cookies), *(stored or ())}
+
+
+def _failed_request(writes: list[Write]) -> str | None:
+    """Why the password may not have reached the site, or was turned down."""
+    sent = [each for each in writes if each.kind != "beacon" and each.is_the_users]
+    return None if any(each.succeeded for each in sent) or not sent else sent[-1].doubt()
+
+
+async def _is_shown_to_be_in(call: Call, user: Text, before: set[str], complaint: str) -> bool:
+    """The form has gone, which it also does for "your account is locked"."""
+    tab = call.tab
+    page = await tab.main.current().call("signsOfLogin", user if isinstance(user, str) else None)
+    if (wall := await wall_of(tab)) and wall["kind"] != "empty":
+        raise BrowserError(
+            "action_error", f"The login failed. {wall['reason']}", wall["suggestion"]
+        )
+    if page["offers_logout"]:
+        return True
+    is_dead_end = page["is_bare"] and (bool(complaint) or page["offers_login"])
+    if is_dead_end and complaint:
+        raise BrowserError("action_error", f"The login failed: {complaint!r}", _REMEDY)
+    has_moved_on = tab.url != call.page and not is_login_address(tab.url)
+    signs = [
+        bool(await _kept_by_site(call) - before),
+        has_moved_on,
+        page["names_user"],
+        not page["is_bare"],
+    ]
+    return not is_dead_end and sum(signs) - page["offers_login"] - bool(complaint) >= 2
 
 
 @command(
@@ -37,8 +83,8 @@ async def login(
 ) -> Outcome:
     """Log in on a one-page or two-step form, and check that it worked.
 
-    It has if `success_selector` shows or, without one, if the form has gone and no code is asked
-    for.
+    `logged_in` is True if `success_selector` shows or, without one, if the page gives evidence of
+    it. It is None, with a warning, if the form has merely gone.
     """
     if isinstance(password, str):
         call.shared.secrets.withhold(password)
@@ -54,24 +100,25 @@ async def login(
             ).strip(". ")
         )
 
-    remedy = "Check the page and the user name, or ask the user to log in: smart.checkpoint()."
-    name_field, field = await eventually(call, lambda: form(False), remedy, "element_not_found")
+    name_field, field = await eventually(call, lambda: form(False), _REMEDY, "element_not_found")
     if first := name_field or field:  # A replay looks for it, to tell whether it is logged in.
         await note_target(call, None, first)
     if name_field:
         await call.step("browser_fill", ref(name_field), user)
     if name_field and not field:
-        await send_form(call, name_field, None, False)
-        _, field = await eventually(call, lambda: form(True), remedy)
+        with call.tab.traffic.expecting_refusals():  # That is how some sites ask for the password.
+            await send_form(call, name_field, None, False)
+        _, field = await eventually(call, lambda: form(True), _REMEDY)
     assert field
     await call.step("browser_fill", ref(field), password)
+    before, earlier = await _kept_by_site(call), len(call.writes())
     await send_form(call, field, None, False)
 
-    async def is_in() -> None:
+    async def is_in() -> bool:
         if success_selector and any(
             each.visible for each in await matches_of(call, success_selector)
         ):
-            return
+            return True
         _, still_asked, found = await _login_fields(call)
         if found["asks_code"]:
             raise BrowserError(
@@ -80,13 +127,17 @@ async def login(
                 "Fill it in, or hand over with smart.checkpoint().",
             )
         if still_asked and found["complaint"]:
-            raise BrowserError("action_error", f"The login failed: {found['complaint']!r}", remedy)
+            raise BrowserError("action_error", f"The login failed: {found['complaint']!r}", _REMEDY)
+        if why := _failed_request(call.writes()[earlier:]):
+            raise BrowserError("action_error", f"The login failed. {why}", _REMEDY)
         if still_asked or success_selector or (call.tab.traffic.status or 0) >= 400:
             raise Obstacle(
                 "The login failed: its form is still shown"
                 if still_asked
                 else "The login was not confirmed"
             )
+        return await _is_shown_to_be_in(call, user, before, found["complaint"])
 
-    await eventually(call, is_in, remedy)
-    return call.joined(logged_in=True)
+    if not (is_confirmed := await eventually(call, is_in, _REMEDY)):
+        call.tab.warn(_UNCONFIRMED)
+    return call.joined(logged_in=is_confirmed or None)

@@ -13,12 +13,14 @@ from tabkernel_bridge.chromium.connection import CdpError, Params
 from tabkernel_bridge.core.errors import BrowserError, denied
 from tabkernel_bridge.core.registry import command
 from tabkernel_bridge.page import unresponsive
-from tabkernel_bridge.page.action import NAVIGATION_SECONDS, Action, Outcome
+from tabkernel_bridge.page.action import Action, Outcome
+from tabkernel_bridge.page.earlier_work import finish_saves
 from tabkernel_bridge.page.locate import Obstacle, keep_trying
 from tabkernel_bridge.page.walls import wall_of
 from tabkernel_bridge.policy.addresses import UNREACHABLE, is_login_address, navigable
+from tabkernel_bridge.scripts.conventions import WAIT
 
-NAVIGATION_MS = NAVIGATION_SECONDS * 1000
+NAVIGATION_MS = int(WAIT.navigation * 1000)
 # The site answered: with a download, with no content, or with an error status and no body.
 _NOT_NETWORK_ERRORS = ("net::ERR_ABORTED", "net::ERR_HTTP_RESPONSE_CODE_FAILURE")
 _REMEDIES = {
@@ -141,6 +143,7 @@ async def _navigation(call: Call, go: Callable[[], Awaitable[None]]) -> Outcome:
             is_stuck = not await tab.session.answers(max(call.timeout / 1000, 1))
             if is_stuck and await unresponsive.free(tab.session):
                 tab.warn("A script on the last page would not end, so it was stopped.")
+            await finish_saves(action, "leaving")
             if tab.main.document:
                 tab.main.document.post("begin")
         action.resume()

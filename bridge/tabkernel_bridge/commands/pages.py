@@ -8,15 +8,16 @@ from pydantic import Field
 
 from tabkernel_bridge.browser.frames import Moved
 from tabkernel_bridge.calls.call import Call
-from tabkernel_bridge.commands.tables import ask_matches, read_table, records
+from tabkernel_bridge.commands.tables import ask_matches, read_table, records, typed_records
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.core.registry import Count, command, one_of
 from tabkernel_bridge.macros.collected import Item
-from tabkernel_bridge.macros.paging import Walk, failure_in
+from tabkernel_bridge.macros.list_ends import Ending, ending_of, failure_in, once_enabled, refusal
+from tabkernel_bridge.macros.paging import Walk
 from tabkernel_bridge.macros.parts import click, element_in
 from tabkernel_bridge.page.action import Outcome
 from tabkernel_bridge.page.asking import ask_page
-from tabkernel_bridge.page.grids import missing_part
+from tabkernel_bridge.page.grids import missing_part, unloaded_data
 from tabkernel_bridge.page.locate import Obstacle, keep_trying
 from tabkernel_bridge.research import schema as schemas
 from tabkernel_bridge.research.table_files import table_writer
@@ -27,13 +28,21 @@ _RECORD_LIMITS = 1000, 100_000
 _WRITING_SHARE = 0.1
 
 
-def _last_page(why: str) -> BrowserError:
+def _no_way_on(ending: Ending, proof: str) -> BrowserError:
+    is_last = ending.stopped == "last_page"
     return BrowserError(
         "element_not_actionable",
-        f"This is the last page: {why}.",
+        f"This is the last page: {proof}."
+        if is_last
+        else f"It is not known whether this is the last page. {ending.why}",
         "If there are more, click their control by a selector. paginate stops here by itself.",
-        last_page=True,
+        last_page=is_last or None,
     )
+
+
+def _not_come(why: str) -> BrowserError:
+    message = f"The next page did not come. {why}"
+    return BrowserError("action_error", message, "smart.diagnose() may say why.")
 
 
 @command(
@@ -47,11 +56,14 @@ def _last_page(why: str) -> BrowserError:
 async def next_page(call: Call) -> Outcome:
     """Go to the next page of a list. `next_page_detected` says by what its control was known.
 
-    On the last page it raises element_not_actionable, with `last_page` in its details.
+    With no way on it raises element_not_actionable. `last_page` in its details is then True, or
+    None if nothing proves that the list ends here.
     """
-    previous_url, control = call.tab.url, await ask_page(call, "nextControl")
-    if not control or control["disabled"]:
-        raise _last_page("its Next control is disabled" if control else "it has no Next control")
+    previous_url, document = call.tab.url, call.tab.main.document
+    paging = await once_enabled(call, lambda: ask_page(call, "pagingOfPage"))
+    if not (control := paging["next"]) or control["disabled"]:
+        why = "its Next control is disabled" if control else "it has no Next control"
+        raise _no_way_on(ending_of(paging, paging["count"], None), why)
     before = await ask_page(call, "text", None)
     if "url" in control:
         outcome = await call.step("browser_navigate", control["url"])
@@ -63,14 +75,22 @@ async def next_page(call: Call) -> Outcome:
         if not is_blocked and await call.tab.scope.current().call("text", None) == before:
             raise Obstacle
 
+    is_new = call.tab.main.document is not document
+    if refused := await refusal(call) if is_new else None:
+        raise _not_come(refused)
+    if call.tab.shown_errors and (failure := failure_in(call, outcome)):
+        raise _not_come(failure)
     try:
         await keep_trying(call, changed)
     except (Obstacle, Moved):
-        if why := failure_in(call, outcome):
-            message = f"The next page did not come. {why}"
-            raise BrowserError("action_error", message, "smart.diagnose() may say why.") from None
+        if failure := failure_in(call, outcome):
+            raise _not_come(failure) from None
         if call.tab.url.partition("#")[0] == previous_url.partition("#")[0]:
-            raise _last_page("its Next control changed nothing") from None
+            is_counted = paging["position"] and not paging["position"]["left"]
+            unsure = Ending("unsure", "Its Next control changed nothing.")
+            raise _no_way_on(
+                Ending("last_page") if is_counted else unsure, "its count says so"
+            ) from None
     way = "text" if control["way"] == "more" else control["way"]
     return call.joined(previous_url=previous_url, next_page_detected=way)
 
@@ -90,7 +110,9 @@ class _Reader:
         call, selector, schema = self._call, self._selector, self._schema
         if not self.is_table:
             found = await ask_matches(call, selector, "listedItems", schema)
-            return [Item(key, schemas.typed(it, schema) if schema else it) for key, it in found]
+            values = [value for _, value in found]
+            values = await typed_records(call, values, schema) if schema else values
+            return [Item(key, value) for (key, _), value in zip(found, values, strict=True)]
         how = ("readItems", _RECORD_LIMITS[1], self._names) if self._names else None
         if not (
             table := await read_table(call, selector, *how or ("readTable", _RECORD_LIMITS[1]))
@@ -131,8 +153,8 @@ async def paginate(
     With `table`, each is a row as from extract_table. With `fields`, as in extract_data, each match
     gives a record. `columns` chooses among their keys, and `path` writes a .csv, .tsv or .json file
     as it goes. These go on for up to 1,000 pages. Otherwise the items are the text of the matches,
-    from 5 pages and 100 items by default. `stopped` is last_page, loop, max_pages, max_items or
-    error, and `has_more` whether that cut it short.
+    from 5 pages and 100 items by default. `stopped` is last_page, loop, max_pages, max_items,
+    error or unsure. `has_more` says whether that cut it short, and is None if that is not known.
     """
     are_records = table or fields is not None
     if (table and isinstance(fields, dict)) or (columns and not are_records):
@@ -168,7 +190,7 @@ async def paginate(
             return "max_items"
         return "max_pages" if walk.pages >= most_pages else ""
 
-    has_begun = False
+    has_begun, unloaded = False, unloaded_data(call)
     try:
         async with contextlib.aclosing(walk.steps(limit)) as steps:
             async for _ in steps:
@@ -183,8 +205,8 @@ async def paginate(
     finally:
         if has_begun:
             save()
-    if reader.missing:
-        walk.fail(reader.missing)
+    if missing := reader.missing or unloaded:
+        walk.fail(missing)
     stopped = "max_items" if len(items) > most_items else walk.stopped
     if stopped.startswith("max"):
         call.tab.warn(f"There is more, but {stopped} was reached.")
@@ -193,7 +215,7 @@ async def paginate(
         items=rows,
         pages=walk.pages,
         total_items=len(rows),
-        has_more=stopped not in ("last_page", "loop"),
+        has_more=None if stopped == "unsure" else stopped not in ("last_page", "loop"),
         stopped=stopped,
         **({"path": str(file)} if file else {}),
     ) | {"changes": ""}

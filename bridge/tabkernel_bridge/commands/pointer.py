@@ -10,6 +10,7 @@ from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.core.registry import Target, command
 from tabkernel_bridge.page import mouse
 from tabkernel_bridge.page.action import Action, Outcome
+from tabkernel_bridge.page.earlier_work import finish_saves
 from tabkernel_bridge.page.keyboard import modifier_bits
 from tabkernel_bridge.page.locate import locate, when_visible
 from tabkernel_bridge.page.mouse import Aim, Button
@@ -40,6 +41,7 @@ async def click(
         if isinstance(target, str):
             at = await locate(call, target, press)
         else:
+            await finish_saves(action, "button")
             at = await mouse.aim(call, target)
             await action.begin()
             await mouse.press(tab, at, button, click_count, bits)
@@ -102,6 +104,8 @@ async def scroll(call: Call, target: Target | None = None, dx: float = 0, dy: fl
             at = await mouse.aim(call, target or (viewport["width"] / 2, viewport["height"] / 2))
             await action.begin(at.frame)
             await mouse.send(tab, "mouseMoved", at)
+            if dx:
+                await tab.main.current().call("containOverscroll")
             await mouse.send(tab, "mouseWheel", at, deltaX=dx, deltaY=dy)
             # The wheel scrolls in the compositor, and the page hears of it a frame later.
             await tab.main.current().call("nextFrames")
@@ -115,7 +119,7 @@ async def scroll(call: Call, target: Target | None = None, dx: float = 0, dy: fl
                 "scroll was given no distance and no element.",
                 'Write smart.scroll(dy=600), or smart.scroll("#footer").',
             )
-        action.needs_frame = True
+        action.need_frame()
         await action.settle()
         if (dx or dy) and call.settle and not action.changes():
             tab.warn("Nothing scrolled. It is at its end, or another element is the scroller.")

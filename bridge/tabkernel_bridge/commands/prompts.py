@@ -70,7 +70,7 @@ async def respond_to_permission(
         await call.browser.set_permission(call.tab, permission, allow)
         call.tab.prompts.pop(permission, None)
         await call.tab.main.current().call("permissionState", permission)
-        action.needs_frame = True
+        action.need_frame()
         await action.settle()
     return action.outcome
 

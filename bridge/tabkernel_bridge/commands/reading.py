@@ -109,6 +109,7 @@ async def _take(call: Call, view: View) -> str:
 
 @command(
     "browser_snapshot",
+    awaits_data=True,
     effect="none",
     smart="snapshot",
     timeout=_WHOLE_PAGE_MS,
@@ -138,6 +139,7 @@ async def snapshot(
 
 @command(
     "get_overview",
+    awaits_data=True,
     effect="none",
     smart="overview",
     timeout=_WHOLE_PAGE_MS,
@@ -166,6 +168,7 @@ async def overview(
 
 @command(
     "find_in_snapshot",
+    awaits_data=True,
     effect="none",
     smart="find",
     timeout=_WHOLE_PAGE_MS,

@@ -69,9 +69,9 @@ async def intercept(
     delay: Annotated[float, Field(ge=0, le=_LONGEST_DELAY_MS)] = 0,
     times: Count | None = None,
 ) -> Params:
-    """Block, mock or modify the requests of a tab and its frames whose URL holds `pattern`.
+    """Block, mock or modify the requests of a tab, its frames and pop-ups, by a part of the URL.
 
-    * stands for anything, and the latest rule wins. "modify" adds `headers` to the request, and
+    In `pattern` * stands for anything, and the latest rule wins. "modify" adds `headers`, and
     replaces the real answer's `body` or status. "disable" removes the rule, and with "*" all.
     A rule may hold for one `method` only, `delay` each request, and end after so many `times`.
     """

@@ -41,6 +41,7 @@ RAW_METHODS = """
     effect="destroys",
     smart="evaluate",
     reads=True,
+    awaits_data=False,
     timeout=10_000,
     renames={"expression": "js"},
     keywords="javascript script run execute dom attribute html title localstorage",

@@ -95,10 +95,10 @@ async def select_text(
                 if text in whole
                 else scope.call("selectRange", text)
             )
-            action.needs_frame = True
+            action.need_frame()
             shown = await selected()
         if shown != wanted:
-            action.differs(f"The selection is {shown[:80]!r}, not {wanted[:80]!r}.")
+            action.call.differs(f"The selection is {shown[:80]!r}, not {wanted[:80]!r}.")
         elif count > 1:
             call.tab.warn(f"{text[:80]!r} occurs {count} times, and the first was selected.")
     return action.outcome | {"selected": shown}

@@ -1,14 +1,16 @@
 """Sliders."""
 
+import contextlib
 import math
 
-from tabkernel_bridge.browser.frames import Element, if_possible
+from tabkernel_bridge.browser.frames import Element, Moved, if_possible
 from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.core.registry import Target, command
-from tabkernel_bridge.page import keyboard
+from tabkernel_bridge.page import keyboard, mouse
 from tabkernel_bridge.page.action import Action, Outcome
 from tabkernel_bridge.page.asking import element_for
+from tabkernel_bridge.page.locate import Obstacle
 
 _MOST_SLIDER_KEYS = 2000
 
@@ -36,6 +38,26 @@ async def _step_to(call: Call, slider: Element, value: float) -> None:
                 break
 
 
+async def _set_native(call: Call, slider: Element, value: float) -> None:
+    """Apps take the value when a real key is released, so a key makes the last step."""
+    # A widget that handles the key itself steps from its own value, and has to be told of ours.
+    for announces in (False, True):
+        if not (step := await slider.call("standBeside", value, announces)):
+            return
+        before = (await slider.call("sliderState"))["value"]
+        if math.isclose(await _pressed(call, slider, step["key"], before), step["goal"]):
+            return
+    await slider.call("setValue", f"{value:.15g}")
+
+
+async def _release_pointer(call: Call, slider: Element) -> None:
+    """For apps that take the value only then. A press on the thumb does not move it."""
+    await mouse.aim_at(slider)
+    if thumb := await slider.call("thumbPoint"):
+        (point,) = await slider.frame.to_viewport([thumb])
+        await mouse.press(call.tab, mouse.Aim(point["x"], point["y"]))
+
+
 @command(
     "browser_slider",
     acts=True,
@@ -53,15 +75,19 @@ async def slider(call: Call, target: Target, value: float) -> Outcome:
     thumb = element.sibling(state["handle"])
     reached = value
     async with Action(call) as action:
-        if await action.begin_at(thumb, "none") and not state["native"]:
-            await _step_to(call, thumb, value)
-        elif state["native"] and not state["disabled"]:
-            await thumb.call("setValue", f"{value:.15g}")
+        if await action.begin_at(thumb, "none"):
+            await (_set_native if state["native"] else _step_to)(call, thumb, value)
         await action.settle()
+        if state["native"] and not (
+            state["disabled"] or action.writes() or call.tab.main.navigation
+        ):
+            with contextlib.suppress(Obstacle, Moved):
+                await _release_pointer(call, thumb)
+                await action.settle()
         after = None if call.tab.main.navigation else await if_possible(thumb.call("sliderState"))
         if not after:
             action.unchecked("The slider")
         elif not math.isclose(reached := after["value"], value):
             message = f"The slider is at {reached:g}, not {value:g}."
-            action.differs(message, refused=reached == state["value"])
+            action.call.differs(message, refused=reached == state["value"])
     return action.outcome | {"value": reached}

@@ -1,5 +1,7 @@
 """Tables, grids, card lists and structured data."""
 
+import asyncio
+import time
 from typing import Annotated, Any
 
 from pydantic import Field
@@ -9,8 +11,9 @@ from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.chromium.connection import Params
 from tabkernel_bridge.core.registry import command
 from tabkernel_bridge.core.selectors import alternatives
+from tabkernel_bridge.macros.parts import listing
 from tabkernel_bridge.page.asking import ask_page, element_for
-from tabkernel_bridge.page.grids import truncated_reason, whole_table
+from tabkernel_bridge.page.grids import truncated_reason, unloaded_data, whole_table
 from tabkernel_bridge.page.locate import Obstacle, keep_trying, matches_of, not_found
 from tabkernel_bridge.research import schema as schemas
 from tabkernel_bridge.research.table_files import table_writer
@@ -24,6 +27,17 @@ def records(table: Params) -> list[Params]:
     return [dict(zip(table["columns"], row, strict=True)) for row in table["rows"]]
 
 
+async def typed_records(call: Call, found: list[Params], fields: dict[str, Params]) -> list[Params]:
+    converter = schemas.Converter(await ask_page(call, "language"))
+    typed = converter.records(found, fields)
+    if unread := converter.unread:
+        call.tab.warn(
+            f"These are not clearly one number, so they are None: {listing(unread[:5])}. "
+            "Leave out the type to get their text."
+        )
+    return typed
+
+
 async def ask_matches(call: Call, selector: str, method: str, *args: Any) -> Any:
     """Wait for the selector to match, and put a question about all its matches in one frame."""
     return (await _ask_first(call, [selector], method, *args))[1]
@@ -32,8 +46,15 @@ async def ask_matches(call: Call, selector: str, method: str, *args: Any) -> Any
 async def read_table(call: Call, selector: str, method: str, *args: Any) -> Params | None:
     """As `ask_matches`, for a method that reads rows. "table" also stands for other grids."""
     selectors = [selector, _OTHER_GRIDS] if selector == "table" else [selector]
-    document, found = await _ask_first(call, selectors, method, *args)
-    return await whole_table(call, document, found) if found else None
+    until = time.monotonic() + call.timeout / 1000
+    while True:
+        document, found = await _ask_first(call, selectors, method, *args)
+        table = await whole_table(call, document, found) if found else None
+        if not (table and table.get("is_loading")):
+            return table
+        if time.monotonic() >= until:
+            return table | {"missing": table["missing"] or "loading"}
+        await asyncio.sleep(0.1)
 
 
 async def _ask_first(
@@ -54,6 +75,7 @@ async def _ask_first(
 
 @command(
     "detect_tables",
+    awaits_data=True,
     smart="detect_tables",
     effect="none",
     timeout=30_000,
@@ -109,7 +131,7 @@ async def extract_table(
         is_grids = selector == "table" and not await matches_of(call, selector)
         await element_for(call, _OTHER_GRIDS if is_grids else alternatives(selector)[0])
         raise Moved
-    reason = truncated_reason(table, max_rows, "max_rows")
+    reason = truncated_reason(table, max_rows, "max_rows") or unloaded_data(call)
     rows = records(table)
     if write and file:
         write(file, *call.shared.secrets.redact([table["columns"], rows]))
@@ -145,7 +167,8 @@ async def extract_data(call: Call, schema: dict[str, Any] | None = None) -> Para
     """
     if schema is not None:
         fields = schemas.parse(schema)
-        return schemas.typed(await ask_page(call, "bySchema", fields), fields)
+        (typed,) = await typed_records(call, [await ask_page(call, "bySchema", fields)], fields)
+        return typed
     tables = [
         {"selector": each["selector"]} | await extract_table(call, each["selector"])
         for each in await detect_tables(call)

@@ -8,6 +8,7 @@ from tabkernel_bridge.chromium.connection import Params
 from tabkernel_bridge.commands.navigation import NAVIGATION_MS, navigate
 from tabkernel_bridge.core.errors import BrowserError, denied
 from tabkernel_bridge.core.registry import command
+from tabkernel_bridge.page.earlier_work import aside, finish_saves, unsaved
 from tabkernel_bridge.policy.addresses import navigable
 
 
@@ -179,6 +180,9 @@ async def close_tab(call: Call) -> Params:
     browser, tab = call.browser, call.tab
     if tab.is_persons:
         raise denied(f"Tab {tab.id} is the user's own.", "Leave it open, or ask them to close it.")
+    if unsaved(tab, "leaving"):
+        async with aside(call) as action:
+            await finish_saves(action, "leaving")
     # A visible browser would exit with its last tab.
     if len(browser.listed_tabs()) == 1 and not await browser.other_tabs():
         await browser.open_tab({})

@@ -14,6 +14,7 @@ from tabkernel_bridge.fields.finding import Field, find, focused, inspect, name_
 from tabkernel_bridge.macros.parts import ref
 from tabkernel_bridge.page import keyboard, mouse
 from tabkernel_bridge.page.action import Action, Outcome
+from tabkernel_bridge.page.filled import press_enter
 from tabkernel_bridge.page.locate import element_at, note_target
 
 MOST_KEYS = 10_000
@@ -105,12 +106,15 @@ async def fill(call: Call, target: Target, value: Text, *, submit: bool = False)
 
 
 async def _submit(action: Action) -> None:
-    tab = action.call.tab
-    before = tab.changes_seen, action.changes()
-    await keyboard.press(tab, keyboard.key_named("Enter"))
+    """A list that is filtered as one types has nothing left to do on Enter."""
+    call, tab = action.call, action.call.tab
+    typing_did = sum(report["content_changes"] for _, report in action.reports()) > 1
+    typing_did |= max(tab.network.message_sent_at, tab.traffic.data_asked_at) >= call.began_at
+    before = tab.changes_seen, action.changes(), tab.network.message_sent_at
+    await press_enter(action)
     await action.settle()
-    has_asked = tab.network.message_sent_at >= action.call.began_at  # As a search-as-you-type does.
-    if action.call.settle and not has_asked and before == (tab.changes_seen, action.changes()):
+    after = tab.changes_seen, action.changes(), tab.network.message_sent_at
+    if call.settle and not typing_did and before == after:
         tab.warn("Enter changed nothing on the page. If the form has a button, click that.")
 
 
@@ -198,7 +202,7 @@ async def type_text(
         if submit and in_cell:
             await cells.commit(action, field, typed, clear, secret)
         elif submit:
-            await keyboard.press(tab, keyboard.key_named("Enter"))
+            await press_enter(action)
             await action.settle()
     return action.outcome
 
@@ -225,11 +229,13 @@ async def press(
         if field and (await field.call("field", None, False))["kind"] in ("text", "rich", "code"):
             await note_target(call, None, field)
         await pressing.begin()
-        if action == "press":
+        if action == "press" and keys[-1].key == "Enter":
+            await press_enter(pressing, *keys)
+        elif action == "press":
             await keyboard.press(call.tab, *keys)
         else:
             for each in keys:
                 await (keyboard.key_down if action == "down" else keyboard.key_up)(call.tab, each)
-        pressing.needs_frame = True  # Keys scroll, too.
+        pressing.need_frame()  # Keys scroll, too.
         await pressing.settle()
     return pressing.outcome

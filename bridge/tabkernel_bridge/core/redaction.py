@@ -6,6 +6,8 @@ from collections.abc import Callable
 from html.entities import codepoint2name
 from typing import Any
 
+from tabkernel_bridge.scripts.conventions import words
+
 # Shorter values occur in ordinary text too often to be replaced.
 SHORTEST = 4
 # From this length on, the start of a value is no coincidence.
@@ -17,7 +19,9 @@ _ELLIPSIS = r"[\ud800-\udbff\ufffd]?(?:…|\\u2026)"  # A cut may split a surrog
 _TAIL, _LONGEST_TAIL = 6, 400
 _ESCAPE_BEFORE = re.compile(r"(%[0-9a-fA-F]{2}|\\[tnr])$")
 _METHOD_CALL = re.compile(r"\.\w+\(\s*.$")
-_PASSWORD_KEY = re.compile(r'(pass|pwd|secret|token|pin)[\w%\]]*(=|: |"\r\n\r\n)$', re.IGNORECASE)
+_PASSWORD_KEY = re.compile(
+    rf'({words("SECRET_NAME").pattern})[\w%\]]*(=|: |"\r\n\r\n)$', re.IGNORECASE
+)
 
 
 def map_strings(value: Any, change: Callable[[str], str], keys: bool = True) -> Any:

@@ -62,6 +62,7 @@ class Command:
     needs: Literal["page", "tab", "browser", "nothing"] = "page"
     acts: bool = False
     reads: bool = False
+    awaits_data: bool = False  # It first waits for what the page is still fetching.
     types: bool = False  # A password that is entered while it runs is the agent's, not a person's.
     recorded: bool = False
     shapes_run: bool = False  # It is not recorded, but a replay without it would differ.
@@ -211,6 +212,7 @@ def command(type: str, **traits: Any) -> Callable[[Handler], Handler]:
             renames["selector"] = "target"
         acts, reads = traits.get("acts", False), traits.get("reads", False)
         traits.setdefault("recorded", acts or reads)
+        traits.setdefault("awaits_data", reads)
         # Nothing tells a button that deletes from one that does not.
         traits.setdefault("effect", "destroys" if acts else "none" if reads else "changes")
         traits.setdefault("runs_page", acts or traits["effect"] != "none")

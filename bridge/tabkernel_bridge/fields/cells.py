@@ -27,7 +27,7 @@ async def open_editor(
                 break
             await keyboard.press(tab, keyboard.key_named(gesture))
         if gesture:
-            action.needs_frame = True
+            action.need_frame()
             await action.settle(anyway=True)
         if handle := await document.call("cellEditor"):
             return await inspect(cell.sibling(handle), name, value)
@@ -45,7 +45,7 @@ async def commit(action: Action, editor: Field, text: str, exact: bool, secret: 
     if not action.call.settle or action.call.tab.main.navigation:
         return action.unchecked(editor.name)
     if await if_possible(document.call("cellEditor")):
-        return action.differs(
+        return action.call.differs(
             f"The editor of {editor.name} is still open, so the value may not be stored."
         )
     if (shown := await if_possible(document.call("cellText"))) is None:
@@ -53,5 +53,5 @@ async def commit(action: Action, editor: Field, text: str, exact: bool, secret: 
     given = " ".join(text.split())
     if not (shown == given if exact else given in shown) and not is_formatted(shown, given):
         told = "another value" if secret else f"{shown[:80]!r}, not {given[:80]!r}"
-        action.differs(f"The cell {editor.name} shows {told}.")
+        action.call.differs(f"The cell {editor.name} shows {told}.")
     return None

@@ -48,7 +48,7 @@ async def fill_boxes(action: Action, field: Field, text: str, secret: bool) -> N
             if parts[0]["secret"]
             else f"{held!r}, not {code!r}"
         )
-        action.differs(f"The boxes of {field.name} hold {told}.", refused=not held)
+        action.call.differs(f"The boxes of {field.name} hold {told}.", refused=not held)
 
 
 def _numbers(text: str, units: set[str]) -> dict[str, int]:
@@ -132,4 +132,4 @@ async def fill_segments(action: Action, field: Field, text: str) -> None:
     shown = ", ".join(
         f"{s['unit']} {p['text']}" for s, p in zip(segments, parts or [], strict=True)
     )
-    action.differs(f"{field.name} shows {shown}, not {text!r}.")
+    action.call.differs(f"{field.name} shows {shown}, not {text!r}.")

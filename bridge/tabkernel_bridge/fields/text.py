@@ -90,7 +90,7 @@ async def check(action: Action, field: Field, state: Params | None, text: str, e
         became_item = (
             text and not state["value"] and not state["secret"] and text in action.changes()
         )
-        action.differs(
+        action.call.differs(
             f"{field.name} is empty again, and the page shows {text[:60]!r} elsewhere."
             if became_item
             else difference(field.name, state, text),
@@ -103,7 +103,7 @@ async def check_lines(action: Action, field: Field, typed: str) -> None:
     state = await state_of(action, field, moves_caret=False)
     remedy = "smart.fill enters text exactly."
     if state and "\n" in state["value"] and not holds(state, typed, exact=False):
-        action.differs(f"{difference(field.name, state, typed)} {remedy}")
+        action.call.differs(f"{difference(field.name, state, typed)} {remedy}")
     elif not state and field.kind == "code":
         action.call.tab.warn(f"{field.name} may have added indentation or brackets. {remedy}")
 

@@ -229,11 +229,20 @@ class Chooser:
             [part for each in shown for part in each.split(", ")] if self.is_multiple else shown
         )
 
+    async def _folds_choices(self, options: list[Params]) -> bool:
+        """Whether a count, such as "+ 2", stands for some. Then only the open list tells."""
+        held = await self._held()
+        shown = self._shown(held) if held and held["listed"] is None else []
+        is_missing = any(not any(self._means(each, o) for each in shown) for o in options)
+        return is_missing and any(map(str.isdigit, "".join(shown)))
+
     async def finish(self, options: list[Params], only: bool = False) -> list[str]:
         """Confirm and close the list, and compare what the widget holds with the options."""
         labels = [each["label"] for each in options]
         marked, ticked = None, []
-        if self.parts["is_list"] or await self._is_open():
+        if is_folded := len(options) > 1 and await self._folds_choices(options):
+            await self._open()
+        if is_folded or self.parts["is_list"] or await self._is_open():
             marks = await self.control.call("markedOptions")
             marked = [each["label"] for each in marks]
             ticked = [each["label"] for each in marks if each["ticked"]]
@@ -257,6 +266,7 @@ class Chooser:
         missing = lacking(values)
         if missing and held["listed"] is None and not self.parts["is_list"]:
             missing = lacking([*values, *(each["text"] for each in held["shown"])])
+            self.is_multiple |= len(marked or ()) > 1
             if missing and self.is_multiple and marked:  # It shows a count, such as "3 selected".
                 values, missing = marked, lacking(marked)
         if missing and (self.parts["holds_value"] or marked is not None):

@@ -11,27 +11,12 @@ from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.chromium.connection import Params
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.macros.collected import Collected, Item, keys_of
+from tabkernel_bridge.macros.list_ends import Ending, ending_of, failure_in, once_enabled, refusal
 from tabkernel_bridge.macros.parts import click
 from tabkernel_bridge.page.action import Action, Outcome
 from tabkernel_bridge.page.locate import Obstacle, keep_trying, matches_of
 from tabkernel_bridge.page.search import FrameMatches
-from tabkernel_bridge.page.walls import wall_of
-from tabkernel_bridge.policy.addresses import is_login_address
-
-# For a list that looks for the scroll position from a timer, which no action is seen to cause.
-_SECONDS_AT_THE_END = 0.7
-
-
-def failure_in(call: Call, outcome: Outcome) -> str | None:
-    """Why the next records did not come, if it is not that there are none."""
-    for event in outcome["events"]:
-        if event["type"] == "http_error":
-            data = event["data"]
-            return f"{data['url'][:200]} gave {data['status'] or data['error']}."
-    if not outcome["settled"]:
-        return "The page was still loading."
-    is_login = is_login_address(call.tab.url) and not is_login_address(call.page)
-    return "The site asks for a login." if is_login else None
+from tabkernel_bridge.scripts.conventions import WAIT
 
 
 class Walk:
@@ -47,7 +32,8 @@ class Walk:
         self._seen: set[int] = set()
         self._is_virtual = False
         self._has_scrolled = False
-        self._loads_more: bool | None = None  # Known once a control has worked.
+        self._memory: Params | None = None  # Of the control that has worked.
+        self._paging: Params = {}  # What the page last said of its other pages.
 
     async def steps(self, must_stop: Callable[[], str]) -> AsyncGenerator[None, None]:
         """`must_stop` names a limit that forbids asking for more."""
@@ -58,8 +44,10 @@ class Walk:
             control = None if grown or self.stopped else await self._control()
             if not (grown or control or self.stopped):
                 grown = await self._late_arrivals()
-                control = None if grown or self.stopped else await self._control()
-            self.stopped = self.stopped or (must_stop() if grown or control else "last_page")
+                control = None if grown or self.stopped else await self._control(waits=True)
+            if not (grown or control or self.stopped):
+                self._stop(ending_of(self._paging, len(self.collected.items), self._memory))
+            self.stopped = self.stopped or must_stop()
             if self.stopped:
                 return
             if grown:
@@ -69,8 +57,14 @@ class Walk:
                 await self._go_on(control)
 
     def fail(self, why: str) -> None:
-        self.stopped = "error"
-        self._call.tab.warn(f"The list is not complete: it stops after page {self.pages}. {why}")
+        self._stop(Ending("error", why))
+
+    def _stop(self, ending: Ending) -> None:
+        self.stopped, after = ending.stopped, f"it stops after page {self.pages}. {ending.why}"
+        if ending.stopped == "error":
+            self._call.tab.warn(f"The list is not complete: {after}")
+        elif ending.stopped == "unsure":
+            self._call.tab.warn(f"It is not known whether the list is complete: {after}")
 
     async def _matches(self) -> FrameMatches | None:
         found = await matches_of(self._call, self._selector)
@@ -83,9 +77,18 @@ class Walk:
         self._call.restart_clock()
         return await keep_trying(self._call, attempt)
 
-    async def _control(self) -> Params | None:
+    async def _control(self, waits: bool = False) -> Params | None:
         """A list keeps to one way. After "load more", page numbers lead to the same items."""
-        control: Params | None = await self._ask("nextControlOf", self._loads_more)
+
+        async def look() -> Params:
+            if not (paging := await self._ask("pagingOfList", self._memory)):
+                raise BrowserError("action_error", "The list left the page.", "")
+            return dict(paging)
+
+        self._paging = await (once_enabled(self._call, look) if waits else look())
+        control: Params | None = self._paging["next"]
+        if (position := self._paging["position"]) and position["total"] and not position["left"]:
+            return None  # A Next that is still on leads to something else, such as a record.
         return control if control and not control["disabled"] else None
 
     async def _take_page(self) -> None:
@@ -111,7 +114,7 @@ class Walk:
                 await action.settle(anyway=True)
             else:
                 action.skip_settling()
-        self._has_scrolled |= has_moved
+        self._has_scrolled |= bool(has_moved)
         self._call.restart_clock()
         self._call.outcomes.append(action.outcome | {"changes": ""})
         return action.outcome if has_moved else None
@@ -132,14 +135,14 @@ class Walk:
 
     async def _late_arrivals(self) -> list[Item] | None:
         """Before a list counts as ended, and for longer while it says that it is loading."""
-        began, may_scroll_on = time.monotonic(), self._has_scrolled and self._loads_more is None
+        began, may_scroll_on = time.monotonic(), self._has_scrolled and self._memory is None
         while (is_loading := await self._ask("isLoadingMore")) or may_scroll_on:
             if self.collected.has_news(now := await self._read(), self._is_virtual):
                 return now
             if time.monotonic() - began > self._call.timeout / 1000 and is_loading:
                 self.fail("It was still loading. Pass a longer timeout.")
                 return None
-            may_scroll_on &= time.monotonic() - began < _SECONDS_AT_THE_END
+            may_scroll_on &= time.monotonic() - began < WAIT.late_items
             await asyncio.sleep(0.1)
         now = await self._read() if time.monotonic() - began >= 0.1 else self.collected.shown
         return now if self.collected.has_news(now, self._is_virtual) else None
@@ -147,6 +150,7 @@ class Walk:
     async def _go_on(self, control: Params) -> None:
         call, before, matches = self._call, keys_of(self.collected.shown), await self._matches()
         document, is_more = call.tab.main.document, control["way"] == "more"
+        began = time.monotonic()
         if "url" in control:
             outcome = await call.step("browser_navigate", control["url"])
         elif matches:
@@ -154,46 +158,56 @@ class Walk:
         else:
             raise BrowserError("action_error", "The list left the page.", "")
         is_new = call.tab.main.document is not document
-        if is_new and (why := await self._refusal()):
+        if is_new and (why := await refusal(call)):
             return self.fail(why)
         now = await self._once_changed(before)
         keys = keys_of(now)
         if keys in (before, []):
-            return await self._end(outcome, is_more, is_empty=not keys)
+            has_asked = is_new or call.tab.traffic.data_asked_at >= began
+            return await self._end(outcome, is_more, not keys, has_asked)
+        if self._has_other_columns(now):
+            return self.fail("The next page has another table in its place.")
         if hash(tuple(keys)) in self._seen:
-            self.stopped = "loop"
-            return None
+            return self._stop(self._unless_counted(Ending("loop"), "Next led to an earlier page"))
         self.pages += 1
-        self._loads_more = is_more
+        self._memory = {"loads_more": is_more, "signature": control["signature"]}
         if (is_more and not is_new) or keys[: len(before)] == before:
             return self.collected.grow(now, self._is_virtual)
         return await self._take_page()
 
-    async def _refusal(self) -> str | None:
-        """Of a page that has come in the list's place, whose elements may match all the same."""
-        tab = self._call.tab
-        if (tab.traffic.status or 0) >= 400:
-            return f"{tab.url[:200]} gave {tab.traffic.status}."
-        wall = await wall_of(tab)
-        return wall["reason"] if wall and wall["kind"] != "empty" else None
+    def _has_other_columns(self, now: list[Item]) -> bool:
+        shown = self.collected.shown
+        return bool(self._is_table and shown and not now[0].value.keys() & shown[0].value.keys())
 
-    async def _end(self, outcome: Outcome, is_more: bool, is_empty: bool) -> None:
+    def _unless_counted(self, ending: Ending, what: str) -> Ending:
+        """The page's own count outweighs how its control behaves."""
+        position = self._paging["position"]
+        if position and position["left"]:
+            return Ending("error", f"{what}, though the page says {position['text']!r}.")
+        is_counted = position or len(self.collected.items) in self._paging["totals"]
+        return Ending("last_page") if is_counted and ending.stopped == "unsure" else ending
+
+    async def _end(self, outcome: Outcome, is_more: bool, is_empty: bool, has_asked: bool) -> None:
         """The control brought nothing new."""
-        told = [line for line in outcome["changes"].splitlines() if line.startswith("appeared:")]
         if why := failure_in(self._call, outcome):
-            self.fail(why)
-        elif is_empty:
-            self.stopped = "last_page"
-            self._call.tab.warn(f"Page {self.pages + 1} has no match, so the list ends there.")
-        elif not is_more and told:
-            self.fail(f"Next brought no items, and this {told[0]}")
-        elif not is_more:
-            self.stopped = "loop"
-            self._call.tab.warn("Next changed nothing, so this was taken as the last page.")
-        elif self._is_virtual and (grown := await self._scrolled_in()):
-            self.collected.grow(grown, True)
+            return self.fail(why)
+        if is_more and self._is_virtual and (grown := await self._scrolled_in()):
+            return self.collected.grow(grown, True)
+        if self.stopped:
+            return None
+        lines = outcome["changes"].splitlines()
+        told = next((each for each in lines if each.startswith(("appeared:", "message:"))), None)
+        what = f"{'Load more' if is_more else 'Next'} brought no items"
+        what += f", and this {told.replace('message:', 'appeared:', 1)}" if told else ""
+        if is_empty and not await self._matches():
+            ending = Ending("error", f"The list has gone from the page. {what}.")
+        elif told and not (is_empty or is_more):
+            ending = Ending("error", f"{what}.")
+        elif has_asked and not told:  # The site was asked, and has no more to give.
+            ending = Ending("last_page" if is_empty or is_more else "loop")
         else:
-            self.stopped = self.stopped or "last_page"
+            ending = Ending("unsure", f"{what}.")
+        return self._stop(self._unless_counted(ending, what))
 
     async def _once_changed(self, before: list[str]) -> list[Item]:
         """The page has settled, but its rows may come by a way that settling does not follow."""

@@ -9,10 +9,12 @@ from functools import partial
 from tabkernel_bridge.chromium.connection import CdpSession, Params
 from tabkernel_bridge.core.ring import Ring
 from tabkernel_bridge.network.stacks import StackFrame, stack_of
+from tabkernel_bridge.scripts.conventions import words
 
 MASK = "[masked]"
-_CREDENTIALS = re.compile(r"cookie|authorization|api-?key|token|secret", re.IGNORECASE)
-_NAME = r"(?:pass(?:word|wd|code)|pwd|secret|token|api[-_]?key)[\w\]%-]{0,20}"
+_SECRET_NAME = words("SECRET_NAME").pattern
+_CREDENTIALS = re.compile(f"cookie|authorization|{_SECRET_NAME}", re.IGNORECASE)
+_NAME = rf"(?:{_SECRET_NAME})[\w\]%-]{{0,20}}"
 _CREDENTIAL_FIELDS = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (

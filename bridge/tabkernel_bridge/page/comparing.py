@@ -1,40 +1,43 @@
 """Whether what a field shows is the value that it was given."""
 
 import re
-from decimal import Decimal
 
 from tabkernel_bridge.chromium.connection import Params
+from tabkernel_bridge.core.numbers import read_number
 
 LONGEST_QUOTE = 60
 _CONTEXT = 20
-_AMOUNT = re.compile(r"[^\w\s.,(-]{0,3}\s?(-?)[^\w\s.,(-]{0,3}(\d[\d.,'\s]*?)\s?[^\w\s.,)-]{0,3}")
 _SEPARATORS = re.compile(r"[\s()/-]")
 
 
-def _amount(text: str, decimal: str) -> Decimal | None:
-    """The number in text such as "$1,250.00". `decimal` is the mark of the page's language."""
-    if not (found := _AMOUNT.fullmatch(text.strip().replace("\u2212", "-"))):
+def _is_same_amount(shown: str, given: str, language: str) -> bool | None:
+    """None unless both are amounts. A caller may write 12.5, whatever the page's language."""
+    if re.match(r"\+|0\d", given) or shown.startswith("+"):
         return None
-    digits = re.sub(r"['\s]", "", found[2])
-    for mark, group in (".,", ",.") if decimal == "." else (",.", ".,"):
-        if re.fullmatch(rf"(\d+|\d{{1,3}}(\{group}\d{{3}})+)(\{mark}\d*)?", digits):
-            return Decimal(found[1] + digits.replace(group, "").replace(mark, "."))
-    return None
+    theirs = read_number(shown, language)
+    is_plain = re.fullmatch(r"-?\d+(\.\d+)?", given)
+    ours = read_number(given, language, "." if is_plain else None)
+    if not (theirs and ours and theirs.is_whole_text and ours.is_whole_text):
+        return None
+    return theirs.value == ours.value
 
 
-def is_formatted(shown: str, given: str, decimal: str = ".") -> bool:
-    """Whether a mask has only added its own punctuation, or written the same number its way."""
-    if (
-        re.fullmatch(r"-?(0|[1-9]\d*)(\.\d+)?", given)
-        and (amount := _amount(shown, decimal)) is not None
-    ):
-        return amount == Decimal(given)
-    if "_" in shown and "_" not in given:  # A place of the mask is still empty.
+def is_formatted(shown: str, given: str, language: str = "", before: str = "") -> bool:
+    """Whether a mask has only added its own punctuation, or written the same number its way.
+
+    `before` is what the field showed before the entry.
+    """
+    if not re.search(r"\d", given) or ("_" in shown and "_" not in given):  # A place is empty.
         return False
-    if not re.search(r"\d", given) or given.startswith("-") != shown.startswith("-"):
+    if (is_same := _is_same_amount(shown, given, language)) is not None:
+        return is_same
+    kept, bare = _SEPARATORS.sub("", given), _SEPARATORS.sub("", shown)
+    if bare.startswith("+") and not kept.startswith("+"):
+        # The first digits have become a country code, unless they are the one that it had.
+        code = re.match(r"\+\d+", before)
+        return bool(code and bare.startswith(code[0]) and kept in (bare[1:], bare[code.end() :]))
+    if given.startswith("-") != shown.startswith("-"):
         return False
-    kept = _SEPARATORS.sub("", given)
-    bare = _SEPARATORS.sub("", shown)
     return kept == bare or (kept.isalnum() and kept == re.sub(r"[\W_]", "", bare))
 
 
@@ -54,7 +57,20 @@ def holds(found: Params, expected: str, exact: bool = True) -> bool:
     if value == expected if exact else expected in value:
         return True
     is_masked = found["kind"] == "text" and not found["secret"]
-    return is_masked and is_formatted(value, expected, found["decimal"])
+    return is_masked and is_formatted(value, expected, found["language"], found["before"])
+
+
+def lapsed(changed: list[Params]) -> list[str]:
+    """A sentence for each field that the page has changed since it was filled."""
+    return [
+        difference(
+            f"Since it was filled, the page has changed {each['description']}: it",
+            each,
+            each["expected"],
+        )
+        for each in changed
+        if not holds(each, each["expected"])
+    ]
 
 
 def difference(field: str, found: Params, expected: str) -> str:

@@ -6,7 +6,7 @@ from tabkernel_bridge.browser.frames import Document, if_possible
 from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.chromium.connection import Params
 from tabkernel_bridge.core.errors import BrowserError
-from tabkernel_bridge.page.action import Action
+from tabkernel_bridge.page.earlier_work import aside
 
 # Leaves a cell, which has 50 s by default, the time to use what was read.
 _SECONDS_TO_SCROLL = 30
@@ -48,7 +48,7 @@ async def _sweep(call: Call, document: Document, number: int) -> str | None:
     state, cut_short = "settle", None
     while state != "done":
         # Scrolling is watched as an action is, to wait for the rows that it makes the page load.
-        async with Action(call) as action:
+        async with aside(call) as action:
             await action.begin()
             state = "going"
             while state == "going" and time.monotonic() < until:
@@ -56,14 +56,21 @@ async def _sweep(call: Call, document: Document, number: int) -> str | None:
                 state = await document.call("advanceSweep", number)
             if state == "settle":
                 await action.settle()
-        for event in action.outcome["events"]:  # They are for the next action to report.
-            call.tab.notices.add_event(event)
         call.tab.check_usable()
         if state == "going":
             return "time"
         if state == "settle" and call.settle and not action.outcome["settled"]:
             cut_short = "loading"
     return cut_short
+
+
+def unloaded_data(call: Call) -> str | None:
+    """Why the page may lack data that it has asked for. The caller tells it from here on."""
+    incomplete, call.incomplete = call.incomplete, None
+    if not incomplete and (failed := call.tab.traffic.failed_read):
+        place = failed.url.partition("?")[0][:200]
+        return f"The page's request {failed.method} {place} failed, so rows may be missing."
+    return incomplete
 
 
 def missing_part(table: Params) -> str | None:

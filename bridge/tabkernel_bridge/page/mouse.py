@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from tabkernel_bridge.browser.frames import Document, Element, Frame, if_possible
@@ -12,13 +12,15 @@ from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.chromium.connection import Params
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.page.action import Action
+from tabkernel_bridge.page.earlier_work import Moment, finish_saves
+from tabkernel_bridge.page.filled import check_filled
 from tabkernel_bridge.page.locate import Obstacle, element_at, locate, note_target
+from tabkernel_bridge.scripts.conventions import WAIT
 
 Point = tuple[float, float]
 Button = Literal["left", "right", "middle"]
 _BUTTON_BITS = {"left": 1, "right": 2, "middle": 4}
 _SCROLL_ATTEMPTS = 4
-_HYDRATION_SECONDS = 3
 # A guard lapses after 2 s, and a background tab may draw only one frame a second.
 _GUARD_RENEWAL = 0.5
 
@@ -30,6 +32,8 @@ class Aim:
     element: Element | None = None
     options: list[Params] | None = None
     unheard: bool = False  # No handler would hear a click there yet.
+    press: str | None = None  # "submit", "link" or "button".
+    changed: list[Params] = field(default_factory=list)  # Filled fields that now differ.
 
     @property
     def frame(self) -> Frame | None:
@@ -66,7 +70,8 @@ async def aim_at(element: Element, *, enabled: bool = False, guard: bool = False
                 await element.document.call("nextFrames")
             if guard and element.frame.parent and time.monotonic() - armed_at > _GUARD_RENEWAL:
                 await asyncio.gather(*(each.call("renewGuard") for each in _documents(element)))
-            return Aim(point["x"], point["y"], element, found["options"], found["unheard"])
+            about = {key: found[key] for key in ("options", "unheard", "press", "changed")}
+            return Aim(point["x"], point["y"], element, **about)
     raise Obstacle(point["obstacle"])
 
 
@@ -115,7 +120,7 @@ async def press(
 async def _waited_for_handler(call: Call, element: Element) -> bool:
     """A server-rendered page shows its buttons before the code that works them has run."""
     began, waited = time.monotonic(), False
-    while time.monotonic() - began < _HYDRATION_SECONDS and await element.call(
+    while time.monotonic() - began < WAIT.hydration and await element.call(
         "stillAwaitsHandler", bool(call.tab.traffic.loading_code)
     ):
         waited = True
@@ -146,7 +151,14 @@ async def click_element(
     except Obstacle:
         await _approach(tab, element)
         raise
-    if at.unheard and await _waited_for_handler(action.call, element):
+    try:
+        check_filled(action, at.press, at.changed)
+    except BrowserError:
+        await _verdicts(tab, element)
+        raise
+    moment: Moment = "leaving" if at.press == "link" else "button"
+    has_saved = at.press in ("link", "button") and await finish_saves(action, moment)
+    if has_saved or (at.unheard and await _waited_for_handler(action.call, element)):
         at = await aim_at(element, enabled=True, guard=True)
     await action.begin(but_for=element.frame)
     await press(tab, at, button, count, modifiers)

@@ -16,6 +16,10 @@ def requests_since(tab: Tab, since: Since) -> list[Exchange]:
     return _recent(tab.network.exchanges, since, tab.network.page, tab.acted_at)
 
 
+def requests_after(tab: Tab, at: float) -> list[Exchange]:
+    return _recent(tab.network.exchanges, "action", tab.network.page, at)
+
+
 def console_since(tab: Tab, since: Since) -> list[Logged]:
     return _recent(tab.console.entries, since, tab.console.page, tab.acted_at)
 

@@ -9,23 +9,10 @@ from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.core.secrets import origin_of
 from tabkernel_bridge.network.log import masked
 from tabkernel_bridge.policy.addresses import is_login_address
+from tabkernel_bridge.scripts.conventions import words
 
-_LOGIN_WORDS = re.compile(
-    r"\b(log ?(in|on)|sign ?(in|on)|anmelden|connexion|iniciar sesión|accedi)\b", re.I
-)
-_LOGIN_COOKIE = re.compile(
-    r"auth|logged|remember|jwt|(?<!csrf)(?<!csrf_)(?<!xsrf-)token|sess|sid$", re.I
-)
-_BOT_WORDS = re.compile(
-    r"just a moment|(verify(ing)?|prove|confirm)( that)? you(.re| are) (a )?(human|not a (ro)?bot)|"
-    r"are you a (ro)?bot|not a robot|checking your browser|unusual traffic|press (&|and) hold",
-    re.IGNORECASE,
-)
-_BLOCKED_WORDS = re.compile(
-    r"access (is )?denied|(been|request|are|was) blocked|too many requests|"
-    r"not available in your (country|region)|(enable|turn on) javascript",
-    re.IGNORECASE,
-)
+_LOGIN_WORDS, _LOGIN_COOKIE = words("LOGIN_WORDS"), words("LOGIN_COOKIE")
+_BOT_WORDS, _BLOCKED_WORDS = words("BOT_CHECK_WORDS"), words("BLOCKED_WORDS")
 SUGGESTIONS = {
     "login": (
         "Log in with smart.login(user, secret(NAME)), or ask the user to: smart.checkpoint()."
@@ -50,7 +37,7 @@ async def _login_reason(tab: Tab, seen: Params) -> str | None:
         "the site refused the request": tab.traffic.status in (401, 403),
         "no cookie looks like a login": not any(_LOGIN_COOKIE.search(c["name"]) for c in cookies),
     }
-    found = [words for words, holds in signs.items() if holds]
+    found = [sign for sign, holds in signs.items() if holds]
     if len(found) < 2 or not (seen["passwords"] or is_login_address(tab.url)):
         return None
     wanted = "a password" if seen["passwords"] else "an account"
@@ -79,16 +66,14 @@ async def _wall_of(tab: Tab) -> Params | None:
     if not seen or status in (404, 410):
         return None
     brief = seen["text"] if len(seen["text"]) < 600 else ""
-    words = f"{seen['heading']} {brief}" if seen["is_short"] else ""
+    said = f"{seen['heading']} {brief}" if seen["is_short"] else ""
     if reason := await _login_reason(tab, seen):
         kind = "login"
-    elif (seen["challenge"] and seen["is_short"] and seen["fields"] < 2) or _BOT_WORDS.search(
-        words
-    ):
+    elif (seen["challenge"] and seen["is_short"] and seen["fields"] < 2) or _BOT_WORDS.search(said):
         kind, reason = "bot_check", "The page is a CAPTCHA, or checks for bots in another way."
     elif status in (401, 403, 429, 451) and seen["is_short"]:
         kind, reason = "blocked", f"The site answered {status}, with little else."
-    elif _BLOCKED_WORDS.search(words):
+    elif _BLOCKED_WORDS.search(said):
         kind, reason = "blocked", "The page is short, and says that access is refused."
     elif seen["is_blank"] and (status or 0) < 400:
         kind, reason = "empty", "The page has loaded, and shows nothing."

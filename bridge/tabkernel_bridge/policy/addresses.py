@@ -12,6 +12,7 @@ from urllib.parse import urlsplit
 from tabkernel_bridge.core.errors import BrowserError, denied
 from tabkernel_bridge.policy.rules import Policy
 from tabkernel_bridge.policy.upstream import Upstream
+from tabkernel_bridge.scripts.conventions import words
 
 Address = ipaddress.IPv4Address | ipaddress.IPv6Address
 
@@ -29,10 +30,7 @@ METADATA_PATTERNS = (
     *map(str, _METADATA),
 )
 UNREACHABLE = "net::ERR_CONNECTION_FAILED"  # In place of what our own proxy makes of it.
-_LOGIN_URL = re.compile(
-    r"(?<![a-z])(log[-_]?(in|on)|sign[-_]?(in|on)|sso|saml|oauth2?|auth(n|orize|enticate)?|sessions?/new)(?![a-z])",
-    re.IGNORECASE,
-)
+_LOGIN_URL = words("LOGIN_ADDRESS")
 _SECONDS_TO_RESOLVE = 2
 _REFUSALS_KEPT = 1000
 

@@ -1,49 +1,37 @@
 """What a step shows besides its arguments: the requests that it caused, and the text it read."""
 
 import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
-from urllib.parse import unquote_plus, urlsplit
+from urllib.parse import urlsplit
 
-from tabkernel_bridge.browser.tab import Tab
-from tabkernel_bridge.core.errors import letters
-from tabkernel_bridge.network.log import Exchange
-from tabkernel_bridge.policy.addresses import is_login_address, same_site
+from tabkernel_bridge.policy.addresses import is_login_address
 from tabkernel_bridge.recording.format import Write
+from tabkernel_bridge.writes import log
 
 _MOST_VALUES = 100
 _LONGEST_VALUE = 200
-_SHORTEST_SIGN = 3
+_MOST_WRITES = 20
 
 
-def writes_since(tab: Tab, began_at: float, page: str, entered: Iterable[str]) -> list[Write]:
-    recent = itertools.takewhile(
-        lambda each: each.seen_at >= began_at, reversed(tab.network.exchanges)
-    )
-    sent = [
-        each
-        for each in recent
-        if each.request["method"] not in ("GET", "HEAD", "OPTIONS")
-        and each.type in ("Document", "XHR", "Fetch")
-        and same_site(each.url, page)
-    ]
-    signs = (
-        [sign for each in entered if len(sign := letters(each)) >= _SHORTEST_SIGN] if sent else []
-    )
-    return [_write(each, signs) for each in sent[::-1][:20]]
+def is_turned_away(write: log.Write) -> bool:
+    """The site asked for a login."""
+    return write.status == 401 or is_login_address(write.location)
 
 
-def _write(exchange: Exchange, signs: list[str]) -> Write:
-    status, path = exchange.response.get("status"), urlsplit(exchange.url).path
-    headers = {name.lower(): value for name, value in exchange.response.get("headers", {}).items()}
-    body = letters(unquote_plus(exchange.url + exchange.request.get("postData", "")))
-    return Write(
-        method=exchange.request["method"],
-        path=path[:300],
-        status=status,
-        submits=exchange.type == "Document" or any(sign in body for sign in signs),
-        refused=status == 401 or is_login_address(headers.get("location", "")),
-    )
+def recorded(writes: list[log.Write]) -> list[Write]:
+    """Those that a skill can expect of its own site."""
+    return [
+        Write(
+            method=each.method,
+            path=urlsplit(each.url).path[:300],
+            status=each.status,
+            submits=each.kind == "form" or bool(each.carried),
+            refused=is_turned_away(each),
+        )
+        for each in writes
+        if each.kind in ("form", "script") and each.method != "GET" and each.is_same_site
+    ][:_MOST_WRITES]
 
 
 def short_texts(result: Any) -> list[list[Any]]:

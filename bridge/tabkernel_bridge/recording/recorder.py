@@ -10,7 +10,6 @@ from tabkernel_bridge.recording.format import MOST_STEPS
 
 StepData = dict[str, Any]  # A `Step` as JSON, which is how a cell and the history get it.
 
-_MOST_ENTERED = 30
 _TYPED = ("value", "text", "key")
 _SCRUBBED = ("args", "targets", "page", "url", "changes", "events", "values", "writes")
 
@@ -20,8 +19,6 @@ class Recorder:
         self.steps: deque[StepData] = deque(maxlen=MOST_STEPS)
         self.count = 0
         self.started_after: int | None = None
-        # To know the request that sends them.
-        self.entered: deque[str] = deque(maxlen=_MOST_ENTERED)
         self._secrets = secrets
         self._left_out: list[str] = []
         self._passwords: dict[int, int] = {}

@@ -1,10 +1,9 @@
 """The schemas of `extract_data`."""
 
-import re
 from typing import Any
 
 from tabkernel_bridge.chromium.connection import Params
-from tabkernel_bridge.core import selectors
+from tabkernel_bridge.core import numbers, selectors
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.core.registry import one_of
 
@@ -17,7 +16,6 @@ _TYPES = {
     **dict.fromkeys(["boolean", "bool"], "boolean"),
     **dict.fromkeys(["list", "array"], "list"),
 }
-_NUMBER = re.compile(r"([-\u2212]?)[$€£¥]?(\d+(?:[.,'\u00a0\u202f]\d+| \d{3}\b)*|\.\d+)")
 
 
 def _invalid(message: str) -> BrowserError:
@@ -53,34 +51,42 @@ def _field(name: str, given: Any, depth: int) -> Params:
     }
 
 
-def _number(text: str) -> float | None:
-    """As in "$1,234.50" or "1.234,50 €". A lone comma before three digits groups thousands."""
-    if not (found := _NUMBER.search(text)):
+class Converter:
+    """Gives values their types. `unread` collects text with digits that is not one clear number."""
+
+    def __init__(self, language: str) -> None:
+        self.unread: list[str] = []
+        self._language = language
+
+    def records(self, found: list[Params], fields: dict[str, Params]) -> list[Params]:
+        """Field by field, so that 12,50 in one record settles what 1.000 means in another."""
+        typed: list[Params] = [{} for _ in found]
+        for name, field in fields.items():
+            groups = [each[name] if field["many"] else [each[name]] for each in found]
+            values = iter(self._column([value for group in groups for value in group], field))
+            for record, group in zip(typed, groups, strict=True):
+                record[name] = [next(values) for _ in group] if field["many"] else next(values)
+        return typed
+
+    def _column(self, values: list[Any], field: Params) -> list[Any]:
+        if field["type"] == "boolean":
+            denies = ("false", "no", "0", "off", *(() if field["attribute"] else ("",)))
+            return [v is not None and str(v).strip().lower() not in denies for v in values]
+        present = [each for each in values if each is not None]
+        if field["fields"] is not None:
+            converted: list[Any] = self.records(present, field["fields"])
+        elif field["type"] in ("number", "integer"):
+            # An attribute is for programs, which write numbers in one way.
+            mark = numbers.mark_among(present) or ("." if field["attribute"] else None)
+            converted = [self._number(each, mark, field["type"] == "integer") for each in present]
+        else:
+            return values
+        in_order = iter(converted)
+        return [None if each is None else next(in_order) for each in values]
+
+    def _number(self, text: str, mark: numbers.Mark | None, is_integer: bool) -> float | None:
+        reading = numbers.read_number(text, self._language, mark)
+        if reading and (not is_integer or reading.value == int(reading.value)):
+            return int(reading.value) if is_integer else float(reading.value)
+        self.unread += [text] * any(map(str.isdecimal, text))
         return None
-    digits = re.sub(r"[^\d.,]", "", found[2])
-    *whole, last = re.split(r"[.,]", digits)
-    marks = re.findall(r"[.,]", digits)
-    grouped = len(set(marks)) == 1 and len(last) == 3 and (len(marks) > 1 or marks == [","])
-    is_fraction = bool(marks) and not (grouped and whole != ["0"])
-    return float("".join(whole) + "." * is_fraction + last) * (-1 if found[1] else 1)
-
-
-def _converted(value: Any, field: Params) -> Any:
-    if field["type"] == "boolean":
-        denies = ("false", "no", "0", "off", *(() if field["attribute"] else ("",)))
-        return value is not None and str(value).strip().lower() not in denies
-    if value is None or field["fields"] is not None:
-        return value and typed(value, field["fields"])
-    if field["type"] in ("number", "integer"):
-        number = _number(value[:200])
-        return int(number) if number is not None and field["type"] == "integer" else number
-    return value
-
-
-def typed(found: Params, fields: dict[str, Params]) -> Params:
-    return {
-        name: [_converted(each, field) for each in found[name]]
-        if field["many"]
-        else _converted(found[name], field)
-        for name, field in fields.items()
-    }

@@ -26,6 +26,8 @@ warnings.filterwarnings("ignore", "Proactor event loop does not implement", Runt
 
 
 class _Manager(AsyncKernelManager):
+    shutdown_wait_time = 30  # Half of it passes before a signal. A page may have a save to send.
+
     @property
     def kernel_spec(self) -> KernelSpec:
         """Ours, whatever else is installed under the name."""

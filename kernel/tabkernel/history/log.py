@@ -1,7 +1,6 @@
 """Turns cells and commands into history entries, without their secrets."""
 
 import itertools
-import re
 import time
 from typing import Any
 
@@ -15,11 +14,12 @@ from tabkernel_bridge.core.registry import commands
 from tabkernel_bridge.core.secrets import WITHHELD, Secret
 from tabkernel_bridge.dispatcher import Ran
 from tabkernel_bridge.network.log import masked
+from tabkernel_bridge.scripts.conventions import words
 
 MOST_CHARACTERS = 20_000
 _MOST_VALUES = 500
 _SHORTEST_CREDENTIAL = 8
-_SOUNDS_SECRET = re.compile(r"pass|pwd|secret|token|\bpin\b|card|cvv|cvc|otp", re.IGNORECASE)
+_SOUNDS_SECRET = words("SECRET_NAME")
 
 
 def _clipped(value: Any, budget: list[int], depth: int = 0) -> Any:

@@ -1,7 +1,10 @@
 """The parts of a session: its browser, its worker, its history and its saved login."""
 
+import asyncio
+import contextlib
 import shutil
 import tempfile
+import threading
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,6 +18,7 @@ from tabkernel.session.keeper import Keeper
 from tabkernel.session.replies.images import Screenshots
 from tabkernel.session.replies.kept_replies import KeptReplies
 from tabkernel.session.replies.reader import Reader
+from tabkernel.session.replies.unheard import Unheard
 from tabkernel.session.takeover import Takeover
 from tabkernel.session.worker import Limits, Worker
 from tabkernel.settings import Settings, load_policy, load_proxy
@@ -30,6 +34,7 @@ from tabkernel_bridge.dispatcher import Dispatcher
 
 _SECONDS_FOR_HISTORY = 2
 _MOST_READERS = 16
+_SECONDS_FOR_SAVES = 12
 
 
 def _connector(settings: Settings) -> Connector | None:
@@ -72,6 +77,8 @@ class SessionCore:
         self.activity = Activity(0, lambda _: None)  # The latest.
         self._gives_overviews = settings.overview
         self._readers: dict[str, Reader] = {}
+        self.unheard = Unheard()
+        self._loop = asyncio.get_event_loop()
         self.kept_replies = KeptReplies(self.shared.files, self.shared.secrets)
         self.camera = Camera(self.dispatcher)
         self.takeover = Takeover(self.dispatcher, name)
@@ -98,6 +105,10 @@ class SessionCore:
     def end(self) -> None:
         """End the worker and the browser. Any thread may call it."""
         self.worker.end()
+        if self._loop.is_running() and threading.current_thread() is not threading.main_thread():
+            saving = self.dispatcher.finish_saves("leaving")
+            with contextlib.suppress(TimeoutError):
+                asyncio.run_coroutine_threadsafe(saving, self._loop).result(_SECONDS_FOR_SAVES)
         self.shared.browsers.end()
         self.history.writer.flush(_SECONDS_FOR_HISTORY)
         if self.shipping:

@@ -1,6 +1,7 @@
 """One handler for each request of protocol.py."""
 
 import asyncio
+import contextlib
 import json
 import time
 from collections.abc import Awaitable, Callable
@@ -20,7 +21,7 @@ from tabkernel.session.replies.report import Sink
 from tabkernel.session.shell.running import run_action, time_limit_of
 from tabkernel.session.stopping import until_stopped
 from tabkernel.session.worker.messages import with_secrets
-from tabkernel_bridge.core.errors import BrowserError
+from tabkernel_bridge.core.errors import BrowserError, CodedError
 from tabkernel_bridge.page.glance import first_look
 from tabkernel_bridge.person.demonstration import demonstrate
 
@@ -45,6 +46,8 @@ async def _cell(core: SessionCore, cell: protocol.Cell, turn: Turn) -> CellReply
     sink = turn.output or (WholeReply if cell.audience == "program" else Reply)(core.kept_replies)
     host, limit = Host(core, sink), cell.timeout_ms
     host.reader = core.reader(cell.reader)
+    if cell.audience == "agent":
+        host.missed = core.unheard.take(turn.client, turn.arrived_at)
     if limit is not None and limit < _SUSPICIOUSLY_SHORT_MS:
         host.note("timeout_ms is in milliseconds: 60000 is one minute.")
     if turn.waited_for:
@@ -63,6 +66,11 @@ async def _cell(core: SessionCore, cell: protocol.Cell, turn: Turn) -> CellReply
         async with core.shared.execution.running("cell"):
             left = limit and limit - turn.waited_ms
             end = await core.worker.run(cell.code, host, timeout_ms=left, stop=turn.stop)
+            if end.status in ("ok", "error"):
+                with contextlib.suppress(
+                    CodedError
+                ):  # The cell has ended, so a stop only ends this.
+                    await until_stopped(core.dispatcher.finish_saves("pause"), turn.stop)
         report = await host.report(end, limit)
         after = host.picture if report.ok else await host.picture_of_failure()
     finally:
@@ -76,6 +84,9 @@ async def _cell(core: SessionCore, cell: protocol.Cell, turn: Turn) -> CellReply
         if report and (failure := report.end.failure):
             outcome |= {"line": failure.line, "traceback": "\n".join(failure.traceback)}
         core.history.end_cell(cell.code, reply.ok, outcome, before=before, after=after)
+    if cell.audience == "agent":
+        printed = "\n".join(filter(None, [host.missed * turn.stop.is_set(), host.output]))
+        core.unheard.keep(turn.client, host.began_at, turn.stop.is_set(), printed, host.sent())
     if cell.flush_history:
         await asyncio.to_thread(core.history.writer.flush, _SECONDS_FOR_HISTORY)
     return sink.finish(report)

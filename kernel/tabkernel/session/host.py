@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import time
 from typing import Any, Literal
 
 from tabkernel.history.log import MOST_CHARACTERS
@@ -20,6 +21,8 @@ from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.core.misspellings import lookup
 from tabkernel_bridge.page.glance import surroundings
 from tabkernel_bridge.recording.format import Origin
+from tabkernel_bridge.writes.log import listed
+from tabkernel_sandbox.printing import writes_line
 
 _PAGE_ERRORS = (
     "element_not_found",
@@ -29,6 +32,7 @@ _PAGE_ERRORS = (
     "timeout",
     "action_error",
 )
+_MOST_WRITES = 10
 _SHOWS_PAGE = ("snapshot", "overview", "find", "screenshot", "extract_page")
 
 
@@ -40,6 +44,8 @@ class Host:
         self.output = ""  # Its start, for the history.
         self.picture: Picture | None = None
         self.reader: Reader | None = None
+        self.missed = ""  # What the client's last cell did, if it did not get that reply.
+        self.began_at = time.monotonic()
         self._sink = sink
         self._shared = core.shared
         self._redact = core.shared.secrets.redact
@@ -104,6 +110,11 @@ class Host:
         if self.picture or not self.core.history.is_on:
             return self.picture
         return await self.core.camera.at_failure(self._last_tab_id)
+
+    def sent(self) -> str:
+        """The writes since this request began."""
+        line = writes_line(listed(self._shared.writes.since(self.began_at)), most=_MOST_WRITES)
+        return f"It {line}." if line else "It sent nothing to any site."
 
     def replayed(self, name: str, failure: str | None) -> None:
         self.core.history.end_replay(name, failure)
@@ -184,6 +195,8 @@ class Host:
             notes=[*self.notes.values()],
             url=tab.url if tab else None,
             outline=outline,
+            missed=self.missed,
+            sent=self.sent() if end.status not in ("ok", "error") and tab else "",
             first_look=await self._first_look(tab),
             printed=self._redact(self.output),
             saw_pages=self._shared.browsers.was_used,

@@ -1,11 +1,10 @@
 """Finds the login that a recording begins with, which a replay skips when it is logged in."""
 
-import re
-
 from tabkernel_bridge.policy.addresses import is_login_address
 from tabkernel_bridge.recording.format import Step
+from tabkernel_bridge.scripts.conventions import words
 
-_LOGIN_WORDS = re.compile(r"\b(log ?(in|on)|sign ?(in|on)|anmelden|connexion)\b", re.IGNORECASE)
+_LOGIN_WORDS = words("LOGIN_WORDS")
 _ENTERING = ("browser_fill", "browser_type", "browser_check", "browser_select_option")
 
 

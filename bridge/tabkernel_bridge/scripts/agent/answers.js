@@ -1,24 +1,21 @@
 // Answers that come on a socket or a stream: whether one is still awaited, or still being written.
 
+import { WAIT } from "../conventions/waits.js";
 import { hear, listen, onLeaving, tell } from "../link.js";
+import { busySigns } from "./busy.js";
 import { freshElements, knownRoots } from "./changes.js";
-import { holds, isVisible, parentOf, squeeze } from "./dom.js";
-import { movements } from "./motion.js";
+import { isVisible, parentOf, squeeze } from "./dom.js";
 
-// Nothing says whether a message will be answered, so the first reply gets this long.
 /** @type {Record<string, number>} */
-const FIRST_REPLY_MS = { sent: 2000, opened: 2000, fed: 1500, deaf: 150 };
-const ACKNOWLEDGED_MS = 1000;
-const AFTER_TYPING_MS = 600;
-const OPENED_AT_LOAD_MS = 300;
-const SHORTEST_QUIET_MS = 500;
-const LONGEST_QUIET_MS = 2000;
-// A change this soon after a message is taken to be its effect.
-const DRAWING_MS = 200;
+const FIRST_REPLY_MS = {
+  sent: WAIT.firstReply,
+  opened: WAIT.firstReply,
+  afterPost: WAIT.replyAfterPost,
+  late: WAIT.neverReplies,
+  neverReplies: WAIT.neverReplies,
+};
 const TICKS = 3;
 const TICKS_KEPT = 6;
-const LATE_TICK_MS = 1000;
-const BUSY_WORDS = /^(loading|thinking|please wait)\W*$|^(.{0,25}ing\b.{0,20})?(…|\.\.\.)$/i;
 
 class Exchange {
   /** @type {Map<string, {how: string, at: number}>} */ questions = new Map();
@@ -57,7 +54,7 @@ function isTicking(node, beganAt) {
   if (ticks.length < 2) return false;
   const steps = ticks.slice(1).map((tick, n) => [tick.at - ticks[n].at, tick.size - ticks[n].size]);
   // Text that only grows may be an earlier answer, which has ended. A ticker may merely be late.
-  const slack = steps.every(([, growth]) => growth > 0) ? 0 : LATE_TICK_MS;
+  const slack = steps.every(([, growth]) => growth > 0) ? 0 : WAIT.lateTick;
   return beganAt - ticks[ticks.length - 1].at < slack + 3 * Math.max(...steps.map(([gap]) => gap));
 }
 
@@ -80,7 +77,7 @@ function noteAnswers(records) {
   for (const target of targets) {
     if (!target) continue;
     if (!exchange || isUnasked) {
-      if (at - tickedAt < DRAWING_MS) noteTick(target, at);
+      if (at - tickedAt < WAIT.drawing) noteTick(target, at);
     } else if (!exchange.atLoad && isTicking(target, exchange.beganAt)) noteTick(target, at);
     else noteChange(exchange, target, at);
   }
@@ -92,7 +89,7 @@ function noteAnswers(records) {
  * @param {number} at
  */
 function noteChange(current, target, at) {
-  if (at - current.repliedAt > DRAWING_MS && !current.isPiped) {
+  if (at - current.repliedAt > WAIT.drawing && !current.isPiped) {
     current.ownChangeAt = at;
     current.written ??= target;
     return;
@@ -152,26 +149,12 @@ export function endExchange() {
 
 /** Whether the action has put up a spinner, or words to that effect, which are still there. */
 function looksBusy() {
-  const fresh = freshElements().filter(isVisible);
-  const marks = "[aria-busy=true], [role=progressbar]:not([aria-valuenow]), progress:indeterminate";
-  const spinning = movements().filter(({ leftMs }) => leftMs === Infinity);
-  return fresh.some(
+  const isEllipsis = (/** @type {Element} */ each) =>
+    /^(…|\.\.\.)$/.test(squeeze(each.textContent));
+  return freshElements().some(
     (each) =>
-      [each, ...each.querySelectorAll(marks)].some(
-        (mark) => mark.matches(marks) && isVisible(mark),
-      ) ||
-      spinning.some(
-        ({ target }) =>
-          holds(each, target) &&
-          target.getBoundingClientRect().width > 3 &&
-          !target.closest("[class*=cursor]"),
-      ) ||
-      [each, each.lastElementChild].some(
-        (part) =>
-          part &&
-          !part.closest("button, a") &&
-          BUSY_WORDS.test(squeeze(part.textContent?.slice(0, 200))),
-      ),
+      isVisible(each) &&
+      (busySigns(each).length > 0 || (isEllipsis(each) && !each.closest("button, a"))),
   );
 }
 
@@ -183,16 +166,16 @@ function awaitedUntil(current, { how, at }) {
   const { atLoad, isTyping, repliedAt, changedAt, ownChangeAt, longestGap } = current;
   if (changedAt > at) {
     // The action's own stream says when it ends, so only a long silence ends the wait.
-    if (how === "opened" && !atLoad) return changedAt + LONGEST_QUIET_MS;
-    const least = isTyping ? SHORTEST_QUIET_MS / 2 : SHORTEST_QUIET_MS;
-    return changedAt + Math.min(Math.max(least, 3 * longestGap), LONGEST_QUIET_MS);
+    if (how === "opened" && !atLoad) return changedAt + WAIT.longestQuiet;
+    const least = isTyping ? WAIT.shortestQuiet / 2 : WAIT.shortestQuiet;
+    return changedAt + Math.min(Math.max(least, 3 * longestGap), WAIT.longestQuiet);
   }
-  if (how === "opened" && atLoad) return at + OPENED_AT_LOAD_MS;
+  if (how === "opened" && atLoad) return at + WAIT.openedAtLoad;
   // The response itself changed the page, so it probably was the answer.
-  if (how === "fed" && ownChangeAt > at) return at + FIRST_REPLY_MS.deaf;
+  if (how === "afterPost" && ownChangeAt > at) return at + WAIT.neverReplies;
   const limits = [FIRST_REPLY_MS[how]];
-  if (repliedAt > at && how === "sent") limits.push(ACKNOWLEDGED_MS);
-  if (isTyping) limits.push(AFTER_TYPING_MS);
+  if (repliedAt > at && how === "sent") limits.push(WAIT.acknowledged);
+  if (isTyping) limits.push(WAIT.afterTyping);
   return at + Math.min(...limits);
 }
 

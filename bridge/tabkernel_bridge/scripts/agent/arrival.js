@@ -1,10 +1,11 @@
 // What a new page says first.
 
+import { MESSAGE_MARKS } from "../conventions/words.js";
 import { controlLines } from "./change_lines.js";
 import { describe, quoted } from "./describe.js";
 import { allIn, isVisible } from "./dom.js";
 import { handleOf } from "./handles.js";
-import { MESSAGE_MARKS, isMessage, messageLine } from "./messages.js";
+import { isMessage, messageLine } from "./messages.js";
 import { excerptOf } from "./names.js";
 import { innermost } from "./wording.js";
 
@@ -50,6 +51,7 @@ export function newPageLines() {
   const lines = notable.map((each) => ({
     text: `appeared: ${describe(each)}`,
     handle: handleOf(each),
+    error: isMessage(each) ? messageLine(each).error : "",
   }));
   const start = !lines.length && document.body && excerptOf(document.body, OPENING_LENGTH);
   return [

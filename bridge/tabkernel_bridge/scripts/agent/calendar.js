@@ -1,5 +1,13 @@
 // Reading a calendar widget by its shape, so that neither its library nor its language matters.
 
+import {
+  BACKWARD_CLASS,
+  CONFIRMS,
+  FORWARD_CLASS,
+  PRIMARY_CLASS,
+  WEEK_NUMBERS,
+  YEAR_STEP_CLASS,
+} from "../conventions/words.js";
 import { allIn, focusedElement, holds, isVisible, parentOf, squeeze } from "./dom.js";
 import { handleOf } from "./handles.js";
 import { composedText } from "./names.js";
@@ -7,7 +15,6 @@ import { shownValue } from "./roles.js";
 import { floatingAround } from "./surfaces.js";
 import {
   BUTTONS,
-  CONFIRMS,
   captionOf,
   folded,
   innermost,
@@ -41,13 +48,15 @@ function nearestMonth(field) {
   const numbered = [...allIn(document, "body *, :host *"), ...visibleIn(field, "*")].filter(
     (each) => !each.firstElementChild?.textContent && /^\s*\d\d?\s*$/.test(each.textContent ?? ""),
   );
-  const cells = innermost([...new Set(numbered)]).filter(
-    (each) =>
-      isVisible(each) &&
-      !each.closest(
-        "option, th, [role=rowheader], [class*=week-col], [class*=weeks], [class*=weekNumber]",
-      ),
+  const shown = innermost([...new Set(numbered)]).filter(
+    (each) => isVisible(each) && !each.closest("option, th, [role=rowheader]"),
   );
+  // A column of week numbers is shorter than a week, whose row may have the same class.
+  const isWeekNumber = (/** @type {Element} */ each) => {
+    const holder = each.closest(WEEK_NUMBERS);
+    return holder && shown.filter((other) => holder.contains(other)).length < 7;
+  };
+  const cells = shown.filter((each) => !isWeekNumber(each));
   /** @type {Map<Element, Element[]>} */
   const inside = new Map();
   for (const cell of cells) {
@@ -120,19 +129,17 @@ function monthIn(text) {
  */
 function arrow(calendar, days, monthsAway) {
   const forward = monthsAway > 0;
-  const [word, glyph] = forward
-    ? [/next|forward/i, /^[›>→❯▶]$/]
-    : [/prev|back(?!drop|ground)/i, /^[‹<←❮◀]$/];
+  const [word, glyph] = forward ? [FORWARD_CLASS, /^[›>→❯▶]$/] : [BACKWARD_CLASS, /^[‹<←❮◀]$/];
   const top = days[0].getBoundingClientRect().top;
   const others = visibleIn(calendar, "*").filter(
     (each) => !/^\d+$/.test(squeeze(each.textContent)) && !days.some((day) => each.contains(day)),
   );
   const arrows = others.filter((each) => word.test(markupHints(each)));
   const byYear = arrows.find(
-    (each) => /year|super/i.test(markupHints(each)) && !looksDisabled(each),
+    (each) => YEAR_STEP_CLASS.test(markupHints(each)) && !looksDisabled(each),
   );
   if (byYear && Math.abs(monthsAway) >= 12) return byYear;
-  const named = arrows.find((each) => !/year|super|decade/i.test(markupHints(each)));
+  const named = arrows.find((each) => !YEAR_STEP_CLASS.test(markupHints(each)));
   const row = others.filter(
     (each) =>
       each.matches("button, a, [role=button]") &&
@@ -214,14 +221,32 @@ export function isDate(text, { year, month, day }) {
 }
 
 /**
+ * Each date that the text could be, as YYYY-MM-DD. 03/04/2027 is two.
+ * @param {string} text
+ */
+export function datesIn(text) {
+  const year = Number(/\d{4}/.exec(text)?.[0]);
+  const days = new Set((text.match(/\b\d\d?\b/g) ?? []).map(Number));
+  return (year ? [...days] : []).flatMap((day) =>
+    Array.from({ length: 12 }, (_, at) => ({ year, month: at + 1, day }))
+      .filter((date) => isDate(text, date))
+      .map(({ month }) => `${year}-${`${month}`.padStart(2, "0")}-${`${day}`.padStart(2, "0")}`)
+      .filter((date) => !/^\d{4}/.test(text) || text.replace(/\D/g, "-").startsWith(date)),
+  );
+}
+
+/**
  * The button without which a calendar that stays open keeps nothing.
  * @param {Element} field
+ * @param {boolean} isNeeded the field has not taken the date, so its main button will do
  */
-export function calendarConfirmation(field) {
+export function calendarConfirmation(field, isNeeded) {
   const grid = nearestMonth(field)?.grid;
   const popUp = grid && floatingAround(grid, field);
-  const buttons = popUp ? visibleIn(popUp, BUTTONS) : [];
-  return buttons.find((each) => CONFIRMS.test(folded(captionOf(each))) && !looksDisabled(each));
+  const buttons = (popUp ? visibleIn(popUp, BUTTONS) : []).filter((each) => !looksDisabled(each));
+  const isMain = (/** @type {Element} */ each) =>
+    isNeeded && PRIMARY_CLASS.test(markupHints(each)) && !/\d/.test(captionOf(each));
+  return buttons.find((each) => CONFIRMS.test(folded(captionOf(each)))) ?? buttons.findLast(isMain);
 }
 
 /**

@@ -1,8 +1,9 @@
 // Repeated elements, such as search results or product cards, read as records.
 
+import { GENERATED } from "../conventions/words.js";
 import { NOT_CONTENT, allIn, isRendered, isVisible, nearest, squeeze } from "./dom.js";
 import { GRIDS, cellText } from "./grids.js";
-import { GENERATED, cssFor } from "./locators.js";
+import { cssFor } from "./locators.js";
 import { visibleText } from "./names.js";
 
 const FEWEST_CARDS = 3;

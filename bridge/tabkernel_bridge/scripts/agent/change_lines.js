@@ -1,9 +1,10 @@
 // What an action changed, in a few lines with the weightiest first.
 
+import { MESSAGE_MARKS } from "../conventions/words.js";
 import { CONTROLS, describe, quoted } from "./describe.js";
 import { allIn, holds, isVisible, nearest, parentOf, squeeze } from "./dom.js";
 import { handleOf } from "./handles.js";
-import { ERROR_MARKS, MESSAGE_MARKS, isMessage, messageLine } from "./messages.js";
+import { isMarkedError, isMessage, messageLine } from "./messages.js";
 import { excerptOf } from "./names.js";
 import { INTERACTIVE_ROLES, roleOf } from "./roles.js";
 import { OPEN_DIALOGS } from "./scene.js";
@@ -100,7 +101,7 @@ function messageChange(element) {
   const around =
     !/\p{L}/u.test(excerptOf(element, 20)) && nearest(parentOf(element), MESSAGE_MARKS);
   if (around && isMessage(around)) return messageChange(around);
-  const isError = messageLine(element).text.startsWith("error");
+  const isError = Boolean(messageLine(element).error);
   const line =
     roleOf(element) && !isError ? lineFor("appeared", element, 120) : messageLine(element);
   const isAlert = isError || nearest(element, "[role=alert]");
@@ -172,7 +173,7 @@ function rewordingOf([element, old]) {
   const was = element.matches(":read-write") ? "" : squeeze(old); // An editor moves text about.
   const message = nearest(element, MESSAGE_MARKS);
   const says = message && isMessage(message) && !excerptOf(message, 300)[300];
-  if (says && message.matches(ERROR_MARKS)) return messageChange(message);
+  if (says && isMarkedError(message)) return messageChange(message);
   const lines = () => {
     if (was && !excerptOf(element, 1)) return [{ text: `went: text ${quoted(was)}`, handle: 0 }];
     const line = lineFor(

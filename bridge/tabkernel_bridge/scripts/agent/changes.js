@@ -1,22 +1,22 @@
 // What an action changed, from the mutations that it caused, at a cost that follows their size.
 
+import { WAIT } from "../conventions/waits.js";
 import { hear, listen, tell, onLeaving } from "../link.js";
 import { linesOfChanges } from "./change_lines.js";
 import { CONTROLS, describe } from "./describe.js";
 import { NOT_CONTENT, isRendered, parentOf, renderedChildren, rootsIn, squeeze } from "./dom.js";
 import { excerptOf } from "./names.js";
 import { roleOf } from "./roles.js";
-import { isTuckedAway } from "./surfaces.js";
+import { boxAround, isTuckedAway } from "./surfaces.js";
 
 const MOST_PER_KIND = 4;
 const MOST_RECORDS = 5000;
 const MOST_RESCANNED = 3000;
 const MOST_COMPARED = 500;
-const EDITING_MS = 250;
 const STATE_ATTRIBUTE =
   /^(aria-(expanded|checked|selected|pressed|disabled|invalid|valuenow)|disabled)$/;
 
-/** @typedef {{text: string, handle: number}} Line */
+/** @typedef {{text: string, handle: number, error?: string}} Line */
 
 /** The outermost hidden elements, so that a change of style can be told as "appeared" or "went". */
 const hiddenRoots = /** @type {Set<Element>} */ (new Set());
@@ -42,6 +42,7 @@ class Journal {
   /** @type {Set<HTMLInputElement>} */ invalid = new Set();
   /** A script sets a field's value without any mutation. */
   values = new Map(plainFields().map((field) => [field, field.value]));
+  /** @type {Set<Element>} */ edited = new Set();
   records = 0;
   lastRecordAt = -Infinity;
   grewAt = -Infinity;
@@ -176,7 +177,9 @@ function rescan() {
 /** @param {Event} event */
 function noteEdit(event) {
   const [field] = event.composedPath();
-  if (field instanceof Element) journal?.restated.add(field);
+  if (!journal || !(field instanceof Element)) return;
+  journal.restated.add(field);
+  journal.edited.add(field);
 }
 
 /** @param {Event} event */
@@ -201,10 +204,10 @@ export function beginJournal() {
   journal = null;
   if (!observing && document.documentElement) {
     observing = true;
-    hear("editing?", () => performance.now() - (journal?.lastRecordAt ?? -Infinity) < EDITING_MS);
+    hear("editing?", () => performance.now() - (journal?.lastRecordAt ?? -Infinity) < WAIT.editing);
     hear("writing?", () => {
       takeMutations(observer.takeRecords());
-      return performance.now() - (journal?.grewAt ?? -Infinity) < EDITING_MS;
+      return performance.now() - (journal?.grewAt ?? -Infinity) < WAIT.editing;
     });
     for (const root of rootsIn(document)) observe(/** @type {Document | ShadowRoot} */ (root));
     scanForHidden([document.documentElement], Infinity);
@@ -229,6 +232,31 @@ export function freshElements() {
     .flatMap((nodes) => [...nodes].slice(-30))
     .flatMap((node) => (node instanceof Element ? node : parentOf(node)) ?? [])
     .filter((each) => each.isConnected);
+}
+
+/** The fields that have had input during the action. */
+export function editedFields() {
+  return [...(journal?.edited ?? [])];
+}
+
+/** How many things other than fields and buttons the action has added, removed or reworded. */
+export function contentChangeCount() {
+  if (!journal) return 0;
+  const { added, removedFrom, shown, hid, oldText } = journal;
+  const nodes = [...added, ...shown, ...hid, ...oldText.keys(), ...removedFrom.values()].slice(
+    0,
+    200,
+  );
+  const boxes = editedFields()
+    .filter((each) => each.isConnected)
+    .map(boxAround);
+  const isContent = (/** @type {Node} */ node) => !boxes.some((box) => box.contains(node));
+  const weight = (/** @type {Node} */ node) =>
+    node instanceof Element && node.matches("tr, li, [role=row], :has(tr, li, [role=row])") ? 2 : 1;
+  const places = new Set(
+    nodes.filter(isContent).map((node) => (node instanceof Text ? parentOf(node) : node)),
+  );
+  return [...places].reduce((sum, node) => sum + (node ? weight(node) : 0), 0);
 }
 
 export function mutationCount() {

@@ -1,5 +1,6 @@
 // Lists that a script draws: their options, and what they have chosen.
 
+import { CONFIRMS, HIGHLIGHT_CLASS, REMOVES, SELECTED_CLASS } from "../conventions/words.js";
 import {
   allIn,
   focusedElement,
@@ -29,7 +30,6 @@ import {
 } from "./surfaces.js";
 import {
   BUTTONS,
-  CONFIRMS,
   bestByText,
   captionOf,
   folded,
@@ -43,8 +43,7 @@ const OPTIONS = "[role=option], [role^=menuitem], [role=treeitem]";
 const POP_UPS =
   "[role=listbox], [role=menu], [role=tree], [role=dialog], [role=alertdialog], [popover]";
 const TYPEABLE =
-  "input:is(:not([type]), [type=text], [type=search]):not([readonly], [aria-readonly=true], [inputmode=none], :disabled), textarea:not([readonly])";
-const REMOVES = /remove|delete|close|clear|cancel|deselect/i;
+  ":is(input, textarea):read-write:not([aria-readonly=true], [inputmode=none], [type=password])";
 
 /** @type {WeakMap<Element, string>} */
 let shownBefore = new WeakMap();
@@ -74,7 +73,9 @@ function worded(scope) {
  */
 function asItems(texts) {
   const items = texts
-    .filter((each) => !each.closest("[aria-live], [role=status], [role=alert], [role=tooltip]"))
+    .filter((each) => !each.closest("[aria-live], [role=status], [role=alert]"))
+    // Some libraries give every pop-up the role of a tooltip.
+    .filter((each) => each.closest("li") || !each.closest("[role=tooltip]"))
     .map((each) => {
       let line = each;
       while (getComputedStyle(line).display === "inline" && line.parentElement)
@@ -178,8 +179,7 @@ function isTicked(option) {
  */
 function chosenAmong(options) {
   const isSelected = (/** @type {Element} */ each) =>
-    each.ariaSelected === "true" ||
-    /(^|[\s_-])(?<!(un|not-|de))selected(\s|$)/.test(each.getAttribute("class") ?? "");
+    each.ariaSelected === "true" || SELECTED_CLASS.test(each.getAttribute("class") ?? "");
   return options.filter(options.some(isTicked) ? isTicked : isSelected);
 }
 
@@ -407,8 +407,7 @@ export const CHOOSING = {
               disabled: looksDisabled(first),
               chosen: chosenAmong(options).includes(first),
               highlighted:
-                !isTicked(first) &&
-                /highlight|focus|active/i.test(first.getAttribute("class") ?? ""),
+                !isTicked(first) && HIGHLIGHT_CLASS.test(first.getAttribute("class") ?? ""),
             }
           : null,
       is_whole: isWhole,

@@ -218,3 +218,29 @@ export function isOnTop(element) {
   const hit = elementAt(x + width / 2, y + height / 2);
   return !hit || holds(element, hit);
 }
+
+/** Without a declared one, the page probably formats numbers as the browser does. */
+export function pageLanguage() {
+  return document.documentElement.lang || navigator.language;
+}
+
+/** By a handler or a pointer cursor of its own, whatever its role. @param {Element} element */
+export function isClickable(element) {
+  const pointsAt = (/** @type {Element | null} */ each) =>
+    Boolean(each && getComputedStyle(each).cursor === "pointer");
+  return (
+    listening.has(element) ||
+    element.hasAttribute("onclick") ||
+    (pointsAt(element) && !pointsAt(parentOf(element)))
+  );
+}
+
+/** Whether it lies off to the left, where no scrolling brings it back. @param {Element} element */
+export function isOffPage(element) {
+  let { right } = element.getBoundingClientRect();
+  for (let above = parentOf(element); above && right <= 0; above = parentOf(above)) {
+    const isReversed = getComputedStyle(above).direction === "rtl";
+    right += above.scrollLeft + (isReversed ? above.scrollWidth - above.clientWidth : 0);
+  }
+  return right < 0;
+}

@@ -6,11 +6,12 @@ import { editorText } from "../editors.js";
 import { listen } from "../link.js";
 import { freshElements } from "./changes.js";
 import { describe } from "./describe.js";
-import { focusedElement, isVisible, nearest } from "./dom.js";
+import { focusedElement, isVisible, nearest, pageLanguage } from "./dom.js";
 import { kindOf } from "./fields.js";
 import { nextTask } from "./motion.js";
 import { editableText } from "./names.js";
 import { isSecretField } from "./roles.js";
+import { suggestionFor } from "./suggestions.js";
 import { boxAround, codeEditorOf, floatingAround } from "./surfaces.js";
 
 const SUGGESTS =
@@ -18,7 +19,7 @@ const SUGGESTS =
 const PASSING =
   "[role=gridcell], [role=menu], [role=listbox], [role=tooltip], [role=tree], [role=treeitem], [popover]";
 
-/** @type {{field: Element, pageFocused: boolean, leaves: boolean, wasLeft: boolean, sawInput: boolean, beforeLeaving?: string | null} | null} */
+/** @type {{field: Element, pageFocused: boolean, leaves: boolean, wasLeft: boolean, sawInput: boolean, before: string, suggestion?: Element | null, beforeLeaving?: string | null} | null} */
 let entry = null;
 /** @type {{field: Element, value: string, around: string | null} | null} */
 let unchecked = null;
@@ -27,30 +28,26 @@ let unchecked = null;
  * Call before the field is given the focus.
  * @param {Element} field
  * @param {boolean} leaves
+ * @param {boolean} [mayHaveFocus] false if it has the focus only through this entry
  */
-export function beginEntry(field, leaves) {
-  const pageFocused = focusedElement() === field && !(entry?.field === field && !entry.pageFocused);
-  entry = { field, pageFocused, leaves, wasLeft: false, sawInput: false };
+export function beginEntry(field, leaves, mayHaveFocus = true) {
+  const pageFocused =
+    mayHaveFocus && focusedElement() === field && !(entry?.field === field && !entry.pageFocused);
+  const before = field instanceof HTMLInputElement ? field.value.slice(0, 20) : "";
+  entry = { field, pageFocused, leaves, wasLeft: false, sawInput: false, before };
   if (unchecked?.field === field) unchecked = null;
 }
 
 export const sawInput = () => Boolean(entry?.sawInput);
 
+/** The suggestion that says what the last entry typed, while it is on show. */
+export function lastSuggestion() {
+  return entry?.suggestion?.isConnected && isVisible(entry.suggestion) ? entry.suggestion : null;
+}
+
 /** For a second way of entering the same text. */
 export function repeatEntry() {
   if (entry) entry.wasLeft = false;
-}
-
-/** By language. The first number format of a process takes 25 ms. @type {Map<string, string>} */
-const decimalMarks = new Map();
-
-function decimalMark() {
-  const language = /^[a-z]{2,3}\b/i.exec(document.documentElement.lang)?.[0] ?? "";
-  if (!decimalMarks.has(language)) {
-    const format = Intl.NumberFormat(Intl.NumberFormat.supportedLocalesOf(language || []));
-    decimalMarks.set(language, format.format(0.5)[1]);
-  }
-  return decimalMarks.get(language);
 }
 
 /** @param {Element} field */
@@ -61,14 +58,13 @@ export function readField(field) {
   const maxLength = "maxLength" in field ? Number(field.maxLength) : -1;
   const { sawInput, beforeLeaving = value } = entry ?? {};
   const changedOnLeaving = beforeLeaving !== value;
-  const isAmount = /\d[.,]/.test(value ?? "") && !/[a-z]/i.test(value ?? "");
-  const decimal = isAmount ? decimalMark() : ".";
   return {
     value,
     maxLength,
     secret: isSecretField(field),
     kind,
-    decimal,
+    language: pageLanguage(),
+    before: entry?.field === field && !isSecretField(field) ? entry.before : "",
     isEditor: editor !== null,
     sawInput,
     changedOnLeaving,
@@ -80,19 +76,24 @@ export function readField(field) {
  * @param {Element | undefined} field
  */
 export function currentField(field = entry?.field) {
-  if (!field || field.isConnected) return field ?? null;
+  if (!field || field.checkVisibility()) return field ?? null;
   const [id, name] = ["id", "name"].map((each) => CSS.escape(field.getAttribute(each) ?? ""));
   const twins =
     id || name
       ? document.querySelectorAll(id ? `#${id}` : `${field.localName}[name="${name}"]`)
       : [];
-  return twins.length === 1 ? twins[0] : null;
+  if (!field.isConnected) return twins.length === 1 ? twins[0] : null;
+  // A field that only shows the value may take over again when its editor loses the focus.
+  const shown = [...twins].filter(
+    (each) => each.parentElement === field.parentElement && isVisible(each),
+  );
+  return shown.length === 1 && kindOf(field) === "text" ? shown[0] : field;
 }
 
 /** @param {NonNullable<typeof entry>} current */
 function mayLeave({ field, pageFocused, leaves }) {
   if (!leaves || !/text|picked/.test(kindOf(field))) return false;
-  if (field.matches(SUGGESTS) || nearest(field, PASSING)) return false;
+  if (field.matches(SUGGESTS) || nearest(field, PASSING) || entry?.suggestion) return false;
   const isNumber = field.matches(
     "[type=number], [role=spinbutton], [inputmode=numeric], [inputmode=decimal]",
   );
@@ -114,6 +115,7 @@ export async function leaveField() {
   if (!entry || entry.wasLeft || focusedElement() !== entry.field) return false;
   entry.wasLeft = true;
   const field = /** @type {HTMLElement} */ (entry.field);
+  entry.suggestion = suggestionFor(field);
   if (!mayLeave(entry)) {
     const around = field.matches("[role=combobox]") ? boxAround(field).textContent : null;
     if (kindOf(field) === "text")

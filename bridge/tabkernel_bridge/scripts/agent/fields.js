@@ -102,7 +102,7 @@ export function kindOf(field) {
 function widgetKindOf(field, value) {
   const kind = kindOf(field);
   if (field.localName === "iframe") return "frame";
-  if (field.matches("[role=slider]:not(input)")) return "slider";
+  if (field.matches("[role=slider]:not(input), input[type=range]")) return "slider";
   const isMoment = /^(\d{4}-\d\d|\d\d?:\d\d)/.test(value ?? "");
   if ((kind === "other" || (isMoment && kind !== "picked")) && segmentsOf(field)) return "segments";
   if ((kind === "other" || (kind === "text" && value?.length !== 1)) && boxesFrom(field))

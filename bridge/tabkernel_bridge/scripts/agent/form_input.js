@@ -3,7 +3,14 @@
 import { editorText } from "../editors.js";
 import { cellFor } from "./cells.js";
 import { allIn, focusedElement, isVisible, masked } from "./dom.js";
-import { beginEntry, currentField, readField, repeatEntry, sawInput } from "./entries.js";
+import {
+  beginEntry,
+  currentField,
+  lastSuggestion,
+  readField,
+  repeatEntry,
+  sawInput,
+} from "./entries.js";
 import {
   chooseOptions,
   copied,
@@ -16,7 +23,9 @@ import {
   setValue,
   toggleState,
 } from "./fields.js";
+import { changedSinceFilled } from "./filled.js";
 import { elementOf, handleOf } from "./handles.js";
+import { nextFrame, nextTask } from "./motion.js";
 import { visibleText } from "./names.js";
 import { boxesFrom, segmentValue, segmentsOf } from "./parts.js";
 import { aim } from "./pointer.js";
@@ -27,6 +36,17 @@ import { EDITABLE, codeEditorOf, inputOfEditor, standInFor } from "./surfaces.js
 
 /** @type {WeakRef<Element> | null} */
 let lastToggle = null;
+
+/**
+ * Some fields show a formatted value, and give way to another input as they get the focus.
+ * @param {Element} field
+ */
+async function editorInPlaceOf(field) {
+  await nextFrame();
+  await nextTask();
+  const focused = focusedElement();
+  return focused !== field && focused?.matches("input, textarea") ? focused : null;
+}
 
 /** @type {Record<string, (...args: any[]) => unknown>} */
 export const FORM_INPUT = {
@@ -47,16 +67,22 @@ export const FORM_INPUT = {
       : allIn(document, `${EDITABLE}, textarea, input:not([type=hidden])`).filter(isVisible);
     return editors.length === 1 ? handleOf(editors[0]) : 0;
   },
-  beginAndFocus(handle, selection, secret, leaves) {
+  async beginAndFocus(handle, selection, secret, leaves) {
     const field = elementOf(handle);
     begin();
     beginEntry(field, leaves);
-    return focusField(field, selection, secret);
+    const wasShown = field.localName === "input" && isVisible(field);
+    const hasFocus = focusField(field, selection, secret);
+    await Promise.resolve();
+    const editor = wasShown && !isVisible(field) && (await editorInPlaceOf(field));
+    if (!editor) return hasFocus;
+    beginEntry(editor, leaves, false);
+    return focusField(editor, selection, secret);
   },
   focus: (handle, selection) => focusField(elementOf(handle), selection, false),
   refocus(handle) {
     repeatEntry();
-    return focusField(elementOf(handle), "all", false);
+    return focusField(currentField() ?? elementOf(handle), "all", false);
   },
   fileInput(handle) {
     const field = fieldFor(elementOf(handle), "input[type=file]");
@@ -70,6 +96,11 @@ export const FORM_INPUT = {
       : 0;
   },
   readField: (handle) => readField(elementOf(handle)),
+  changedSinceFilled,
+  offeredSuggestion() {
+    const suggestion = lastSuggestion();
+    return suggestion ? handleOf(suggestion) : 0;
+  },
   readEntry() {
     const field = currentField();
     return field && readField(field);

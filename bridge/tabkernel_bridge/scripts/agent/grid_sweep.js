@@ -1,5 +1,6 @@
 // Reads a grid that draws only what is in view, by scrolling through it.
 
+import { BUSY_WORDS } from "../conventions/words.js";
 import { lastOfRun } from "./grid_axes.js";
 import { declaredCount, rowElements } from "./grid_parts.js";
 import { Sheet, wordsOfRow } from "./grid_sheet.js";
@@ -16,14 +17,13 @@ import { nextFrame, nextTask } from "./motion.js";
 const GRID_DRAWING_MS = 250;
 const CANVAS_DRAWING_MS = 700;
 const MOST_FUTILE_WAITS = 2;
-const PLACEHOLDER = /^\s*loading\b[\s.…]*$/i;
 
 /** @param {DrawnRow} row */
 function isLoading({ element, cells }) {
   const texts = cells.map(({ text }) => text).filter(Boolean);
   return (
     element.ariaBusy === "true" ||
-    (texts.length > 0 && texts.every((text) => PLACEHOLDER.test(text)))
+    (texts.length > 0 && texts.every((text) => BUSY_WORDS.test(text)))
   );
 }
 

@@ -79,12 +79,31 @@ export function isHeaderRow(row, cells) {
  * @param {number} width
  */
 function isToolRow(row, cells, width) {
-  return (
-    width > 1 &&
-    cells.length === 1 &&
-    spanOf(cells[0], "colspan") >= width &&
-    row.querySelectorAll("button, [type=submit]").length > 1
+  if (width < 2 || cells.length !== 1 || spanOf(cells[0], "colspan") < width) return false;
+  const numbered = [...row.querySelectorAll("a")].filter((each) =>
+    /^\d+$/.test(squeeze(each.textContent)),
   );
+  const isOnlyLinks = numbered.length > 0 && !/\p{L}/u.test(composedText(cells[0], "a"));
+  return isOnlyLinks || row.querySelectorAll("button, [type=submit]").length > 1;
+}
+
+/**
+ * The rows that hold records.
+ * @param {Element} scope
+ */
+export function dataRowsIn(scope) {
+  const rows = [...scope.querySelectorAll(GRID_ROWS)].filter(
+    (row) => !scope.contains(row.parentElement?.closest(GRID_ROWS) ?? null) && isRendered(row),
+  );
+  const width = Math.max(0, ...rows.slice(0, 5).map((row) => cellsOf(row).length));
+  const isRecord = (/** @type {Element} */ row, /** @type {number} */ at) =>
+    (at > 5 && at < rows.length - 5) ||
+    !(
+      row.closest("tfoot") ||
+      isHeaderRow(row, cellsOf(row)) ||
+      isToolRow(row, cellsOf(row), width)
+    );
+  return rows.filter(isRecord);
 }
 
 /**

@@ -1,5 +1,6 @@
 // What the page lets on about a control that has no accessible name.
 
+import { BLAND_NAME, GENERATED } from "../conventions/words.js";
 import { CODE_EDITORS } from "../editors.js";
 import { referredBy } from "./accname.js";
 import { clip, isRendered, parentOf, renderedChildren, squeeze } from "./dom.js";
@@ -171,9 +172,8 @@ function purposeInClass(name) {
  * @param {string | null | undefined} name
  */
 function unlessGenerated(name) {
-  const madeUp =
-    /[:«]|^_r_|\d{3}|\d[a-z]+\d|^(ooui|mui|radix|react|headlessui|base-ui|rc|ember|mat|cdk|ext|el|v|ui-id|id|input|btn|button|field)(?:[-_].*\d.*|\d*)$/i;
-  return name && /\p{L}{2}/u.test(name) && !madeUp.test(name) ? name : "";
+  const tells = name && /\p{L}{2}/u.test(name) && !GENERATED.test(name) && !BLAND_NAME.test(name);
+  return tells ? name : "";
 }
 
 /**

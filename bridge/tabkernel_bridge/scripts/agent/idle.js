@@ -1,10 +1,10 @@
 // Waiting for what no action is waiting for: a page that goes quiet, or gets its handlers.
 
+import { WAIT } from "../conventions/waits.js";
 import { hear, tell } from "../link.js";
 import { listening, parentOf, rootsIn } from "./dom.js";
 import { elementOf } from "./handles.js";
 
-const YOUNG_PAGE_MS = 10_000;
 const WORKS_UNSCRIPTED =
   "form *, a[href] *, [type=checkbox], summary, [popovertarget], [commandfor]";
 let delegatesClicks = false;
@@ -18,7 +18,7 @@ export function watchDelegation() {
  * @param {Element} element
  */
 export function awaitsHandler(element) {
-  if (performance.now() > YOUNG_PAGE_MS) return false;
+  if (performance.now() > WAIT.youngPage) return false;
   const button = element.closest("button, [role=button], [role=tab], [role=switch]");
   if (!button || button.matches(WORKS_UNSCRIPTED)) return false;
   for (let above = /** @type {Element | null} */ (element); above; above = parentOf(above))

@@ -1,7 +1,8 @@
 // The agent: our code in each frame, in an isolated world that the page cannot see or alter.
 
+import { WAIT } from "../conventions/waits.js";
 import { listenToEditors } from "../editors.js";
-import { hear, hearNode, listen, onLeaving, openLink } from "../link.js";
+import { hear, hearNode, listen, onLeaving, openLink, tell } from "../link.js";
 import { AUDIT } from "./audit.js";
 import { CELLS } from "./cells.js";
 import { observeNewRoot } from "./changes.js";
@@ -17,13 +18,15 @@ import {
   isRendered,
   isVisible,
   listening,
+  nearest,
   noteShadowRoot,
-  withinPanes,
   parentOf,
+  withinPanes,
 } from "./dom.js";
 import { DRAGGING } from "./dragging.js";
 import { changedOnLeaving, leaveField, currentField, readField, watchEntries } from "./entries.js";
 import { optionsOf } from "./fields.js";
+import { changedSinceFilled, notePress, pressKindOf } from "./filled.js";
 import { FORM_INPUT } from "./form_input.js";
 import { FREEZING, prepareFreezing } from "./freeze.js";
 import { Detached, elementOf, handleOf } from "./handles.js";
@@ -40,6 +43,7 @@ import { PAGE_CHECKS } from "./page_checks.js";
 import { PERSON_INPUT, reportTypedSecrets } from "./person_input.js";
 import { PICTURES_COMPARED } from "./pictures.js";
 import { aim, aimThrough, arm, disarm, guardPresses, outOfFrame, renewGuard } from "./pointer.js";
+import { printout } from "./printout.js";
 import { PROBLEMS } from "./problems.js";
 import { BadSelector, isUsable, runSearch } from "./query.js";
 import { readableHtml } from "./readable.js";
@@ -50,6 +54,7 @@ import { standInFor } from "./surfaces.js";
 import { TABLES } from "./tables.js";
 import { UPLOADS, watchUpload } from "./uploads.js";
 import { WIDGETS } from "./widgets.js";
+import { BUTTONS } from "./wording.js";
 
 const MOST_CANDIDATES = 6;
 
@@ -217,7 +222,10 @@ const METHODS = {
     }
     const opens = target instanceof HTMLSelectElement && !target.multiple && target.size <= 1;
     const unheard = needs.guard && awaitsHandler(target);
-    return { ...point, unheard, options: opens ? optionsOf(target) : null };
+    const press = needs.guard ? pressKindOf(target) : null;
+    notePress(press !== null);
+    const changed = press && press !== "link" ? changedSinceFilled(nearest(target, BUTTONS)) : [];
+    return { ...point, unheard, press, changed, options: opens ? optionsOf(target) : null };
   },
   async aimThrough(owner, point, guarded) {
     const found = await aimThrough(elementOf(owner), point);
@@ -226,11 +234,33 @@ const METHODS = {
   },
   outOfFrame: (owner, points) =>
     points.map((/** @type {any} */ each) => outOfFrame(elementOf(owner), each)),
+  /** Before Enter, which sends the form that has the focus. */
+  beforeEnter() {
+    const focused = /** @type {HTMLInputElement | null} */ (focusedElement());
+    if (!focused || focused.matches("body, iframe, frame") || !document.hasFocus()) return null;
+    notePress(true);
+    return {
+      press: focused?.form && focused.localName === "input" ? "submit" : "button",
+      changed: focused?.matches("textarea, [contenteditable]") ? [] : changedSinceFilled(focused),
+    };
+  },
   disarm,
   renewGuard,
+  /** A wheel that turns sideways past the page's edge would move in the tab's history. */
+  async containOverscroll() {
+    const sheet = new CSSStyleSheet();
+    sheet.replaceSync("html { overscroll-behavior-x: none !important }");
+    document.adoptedStyleSheets.push(sheet);
+    setTimeout(() => {
+      document.adoptedStyleSheets = document.adoptedStyleSheets.filter((each) => each !== sheet);
+    }, WAIT.scrolling);
+    await nextFrame().then(nextFrame);
+  },
   nextFrames: () => nextFrame().then(nextFrame),
 
   begin,
+  disown: (request) => tell("disown", request),
+  adopt: (work) => tell("adopt", work),
   /** With `checksField`, it also gives what the field of this action's entry holds. */
   async settle(limitMs, needsFrame, checksField) {
     const deadline = performance.now() + limitMs;
@@ -271,6 +301,9 @@ export function install({ key, binding, person }) {
     hearNode("clickable", (element) => listening.add(element));
     hearNode("hears-keypress", (element) => hearingKeypress.add(element));
     hear("permission", (name) => scope[binding](name));
+    hear("request", (name) => scope[binding](`request ${name}`));
+    hear("message", (url) => scope[binding](`message ${url}`));
+    hear("print", () => scope[binding](`print ${JSON.stringify(printout())}`));
     hear("clipboard", () => scope[binding]("clipboard"));
     // The browser announces a download only when its first bytes arrive.
     listen(scope.navigation ?? window, "navigate", (event) => {

@@ -1,6 +1,6 @@
 // Labels that the markup does not tie to their field, and fields that share a label with their parts.
 
-import { allIn, holds, isVisible, parentOf } from "./dom.js";
+import { allIn, holds, isClickable, isVisible, parentOf } from "./dom.js";
 import { labelsOf } from "./names.js";
 import { segmentsOf, boxesFrom } from "./parts.js";
 import { ANY_FIELD, TOGGLES, fieldsIn, standInFor } from "./surfaces.js";
@@ -28,6 +28,9 @@ export function fieldAfter(caption) {
       next = next.nextElementSibling, skipped++
     ) {
       const fields = next.matches(ANY_FIELD) ? [next] : fieldsIn(next);
+      if (fields.length && hasOwnCaption(next, fields)) return null;
+      const drawn = !fields.length && caption.closest("label") && drawnListIn(next);
+      if (drawn) return drawn;
       if (fields.length)
         return soleWidget(
           next.matches(TOGGLES) || next.matches("label") ? (parentOf(next) ?? next) : next,
@@ -37,6 +40,37 @@ export function fieldAfter(caption) {
     }
   }
   return null;
+}
+
+/**
+ * Whether a block gives its one field a caption of its own, on a line or in a box before it.
+ * @param {Element} block
+ * @param {Element[]} fields
+ */
+function hasOwnCaption(block, fields) {
+  if (fields.length !== 1 || block === fields[0] || !fields[0].matches(`${TOGGLES}, select`))
+    return false;
+  const [first] = [...block.children].filter(isVisible);
+  return Boolean(
+    first &&
+    !holds(first, fields[0]) &&
+    /\p{L}{3}/u.test(first.textContent ?? "") &&
+    isVisible(fields[0]),
+  );
+}
+
+/**
+ * A drop-down with no role: something that shows a value and takes a click.
+ * @param {Element} block
+ */
+function drawnListIn(block) {
+  return [block, ...allIn(block, "*").slice(0, 50)].find(
+    (each) =>
+      isVisible(each) &&
+      isClickable(each) &&
+      !each.closest("a[href], button, label") &&
+      /\p{L}{2}|\d/u.test(each.textContent ?? ""),
+  );
 }
 
 /**

@@ -1,23 +1,27 @@
 // One view of a list that runs over pages or loads as it scrolls.
 
+import { busySigns } from "./busy.js";
 import { likeChildren } from "./cards.js";
-import { allIn, isRendered, isVisible, parentOf, squeeze } from "./dom.js";
-import { GRIDS, GRID_ROWS } from "./grids.js";
+import { allIn, isVisible, parentOf, squeeze } from "./dom.js";
+import { GRIDS, dataRowsIn } from "./grids.js";
 import { nextFrame } from "./motion.js";
 import { visibleText } from "./names.js";
-import { isBelow, nextControl } from "./paging.js";
-import { isVirtualList, readFields, shownMatches } from "./tables.js";
-import { spinners } from "./walls.js";
+import { isBelow, pagingOf } from "./paging.js";
+import { TABLES, isVirtualList, readFields, shownMatches } from "./tables.js";
 
 const SCROLLED_SHARE = 0.8;
 
-/** The matches, or the rows of the one table or list that matches. @param {any} search */
+/** @param {any} search */
 function rowsMatching(search) {
-  const matches = shownMatches(search);
+  return rowsAmong(shownMatches(search));
+}
+
+/** The matches, or the rows of the one table or list that matches. @param {Element[]} matches */
+function rowsAmong(matches) {
   if (matches.length !== 1) return matches;
-  const rows = matches[0].querySelectorAll(GRID_ROWS);
+  const rows = dataRowsIn(matches[0]);
   const { cards } = likeChildren(matches[0]);
-  return rows.length ? [...rows] : cards.length > 1 ? cards : matches;
+  return rows.length ? rows : cards.length > 1 ? cards : matches;
 }
 
 /** @param {Element} item */
@@ -44,16 +48,21 @@ export const LISTS = {
       return [key, fields ? readFields(item, fields) : text];
     });
   },
-  nextControlOf: (search, loadsMore) => nextControl(rowsMatching(search), loadsMore),
+  pagingOfList: (search, memory) => pagingOf(rowsMatching(search), memory),
+  /** For the page's main list. */
+  pagingOfPage() {
+    const selector = /** @type {string | null} */ (TABLES.mainGroup());
+    const rows = selector ? rowsAmong(allIn(document, selector).filter(isVisible)) : [];
+    const paging = pagingOf(rows);
+    return { ...paging, next: paging.next ?? pagingOf().next, count: rows.length };
+  },
   isLoadingMore(search) {
     const rows = rowsMatching(search);
-    const saysSo = allIn(document, "p, div, span, li").filter(
-      (each) =>
-        !each.childElementCount && /^\s*loading( more)?( \w+)?[.… ]*$/i.test(each.textContent),
-    );
-    return [...spinners(), ...saysSo].some(
-      (each) => rows.length > 0 && isVisible(each) && isRendered(each, true) && isBelow(rows, each),
-    );
+    const isOwnText = (/** @type {Element} */ each) =>
+      rows.some(
+        (row) => row.contains(each) && squeeze(row.textContent) !== squeeze(each.textContent),
+      );
+    return rows.length > 0 && busySigns().some((each) => isBelow(rows, each) && !isOwnText(each));
   },
   /** Whether the list draws only a part of itself. With `isRead`, grids have been scrolled through. */
   drawsPart(search, isRead) {

@@ -1,5 +1,6 @@
 // Independent ways to find an element again, each tried here and now.
 
+import { GENERATED, PASSING_CLASS, SECRET_NAME } from "../conventions/words.js";
 import { isVisible, squeeze } from "./dom.js";
 import { excerptOf, labelOf, nameOf } from "./names.js";
 import { TEST_IDS, isUsable, runSearch } from "./query.js";
@@ -7,15 +8,8 @@ import { INTERACTIVE_ROLES, isSecretField, roleOf } from "./roles.js";
 
 const LONGEST_LOCATOR_TEXT = 60;
 const ICON_PIXELS = 100;
-// Long runs of digits or of hex, and the ids that frameworks count up, change with each build.
-export const GENERATED = /\d{3}|[\da-f]{6}|^[:«_]|^(css|sc|jsx|ember|mui|radix|react-select)[-\d]/i;
 // As form-1-stock or rows[2][name]. Next time it may belong to another record.
 const COUNTED = /[-_[.]\d+([-_\].]|$)/;
-// A class for a passing state or for layout says nothing of which element it is.
-const PASSING_CLASS =
-  /(^|[-_])(open(ed)?|active|focus(ed)?|hover(ed)?|selected|checked|dirty|dragging)$|^(block|inline|flex|grid|row|col|relative|absolute|fixed|clearfix)$/;
-const SENSITIVE =
-  /\b(pass(word|code)?|pin|otp|totp|cvv|cvc|csc)\b|pwd|passw(or)?d|card.?(number|no)|\bcc-|one.?time|(verification|security|2fa).?code/i;
 
 /** @typedef {{text: string, steps: import("./query.js").Step[]}} Locator */
 
@@ -29,7 +23,9 @@ export function isSensitive(field, name) {
   const autocomplete = field.getAttribute("autocomplete");
   // Comboboxes, such as Ant Design's, say "new-password" to turn the browser's autofill off.
   if (autocomplete !== "new-password" || roleOf(field) !== "combobox") hints.push(autocomplete);
-  return isSecretField(field) || hints.some((each) => SENSITIVE.test(`${each}`.replace(/_/g, " ")));
+  return (
+    isSecretField(field) || hints.some((each) => SECRET_NAME.test(`${each}`.replace(/_/g, " ")))
+  );
 }
 
 /** @param {string} text */

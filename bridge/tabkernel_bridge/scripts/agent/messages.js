@@ -1,19 +1,20 @@
 // How pages mark what they have to tell the user.
 
+import { ERROR_ATTRIBUTES, ERROR_CLASS, ERROR_IDS } from "../conventions/words.js";
 import { quoted } from "./describe.js";
 import { isVisible } from "./dom.js";
 import { handleOf } from "./handles.js";
 import { excerptOf } from "./names.js";
 
 const MESSAGE_LENGTH = 120;
-// Not every id with that word, since manuals have one for each section about errors.
-export const ERROR_IDS = `:is(div, p, span, ul)[id^=error i]:is(#error, [id$=explanation i],
-  [id$=message i], [id$=msg i], [id$=summary i], [id$=box i])`;
-export const ERROR_MARKS = `[class*=error i], [class*=danger i], [class*=negative i],
-  .invalid-feedback, ${ERROR_IDS}`;
-export const MESSAGE_MARKS = `${ERROR_MARKS}, [role=alert], [role=status], [class*=success i],
-  [class*=flash i], [class*=toast i], [class*=snackbar i], [class*=notification i], .alert,
-  .notice, .warning, .message, .confirmation, :is(.messages, .messagelist) > li`;
+
+/** @param {Element} element */
+export function isMarkedError(element) {
+  return (
+    [...element.classList].some((name) => ERROR_CLASS.test(name)) ||
+    element.matches(`${ERROR_IDS}, ${ERROR_ATTRIBUTES}`)
+  );
+}
 
 /** Such a class is also given to buttons, rows and whole forms. @param {Element} element */
 export function isMessage(element) {
@@ -28,8 +29,12 @@ export function isMessage(element) {
 /** @param {Element} element */
 export function messageLine(element) {
   const isError = [element, element.parentElement].some(
-    (each) => each?.matches(ERROR_MARKS) && isMessage(each),
+    (each) => each && isMarkedError(each) && isMessage(each),
   );
-  const text = quoted(excerptOf(element, MESSAGE_LENGTH), MESSAGE_LENGTH);
-  return { text: `${isError ? "error" : "message"}: ${text}`, handle: handleOf(element) };
+  const words = excerptOf(element, MESSAGE_LENGTH);
+  return {
+    text: `${isError ? "error" : "message"}: ${quoted(words, MESSAGE_LENGTH)}`,
+    handle: handleOf(element),
+    error: isError ? words : "",
+  };
 }

@@ -1,12 +1,9 @@
 // Frames, animations and scrolling: whether the page is still moving.
 
+import { WAIT } from "../conventions/waits.js";
 import { listen } from "../link.js";
 import { knownRoots } from "./changes.js";
 
-// Frames stop in a cross-site frame that is out of view.
-const UNDRAWN_FRAME_MS = 100;
-// Over a second, since a tab that has just gone behind another gets one frame a second.
-const SLOWEST_FRAME_MS = 1500;
 const PAINT_ONLY = /color|shadow|background|outline|decoration|^(fill|stroke|filter)/i;
 const KEYFRAME_FIELDS = new Set(["offset", "computedOffset", "easing", "composite"]);
 
@@ -34,7 +31,7 @@ function onceCalled(start) {
   return new Promise((resolve) => {
     if (!runsScripts()) return resolve();
     const drawn = window === top && !document.hidden;
-    const timer = setTimeout(resolve, drawn ? SLOWEST_FRAME_MS : UNDRAWN_FRAME_MS);
+    const timer = setTimeout(resolve, drawn ? WAIT.slowestFrame : WAIT.undrawnFrame);
     start(() => {
       clearTimeout(timer);
       resolve();

@@ -1,5 +1,14 @@
 // Dialogs, banners and the buttons that close them.
 
+import {
+  ACCEPTS,
+  CLOSES,
+  CLOSE_CLASS,
+  CONSENT_BANNERS,
+  DECLINES,
+  OVERLAY_NAME,
+  PRIMARY_CLASS,
+} from "../conventions/words.js";
 import { isOnTop, isRendered, isVisible } from "./dom.js";
 import { elementOf, handleOf } from "./handles.js";
 import { excerptOf } from "./names.js";
@@ -7,12 +16,6 @@ import { backdropOnPage, tourButtonIn, tourStepOnPage } from "./tours.js";
 import { BUTTONS, captionOf, folded, markupHints, visibleIn } from "./wording.js";
 
 const DIALOGS = "dialog[open], [role=dialog], [role=alertdialog], [aria-modal=true], :popover-open";
-const OVERLAY_NAME = /cookie|consent|gdpr|modal|popup|overlay|banner|dialog|lightbox/i;
-const DECLINES =
-  /\b(reject|decline|deny|refuse|disagree|do not|don't|without|not now|no,? thanks?|later|necessary|essential|ablehnen|notwendige|refuser|sans accepter|rechazar|rifiuta|weigeren|recusar|avvisa|avslå|odrzuć)|^(no|nein|non|cancel|abbrechen|annuler|cancelar|skip)$|^(skip|end|exit|quit|stop) (the |this )?(tour|intro|tutorial|guide|walkthrough|onboarding|all|for now)\b/;
-const CLOSES = /^[×✕✖x]$|\b(close|dismiss|schließen|fermer|cerrar|chiudi|sluiten|fechar)/;
-const ACCEPTS =
-  /\b(accept|agree|allow|confirm|got it|understand|continue|akzeptieren|zustimmen|aceptar|accetta|aceitar|godkänn|godta|akceptuj)|^(ok|okay|yes|ja|oui|sí)\b/;
 
 /**
  * @param {Element | Document} scope
@@ -28,10 +31,10 @@ function answerIn(scope, accept) {
   const closing = others.filter(
     ({ element, says }) =>
       !ACCEPTS.test(says) &&
-      (CLOSES.test(says) || (!says && /close|dismiss/i.test(markupHints(element)))),
+      (CLOSES.test(says) || (!says && CLOSE_CLASS.test(markupHints(element)))),
   );
   const accepting = others.filter(({ says }) => ACCEPTS.test(says) && says.length < 60);
-  const primary = others.filter(({ element }) => /primary/i.test(markupHints(element)));
+  const primary = others.filter(({ element }) => PRIMARY_CLASS.test(markupHints(element)));
   const [chosen] = accept ? [...accepting, ...primary] : [...declining, ...closing];
   return {
     button: chosen ? handleOf(chosen.element) : 0,
@@ -47,10 +50,9 @@ export const OVERLAYS = {
       /fixed|sticky/.test(getComputedStyle(each).position) &&
       !each.matches("header, nav, [role=banner]") &&
       (OVERLAY_NAME.test(markupHints(each)) || /cookie/i.test(excerptOf(each, 200)));
-    const named = visibleIn(
-      document,
-      "[id*=cookie i], [class*=cookie-banner i], [id*=consent i]",
-    ).filter((each) => !each.matches(`html, body, ${BUTTONS}`));
+    const named = visibleIn(document, CONSENT_BANNERS).filter(
+      (each) => !each.matches(`html, body, ${BUTTONS}`),
+    );
     const all = [
       ...named.reverse(),
       ...visibleIn(document, "div, section, aside, iframe").filter(floats),

@@ -1,44 +1,33 @@
-// The controls that lead to a list's other pages.
+// The controls that lead to a list's other pages, and what else around it says whether it has any.
 
-import { allIn, holds, isVisible, nearest, parentOf, squeeze } from "./dom.js";
+import {
+  BACKWARD_CLASS,
+  CURRENT_PAGE,
+  MORE_WORDS,
+  NEXT_CLASS,
+  NEXT_WORDS,
+  OTHER_PAGED_WIDGETS,
+  PAGERS,
+} from "../conventions/words.js";
+import { allIn, holds, isVisible, listening, nearest, parentOf, squeeze } from "./dom.js";
 import { handleOf } from "./handles.js";
-import { BUTTONS, captionOf, folded, looksDisabled, markupHints, visibleIn } from "./wording.js";
+import { hintOf } from "./hints.js";
+import { visibleText } from "./names.js";
+import { positionIn } from "./position.js";
+import { BUTTONS, captionOf, folded, innermost, looksDisabled, markupHints } from "./wording.js";
 
-const NEXT_WORDS =
-  /^(go to )?(next|older|weiter|nächste|suivante?|page suivante|siguiente|successiv[ao]|próxim[ao]|volgende|nästa|neste|następna|далее|次へ|下一页|다음)( (page|posts|results|entries|items|articles|seite|\d+))?$/;
-const MORE_WORDS =
-  /^(load|show) (\d+ )?more\b|^(view |see )?more( results| items)?[.…]*$|^mehr (laden|anzeigen)|^(voir|afficher) plus|^(ver|cargar) más/;
-const OTHER_WIDGETS =
-  ":is([class*=carousel i], [class*=slider i], [class*=swiper i], [class*=picker i], [class*=calendar i]):not(html, body)";
 const BELOW_LIST_PX = 400;
-
-const PAGERS = "[class*=pagin i], [class*=pager i], nav[aria-label*=pag i]";
-const PAGER_DISTANCE = 100;
+const PAGER_DISTANCE_PX = 100;
+const MOST_CONTROLS = 3000;
+const LONGEST_POSITION = 80;
+const ARROWS = /[›»>→❯▶►▸⟩‹«<←❮◀◄◂⟨]/g;
+const PAGING = `nav, [role=navigation], ${PAGERS}`;
 
 /**
- * Whether a pager in or next to a table offers another page.
- * @param {Element} table
+ * @typedef {object} Memory what has led to the next page of this list before
+ * @property {boolean} loads_more
+ * @property {string} signature
  */
-export function hasOtherPages(table) {
-  const box = table.getBoundingClientRect();
-  const isNear = (/** @type {Element} */ each) => {
-    const { top, bottom, left, right } = each.getBoundingClientRect();
-    const gap = Math.max(top - box.bottom, box.top - bottom, left - box.right, box.left - right);
-    return holds(table, each) || gap < PAGER_DISTANCE;
-  };
-  const turnsPage = (/** @type {Element} */ each) => {
-    const words = `${captionOf(each)} ${markupHints(each)}`;
-    return nearest(each, PAGERS)
-      ? /next|prev|^[›»>‹«<]/i.test(words)
-      : /\b(next|previous) page\b/i.test(words);
-  };
-  let scope = table;
-  for (let level = 0, above; level < 4 && (above = parentOf(scope)); level++) scope = above;
-  return allIn(scope, BUTTONS)
-    .filter((each) => !each.closest("tbody, [role=gridcell]") || !holds(table, each))
-    .slice(0, 500)
-    .some((each) => turnsPage(each) && isVisible(each) && isNear(each) && !looksDisabled(each));
-}
 
 /**
  * @param {Element} list
@@ -52,6 +41,14 @@ function closestTo(list, controls) {
   return controls;
 }
 
+/** @param {Element[]} items */
+function listAround(items) {
+  let list = items[items.length - 1];
+  for (let above; (list === items.at(-1) || !holds(list, items[0])) && (above = parentOf(list));)
+    list = above;
+  return list;
+}
+
 /**
  * Whether it lies under the last of a list's items, and not in a side bar or far down.
  * @param {Element[]} items
@@ -59,10 +56,7 @@ function closestTo(list, controls) {
  */
 export function isBelow(items, element) {
   const [last, box] = [items[items.length - 1], element.getBoundingClientRect()];
-  let list = last;
-  for (let above; (list === last || !holds(list, items[0])) && (above = parentOf(list));)
-    list = above;
-  const [whole, end] = [list.getBoundingClientRect(), last.getBoundingClientRect()];
+  const [whole, end] = [listAround(items).getBoundingClientRect(), last.getBoundingClientRect()];
   const aside = nearest(element, "aside, [role=complementary]");
   return (
     (!aside || holds(aside, last)) &&
@@ -75,67 +69,280 @@ export function isBelow(items, element) {
 }
 
 /**
- * @param {Element[]} [items] the list that is meant, whose own buttons do not count
- * @param {boolean | null} [loadsMore] whether it goes on by "load more", if that is known
+ * Returns a test of whether an element is just above or below the list.
+ * @param {Element[]} items
  */
-export function nextControl(items = [], loadsMore = null) {
-  const own = new Set(items.length > 1 ? items : []);
+function nearnessTest(items) {
+  const list = nearest(items[0], "table, [role=grid], [role=table]") ?? listAround(items);
+  const isPage = list.matches("body, html, main");
+  const [first, last] = (isPage ? [items[0], items[items.length - 1]] : [list, list]).map((each) =>
+    each.getBoundingClientRect(),
+  );
+  return (/** @type {Element} */ element) => {
+    const { top, bottom } = element.getBoundingClientRect();
+    const apart = nearest(element, "aside, [role=complementary], body > header, body > footer");
+    return (
+      Math.max(top - last.bottom, first.top - bottom) < PAGER_DISTANCE_PX &&
+      (!apart || holds(apart, list))
+    );
+  };
+}
+
+/** @param {Element} control */
+function wordsOn(control) {
+  return folded(captionOf(control)).replace(ARROWS, "").trim();
+}
+
+/** @param {Element} control */
+function signatureOf(control) {
+  const words = /^\d+$/.test(wordsOn(control)) ? "" : captionOf(control) || hintOf(control);
+  return words.replace(/\d+/g, "0");
+}
+
+/** @param {Element} element */
+function pageNumberOn(element) {
+  const text = squeeze(element.textContent).replace(/[\u0660-\u0669]/g, (digit) =>
+    String(digit.charCodeAt(0) % 16),
+  );
+  return Number(/^[[(]?(\d{1,6})[\])]?$/.exec(text)?.[1] ?? 0);
+}
+
+/**
+ * Numbers in a row, of which one is marked or is the only one that cannot be clicked.
+ * @param {Element[]} controls
+ */
+function numberedPager(controls) {
+  for (const start of controls.filter(pageNumberOn)) {
+    let pager = parentOf(start);
+    for (let level = 0; pager && level < 3; level++, pager = parentOf(pager)) {
+      const inside = controls.filter((each) => pager && holds(pager, each));
+      const shown = (visibleText(pager).match(/\d+/g) ?? []).map(Number);
+      if (shown.length < 2 || inside.length > 40) continue;
+      const linked = inside.filter((each) => pageNumberOn(each) && !looksDisabled(each));
+      const marked = allIn(pager, CURRENT_PAGE).map(pageNumberOn).find(Boolean);
+      const numbers = linked.map(pageNumberOn);
+      const unlinked = shown.filter(
+        (each) => !numbers.includes(each) && numbers.some((other) => Math.abs(other - each) === 1),
+      );
+      const current = marked ?? (unlinked.length === 1 ? unlinked[0] : 0);
+      if (!current || numbers.some((each, at) => at > 0 && each <= numbers[at - 1])) continue;
+      // After the last number of a window, "…" leads to the next window.
+      const last = linked.at(-1) ?? start;
+      const further = inside.find(
+        (each) =>
+          /^(\.\.\.|…)$/.test(captionOf(each)) &&
+          last.compareDocumentPosition(each) & Node.DOCUMENT_POSITION_FOLLOWING,
+      );
+      const isHighest = numbers.every((each) => each <= current);
+      const next = linked.find((each) => pageNumberOn(each) === current + 1);
+      return { pager, current, next: next ?? (isHighest ? further : undefined), isHighest };
+    }
+  }
+  return null;
+}
+
+/**
+ * By how much a link raises one number of this page's address, if that is all that it does.
+ * @param {Element} link
+ * @param {number} rows
+ */
+function stepInAddress(link, rows) {
+  const to = link instanceof HTMLAnchorElement && URL.parse(link.href);
+  if (!to || to.origin !== location.origin || to.pathname !== location.pathname) return 0;
+  const here = new URLSearchParams(location.search);
+  const [name, other] = [...new Set([...here.keys(), ...to.searchParams.keys()])].filter(
+    (each) => here.get(each) !== to.searchParams.get(each),
+  );
+  if (!name || other || !/^\d+$/.test(to.searchParams.get(name) ?? "")) return 0;
+  // An offset moves by a page of rows. A step of one might as well lead to another record.
+  const step = Number(to.searchParams.get(name)) - Number(here.get(name) ?? 0);
+  const isPageNumber = /^(p|pg|.*page.*|seite)$/i.test(name) && !/size|per|limit/i.test(name);
+  if (isPageNumber) return step === 1 || (step === 2 && !here.has(name)) ? step : Math.min(step, 0);
+  return step < 0 || (step === rows && rows > 1 && !/size|per|limit/i.test(name)) ? step : 0;
+}
+
+/**
+ * What could turn a page: everything that can be clicked, except in the list's own items.
+ * @param {Element[]} items
+ */
+function controlsAround(items) {
+  const own = new Set(items.length > 1 || items[0]?.matches("tr, [role=row]") ? items : []);
   const isInItem = (/** @type {Element?} */ each) => {
     while (each && !own.has(each)) each = parentOf(each);
     return each && !each.querySelector(PAGERS);
   };
   const isInWidget = (/** @type {Element} */ each) => {
-    const widget = nearest(each, OTHER_WIDGETS);
+    const widget = nearest(each, OTHER_PAGED_WIDGETS);
     return widget && !(items.length && holds(widget, items[0]));
   };
-  const controls = visibleIn(document, BUTTONS).filter(
-    (each) => !isInItem(each) && !isInWidget(each),
+  const bare = allIn(document, `:is(${PAGERS}) :is(li, span, div)`).filter(
+    (each) =>
+      !each.closest(BUTTONS) &&
+      !each.querySelector(BUTTONS) &&
+      (listening.has(each) || each.hasAttribute("tabindex") || each.hasAttribute("onclick")),
   );
-  const words = (/** @type {Element} */ each) =>
-    folded(captionOf(each))
-      .replace(/[›»>→❯▶►▸⟩]/g, "")
-      .trim();
-  const current = visibleIn(
-    document,
-    "[aria-current]:not([aria-current=false]), :is([class*=pagin i], [class*=pager i]) :is(.active, .current, [class*=selected], .this-page)",
-  )
-    .map((each) => Number(squeeze(each.textContent)))
-    .find(Boolean);
+  return [...allIn(document, `${BUTTONS}, [onclick]:not(:has(a, button))`), ...innermost(bare)]
+    .filter((each) => !isInItem(each))
+    .slice(-MOST_CONTROLS)
+    .filter((each) => isVisible(each) && !isInWidget(each));
+}
+
+/**
+ * The count by the list. One that gives a position is better than a bare total.
+ * @param {Element[]} items
+ * @param {Element[]} controls those near it
+ * @param {(element: Element) => boolean} isNear
+ */
+function countNear(items, controls, isNear) {
+  const own = new Set(items);
+  /** @type {Set<Element>} */
+  const holders = new Set();
+  const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_ALL, (node) =>
+    own.has(/** @type {Element} */ (node)) || /^(SCRIPT|STYLE|SELECT|THEAD)$/.test(node.nodeName)
+      ? NodeFilter.FILTER_REJECT
+      : node instanceof Text && /\p{Nd}/u.test(node.data)
+        ? NodeFilter.FILTER_ACCEPT
+        : NodeFilter.FILTER_SKIP,
+  );
+  for (let node; holders.size < 500 && (node = walker.nextNode());) {
+    const parent = node.parentElement;
+    for (const each of [parent, parent?.parentElement]) if (each) holders.add(each);
+  }
+  const isInPager = (/** @type {Element} */ each) =>
+    Boolean(nearest(each, PAGERS)) ||
+    controls.some((control) => {
+      const [a, b] = [each, control].map((it) => it.getBoundingClientRect());
+      return a.top < b.bottom && b.top < a.bottom;
+    });
+  const chosen = "[aria-selected=true], :has([type=checkbox]:checked)";
+  const selected = items.findIndex((each) => each.matches(chosen)) + 1;
+  const found = [...holders]
+    .filter((each) => squeeze(each.textContent).length <= LONGEST_POSITION && !each.closest("a"))
+    .filter((each) => isVisible(each) && isNear(each) && !holds(each, items[0]))
+    .filter((each) => ![...each.querySelectorAll(BUTTONS)].some(pageNumberOn))
+    .flatMap(
+      (each) =>
+        positionIn(squeeze(visibleText(each)), items.length, isInPager(each), selected) ?? [],
+    );
+  const [best] = found
+    .filter(({ left }) => left !== null)
+    .sort((a, b) => Number(b.total !== null) - Number(a.total !== null));
+  return { position: best ?? null, totals: found.flatMap(({ total }) => total ?? []) };
+}
+
+/**
+ * Everything that says whether a list goes on.
+ * @param {Element[]} [items] the list that is meant, whose own buttons do not count
+ * @param {Memory | null} [memory]
+ */
+export function pagingOf(items = [], memory = null) {
+  const controls = controlsAround(items);
+  const isNear = items.length ? nearnessTest(items) : () => true;
+  const near = controls.filter(isNear);
+  const numbered =
+    numberedPager(near.filter((each) => items.length || !nearest(each, "td"))) ??
+    numberedPager(controls.filter((each) => nearest(each, PAGERS)));
   const inUrl = Number(/[?&/](?:page|p)[=/](\d+)/.exec(location.href)?.[1]);
-  const paging = "nav, [class*=pagin i], [class*=pager i], [class*=pages i]";
   const isOnEachCard = (/** @type {Element} */ control) =>
     controls.some(
       (other) =>
-        words(other) === words(control) &&
+        wordsOn(other) === wordsOn(control) &&
         items[0].compareDocumentPosition(other) & Node.DOCUMENT_POSITION_FOLLOWING &&
         items[items.length - 1].compareDocumentPosition(other) & Node.DOCUMENT_POSITION_PRECEDING,
     );
+  const hints = (/** @type {Element} */ each) =>
+    `${markupHints(each)} ${each.parentElement?.getAttribute("class")}`;
+  const isMirrored = (/** @type {Element} */ each) =>
+    getComputedStyle(each).direction === "rtl" && /^[←❮◀◄◂]$/.test(captionOf(each));
   /** @type {Record<string, (control: Element) => unknown>} */
   const ways = {
     rel: (each) => each.matches("[rel~=next]"),
-    text: (each) => NEXT_WORDS.test(words(each)) || /^[›>→❯▶►▸⟩]$/.test(captionOf(each)),
-    class: (each) =>
-      /(^|[\s_-])next([\s_-]|Page|$)/i.test(
-        `${markupHints(each)} ${each.parentElement?.getAttribute("class")}`,
-      ),
+    text: (each) =>
+      NEXT_WORDS.test(wordsOn(each) || folded(hintOf(each))) ||
+      isMirrored(each) ||
+      /^[›>]$/.test(captionOf(each)) ||
+      (/^[→❯▶►▸⟩]$/.test(captionOf(each)) && getComputedStyle(each).direction !== "rtl"),
+    class: (each) => NEXT_CLASS.test(hints(each)),
     more: (each) =>
-      MORE_WORDS.test(words(each)) &&
+      MORE_WORDS.test(wordsOn(each)) &&
       !each.matches("[aria-expanded], [aria-haspopup]") &&
       (!items.length || (isBelow(items, each) && !isOnEachCard(each))),
     page_number: (each) =>
-      Number(squeeze(each.textContent)) === (current || inUrl || 1) + 1 &&
-      (nearest(each, paging) || ((current || inUrl) && !nearest(each, "td"))),
+      numbered
+        ? each === numbered.next
+        : pageNumberOn(each) === (inUrl || 1) + 1 &&
+          (nearest(each, PAGING) || (inUrl && !nearest(each, "td"))),
+    address: (each) => items.length && isNear(each) && stepInAddress(each, items.length) > 0,
     // After the numbers, since it often leads to the last page.
-    glyph: (each) => captionOf(each) === "»" && nearest(each, paging),
+    glyph: (each) => captionOf(each) === "»" && nearest(each, PAGING),
   };
+  let next = null;
   for (const [way, test] of Object.entries(ways)) {
-    if (loadsMore !== null && loadsMore !== (way === "more")) continue;
+    if (next || (memory && memory.loads_more !== (way === "more"))) continue;
     const found = items.length ? closestTo(items[0], controls.filter(test)) : controls.filter(test);
-    const control = found.find((each) => nearest(each, paging)) ?? found[0];
-    if (control) return { way, handle: handleOf(control), disabled: looksDisabled(control) };
+    const control = found.find((each) => nearest(each, PAGING)) ?? found[0];
+    if (!control) continue;
+    next = {
+      way,
+      handle: handleOf(control),
+      signature: signatureOf(control),
+      disabled: looksDisabled(control) || (way !== "more" && isPlaceholderLink(control)),
+      is_near: isNear(control),
+    };
   }
-  const link = /** @type {HTMLLinkElement | null} */ (
-    document.querySelector("link[rel~=next][href]")
+  const link = document.querySelector("link[rel~=next][href]");
+  if (!next && link instanceof HTMLLinkElement && !memory?.loads_more)
+    next = { way: "rel", url: link.href, signature: "", disabled: false, is_near: false };
+  const pagerControls = near.filter(
+    (each) => Object.values(ways).some((test) => test(each)) || BACKWARD_CLASS.test(hints(each)),
   );
-  return link && !loadsMore && { way: "rel", url: link.href, disabled: false };
+  const mayLeadOn = (/** @type {Element} */ each) =>
+    !looksDisabled(each) &&
+    !BACKWARD_CLASS.test(`${hints(each)} ${wordsOn(each)}`) &&
+    !(numbered && holds(numbered.pager, each)) &&
+    (items.length ? isBelow(items, each) && !nearest(each, "thead") : nearest(each, PAGERS)) &&
+    (!isLinkToElsewhere(each) || nearest(each, PAGERS)) &&
+    stepInAddress(each, items.length) >= 0;
+  return {
+    next,
+    ...(items.length ? countNear(items, pagerControls, isNear) : { position: null, totals: [] }),
+    is_highest_number: Boolean(numbered?.isHighest && !numbered.next),
+    unexplained: next ? [] : near.filter(mayLeadOn).slice(0, 5).map(signatureOf),
+  };
+}
+
+/** An `a` that has lost its address, and has no handler. @param {Element} control */
+function isPlaceholderLink(control) {
+  return (
+    control.matches("a:not([href], [onclick], [tabindex], [role])") &&
+    !listening.has(control) &&
+    getComputedStyle(control).cursor !== "pointer"
+  );
+}
+
+/** Another page of this list would have a path like this one. @param {Element} control */
+function isLinkToElsewhere(control) {
+  const to = control instanceof HTMLAnchorElement && URL.parse(control.href);
+  if (!to || !to.protocol.startsWith("http")) return to ? to.protocol !== "javascript:" : false;
+  const stem = (/** @type {string} */ path) => path.replace(/(\/page)?[/_-]?\d*(\.html?)?\/?$/, "");
+  return to.origin !== location.origin || stem(to.pathname) !== stem(location.pathname);
+}
+
+/**
+ * Whether a pager or a count by a table says that it has other pages.
+ * @param {Element[]} rows
+ */
+export function hasOtherPages(rows) {
+  if (!rows.length) return false;
+  const { next, position } = pagingOf(rows);
+  if (position) return Boolean(position.left) || (position.total ?? 0) > rows.length;
+  const isNear = nearnessTest(rows);
+  const leadsBack = (/** @type {Element} */ each) =>
+    nearest(each, PAGERS) &&
+    isNear(each) &&
+    !looksDisabled(each) &&
+    !isPlaceholderLink(each) &&
+    (BACKWARD_CLASS.test(`${markupHints(each)} ${wordsOn(each)}`) ||
+      /^[‹«<]/.test(captionOf(each)));
+  return Boolean(next?.is_near && !next.disabled) || controlsAround(rows).some(leadsBack);
 }

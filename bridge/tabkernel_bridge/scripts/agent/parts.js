@@ -1,21 +1,12 @@
 // One value in several boxes: one-time codes, and dates or times in segments.
 
+import { SEGMENT_NAMES } from "../conventions/words.js";
 import { allIn, isVisible, parentOf, squeeze } from "./dom.js";
 import { labelOf } from "./names.js";
 import { TEXT_INPUTS, TOGGLES } from "./surfaces.js";
 
 const WIDEST_BOX = 90;
 const SEGMENTS = "[role=spinbutton], input:not([type=hidden]), select";
-/** @type {Record<string, RegExp>} */
-const SEGMENT_NAMES = {
-  period: /day.?period|meridiem|am.?pm/i,
-  year: /year|yyyy|\b(jahr|année|año|anno)\b/i,
-  month: /month|\b(mm|monat|mois|mes|mese)\b/i,
-  day: /(?<!week|birth)day|\b(dd|tag|jour|día|giorno)\b/i,
-  hour: /hour|\bhh\b/i,
-  minute: /minute/i,
-  second: /second/i,
-};
 
 /**
  * The first of its ancestors, or itself, in which `find` finds something.

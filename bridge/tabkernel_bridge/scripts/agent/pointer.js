@@ -1,8 +1,18 @@
 // Finds a point at which the pointer really reaches an element, and guards the press itself.
 
+import { WAIT } from "../conventions/waits.js";
 import { listen, tell } from "../link.js";
 import { CONTROLS, quoted } from "./describe.js";
-import { boxesOf, elementAt, holds, isVisible, nearest, parentOf, tagOf } from "./dom.js";
+import {
+  boxesOf,
+  elementAt,
+  holds,
+  isOffPage,
+  isVisible,
+  nearest,
+  parentOf,
+  tagOf,
+} from "./dom.js";
 import { excerptOf, labelsOf } from "./names.js";
 import { movements, nextFrame, scrolling } from "./motion.js";
 import { isDisabled } from "./roles.js";
@@ -26,9 +36,9 @@ const SPOTS = [
   [0.5, 0.15],
   [0.5, 0.85],
 ];
-/** Other alignments bring an element out from under a sticky header or footer. */
-const ALIGNMENTS = /** @type {const} */ (["center", "end", "start"]);
-const SCROLL_QUIET_MS = 50;
+const EDGES = /** @type {ScrollLogicalPosition[]} */ (["center", "end", "start"]);
+/** Other alignments bring an element out from under a sticky header, footer or column. */
+const ALIGNMENTS = EDGES.flatMap((inline) => EDGES.map((block) => [block, inline]));
 const GUARD_MS = 2000;
 
 /** @type {{target: Element | null, verdict: string, until: number} | null} */
@@ -142,7 +152,7 @@ function reachablePoint(element) {
 /** @param {Element} element */
 async function isAtRest(element) {
   const animated = movements().filter(({ target }) => holds(target, element));
-  const scrolledJustNow = performance.now() - scrolling.lastAt < SCROLL_QUIET_MS;
+  const scrolledJustNow = performance.now() - scrolling.lastAt < WAIT.scrollQuiet;
   if (!animated.length && !movements().length && !scrolledJustNow && !tell("restless?"))
     return true;
   const centre = () => {
@@ -167,11 +177,11 @@ function pointedAt(element) {
   let shown = [element];
   if (element.matches("[type=checkbox], [type=radio]")) {
     // One that is only transparent lies over its drawn twin, and takes the click itself.
-    const { width, height, right } = element.getBoundingClientRect();
+    const { width, height } = element.getBoundingClientRect();
     const { clip, pointerEvents } = getComputedStyle(element);
     const takesClick =
       Math.min(width, height) > 2 &&
-      right + scrollX > 0 &&
+      !isOffPage(element) &&
       clip === "auto" &&
       pointerEvents !== "none";
     if (!takesClick) shown = [...labelsOf(element), surfaceOf(element), element];
@@ -200,15 +210,15 @@ export async function aim(element, { enabled, scroll }) {
   const control = element instanceof HTMLLabelElement ? element.control : null;
   if (enabled && isDisabled(control ?? element)) return { obstacle: "disabled" };
   if (!(await isAtRest(target))) return { obstacle: "still moving" };
-  const bringTo = (/** @type {ScrollLogicalPosition} */ block) =>
-    target.scrollIntoView({ block, inline: "center", behavior: "instant" });
+  const bringTo = (/** @type {ScrollLogicalPosition[]} */ [block, inline]) =>
+    target.scrollIntoView({ block, inline, behavior: "instant" });
   if (scroll) bringTo(ALIGNMENTS[(scroll - 1) % ALIGNMENTS.length]);
   let found = reachablePoint(target);
   let scrolled = scroll > 0;
   const first = found;
-  for (const block of ALIGNMENTS) {
+  for (const alignment of ALIGNMENTS) {
     if (!("obstacle" in found)) break;
-    bringTo(block);
+    bringTo(alignment);
     scrolled = true;
     found = reachablePoint(target);
   }

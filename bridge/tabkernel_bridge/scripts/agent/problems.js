@@ -1,10 +1,11 @@
 // What a page says is wrong: its validation messages and error banners.
 
+import { ERROR_CANDIDATES, GOOD_NEWS, MARKED_INVALID } from "../conventions/words.js";
 import { referredBy } from "./accname.js";
 import { allIn, holds, isRendered, isVisible, nearest, parentOf, tagOf } from "./dom.js";
 import { handleOf } from "./handles.js";
 import { hintOf } from "./hints.js";
-import { ERROR_IDS } from "./messages.js";
+import { isMarkedError } from "./messages.js";
 import { excerptOf, writtenName } from "./names.js";
 import { isUsable } from "./query.js";
 import { isSecretField, roleOf } from "./roles.js";
@@ -20,21 +21,8 @@ import { raisedToasts } from "./toasts.js";
 const PROBLEM_LENGTH = 1000;
 const MOST_PROBLEMS = 100;
 const MESSAGE_LEVELS = 6;
-const ERROR_WORDS = "error danger invalid negative critical failure".split(" ");
-const MAYBE_ERRORS = [
-  ...ERROR_WORDS.map((word) => `[class*=${word} i]`),
-  ...["data-type", "type", "variant", "color"].map((name) => `[${name}=error], [${name}=danger]`),
-  "[role=alert], [slot=errorMessage], .alert-warning, .validation-message",
-  ERROR_IDS,
-].join();
-// Not a utility class that waits for a state, such as Tailwind's `invalid:border-red`.
-const ERROR_CLASS = new RegExp(
-  `^(?!.*(?::|boundary|no-?error)).*(?:${ERROR_WORDS.join("|")})|^alert-warning|^validation-message`,
-  "i",
-);
-const GOOD_NEWS = "[class*=success i], [class*=info i], [class*=positive i], [data-type=success]";
-const MARKED_INVALID = `[aria-invalid]:not([aria-invalid=false], [aria-invalid=""]), .is-invalid,
-  .ng-invalid.ng-touched, .was-validated :invalid, :is(.has-error, .field_with_errors) *`;
+const ALERTS = "[role=alert], .alert-warning";
+const MAYBE_ERRORS = `${ERROR_CANDIDATES}, ${ALERTS}`;
 const NATIVE_FIELDS = ":is(input, select, textarea)";
 const BLOCKED_FORM = "form:has(:is([type=submit], button:not([type])):disabled)";
 
@@ -47,12 +35,7 @@ function isCaption(element) {
 /** @param {Element} element */
 function looksLikeError(element) {
   if (isCaption(element)) return false;
-  if ([...element.classList].some((name) => ERROR_CLASS.test(name))) return true;
-  if (element.matches(ERROR_IDS)) return true;
-  if (element.matches("[role=alert]")) return !element.matches(GOOD_NEWS);
-  return ["data-type", "type", "variant", "color", "slot"].some((name) =>
-    /^(error|danger)/.test(element.getAttribute(name) ?? ""),
-  );
+  return isMarkedError(element) || (element.matches(ALERTS) && !element.matches(GOOD_NEWS));
 }
 
 /** @param {Element} element */
@@ -62,7 +45,7 @@ function problemText(element) {
 }
 
 /** The outermost elements that are marked as errors and hold only a message. */
-function errorMessages() {
+export function errorMessages() {
   const found = allIn(document, MAYBE_ERRORS)
     .filter(
       (each) =>

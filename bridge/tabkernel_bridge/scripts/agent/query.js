@@ -4,9 +4,9 @@ import {
   NOT_CONTENT,
   allIn,
   holds,
+  isClickable,
   isRendered,
   isVisible,
-  listening,
   nearest,
   parentOf,
   rootsIn,
@@ -53,7 +53,7 @@ const EXACT = 3;
  * Spaces are optional, because markup often has none where the page shows a break.
  * @param {string} wanted
  */
-function patternFor(wanted) {
+export function patternFor(wanted) {
   const escaped = squeeze(unbroken(wanted)).replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
   return escaped.replaceAll(" ", "\\s*").replace(/['’]/g, "['’]");
 }
@@ -242,16 +242,12 @@ function byLabel(scope, step, add) {
 
 /** Those to which a snapshot gives a hint. @param {Scope} scope */
 function unnamedControls(scope) {
-  const pointsAt = (/** @type {Element | null} */ each) =>
-    each && getComputedStyle(each).cursor === "pointer";
   return allIn(scope, "*").filter((each) => {
     const role = roleOf(each);
     if (INTERACTIVE_ROLES.has(role)) return !nameOf(each, role);
-    const isClickable =
-      listening.has(each) ||
-      each.hasAttribute("onclick") ||
-      (pointsAt(each) && !pointsAt(parentOf(each)));
-    return isClickable && !nearest(each, "button") && !nameOf(each, role) && !excerptOf(each, 1);
+    return (
+      isClickable(each) && !nearest(each, "button") && !nameOf(each, role) && !excerptOf(each, 1)
+    );
   });
 }
 

@@ -1,5 +1,6 @@
 // The page's content as plain HTML, for conversion to Markdown.
 
+import { COPIES } from "../conventions/words.js";
 import { NOT_CONTENT, allIn, isRendered, renderedChildren, squeeze } from "./dom.js";
 import { elementOf } from "./handles.js";
 import { nameOf } from "./names.js";
@@ -32,7 +33,7 @@ function isOrnament(element) {
   const text = squeeze(element.textContent);
   if (element.matches("a[href*='#']")) return /^[¶#§🔗]$/u.test(text);
   const isByCode = element.closest("pre") || element.parentElement?.querySelector("pre, code");
-  return Boolean(isByCode) && /^(copy|copy code|copy to clipboard|copied!?)$/i.test(text);
+  return Boolean(isByCode) && COPIES.test(text);
 }
 
 /** @param {Element} pre */

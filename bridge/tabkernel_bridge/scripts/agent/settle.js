@@ -1,5 +1,6 @@
 // Waits until the work that an action caused in this frame is done.
 
+import { WAIT } from "../conventions/waits.js";
 import { hear, listen, tell } from "../link.js";
 import {
   answerTarget,
@@ -13,11 +14,16 @@ import {
   beginJournal,
   changedLines,
   complaints,
+  contentChangeCount,
+  editedFields,
   endJournal,
   isBackground,
+  knownRoots,
   mutationCount,
 } from "./changes.js";
+import { isVisible } from "./dom.js";
 import { changedOnLeaving } from "./entries.js";
+import { isButtonPressed, noteFilled, notePress } from "./filled.js";
 import { handleOf } from "./handles.js";
 import {
   movements,
@@ -30,19 +36,13 @@ import {
 } from "./motion.js";
 import { watchToasts, watchToastsOfLoad } from "./toasts.js";
 
-// A longer one is a countdown or a decoration, not the action's result arriving.
-const LONGEST_TRANSITION_MS = 2000;
-const IMAGES_MS = 400;
-const FIRST_CONTENT_MS = 4000;
-const SCROLLING_MS = 1500;
-const STREAM_CHECK_MS = 40;
-
 let progress = 0;
 let frameWanted = false;
 let observesLayout = false;
 let awaitsLoad = false;
 let watchingLoad = true;
 let parsedAt = Infinity;
+let hasAwaitedQueues = false;
 let begunAt = 0;
 let seen = { progress: 0, mutations: 0, scrolls: 0 };
 /** @type {WeakSet<Animation>} */
@@ -87,9 +87,10 @@ export function watchProgress() {
 }
 
 export function begin() {
-  watchingLoad = frameWanted = false;
+  watchingLoad = frameWanted = hasAwaitedQueues = false;
   watchScrolling();
   beginJournal();
+  notePress(false);
   beginExchange();
   watchToasts();
   olderAnimations = new WeakSet(movements().map(({ animation }) => animation));
@@ -112,21 +113,21 @@ function unfinished() {
   tell("pending?");
   const streams = awaitedStreams();
   const pending = [...streams, ...pendingHeard];
-  let recheckMs = streams.length ? STREAM_CHECK_MS : Infinity;
+  let recheckMs = streams.length ? WAIT.streamCheck : Infinity;
   if (watchingLoad && document.readyState !== "complete") {
-    const imagesLeftMs = parsedAt + IMAGES_MS - performance.now();
+    const imagesLeftMs = parsedAt + WAIT.images - performance.now();
     const needed = awaitsLoad || document.body?.hasAttribute("onload");
     if (needed || imagesLeftMs > 0) pending.push("the page's load");
     if (imagesLeftMs > 0) recheckMs = imagesLeftMs;
   }
-  if (watchingLoad && performance.now() < parsedAt + FIRST_CONTENT_MS && isUndrawnApp()) {
+  if (watchingLoad && performance.now() < parsedAt + WAIT.firstContent && isUndrawnApp()) {
     pending.push("the page's first content");
-    recheckMs = Math.min(recheckMs, STREAM_CHECK_MS);
+    recheckMs = Math.min(recheckMs, WAIT.streamCheck);
   }
   if (pending.length || watchingLoad) return { pending, recheckMs };
   for (const { animation, target, leftMs } of movements()) {
     if (olderAnimations.has(animation) || isBackground(target)) continue;
-    if (!(leftMs <= LONGEST_TRANSITION_MS)) olderAnimations.add(animation);
+    if (!(leftMs <= WAIT.transition)) olderAnimations.add(animation);
     else {
       pending.push("an animation");
       recheckMs = Math.min(recheckMs, leftMs);
@@ -134,6 +135,11 @@ function unfinished() {
     }
   }
   return { pending, recheckMs };
+}
+
+/** @param {Element} field */
+function isChoice(field) {
+  return field.matches("select, [type=checkbox], [type=radio]");
 }
 
 /**
@@ -145,8 +151,14 @@ export async function settle(limitMs, needsFrame) {
   const progressAtStart = seen.progress;
   if (!runsScripts()) return { pending: [], busy: false };
   frameWanted ||= needsFrame;
+  if (!hasAwaitedQueues && (isButtonPressed() || editedFields().some(isChoice))) {
+    hasAwaitedQueues = true;
+    frameWanted ||= tell("restless?");
+    tell("queues");
+  }
   for (;;) {
-    const scrolled = scrolling.count !== seen.scrolls && performance.now() - begunAt < SCROLLING_MS;
+    const scrolled =
+      scrolling.count !== seen.scrolls && performance.now() - begunAt < WAIT.scrolling;
     const relaidOut =
       observesLayout &&
       (watchingLoad ? progress !== seen.progress : mutationCount() !== seen.mutations);
@@ -157,11 +169,10 @@ export async function settle(limitMs, needsFrame) {
     if (scrolled) await nextFrame(); // Smooth scrolling may skip one.
     await nextTask();
     const { pending, recheckMs } = unfinished();
-    const moved = scrolling.count !== seen.scrolls && performance.now() - begunAt < SCROLLING_MS;
+    const moved = scrolling.count !== seen.scrolls && performance.now() - begunAt < WAIT.scrolling;
     const quiet = !pending.length && !frameWanted && !moved && progress === seen.progress;
     const leftMs = deadline - performance.now();
     if (quiet || leftMs <= 0) {
-      for (const description of pending) tell("outlasted", description);
       if (!quiet && !pending.length) pending.push("rendering");
       const streaming = !quiet && (awaitedStreams().length > 0 || tell("answering?"));
       const written = streaming && answerTarget();
@@ -172,7 +183,25 @@ export async function settle(limitMs, needsFrame) {
   }
 }
 
+/** What the action has left running that may be going to save it. */
+function putOff() {
+  if (watchingLoad) return null;
+  if (!editedFields().length) return tell("put-off?", `${WAIT.putOffClick}`) ? "click" : null;
+  return tell("put-off?", `${WAIT.putOffEdit}`) ? "edit" : tell("interval?") ? "interval" : null;
+}
+
 export function report() {
   const changes = watchingLoad ? newPageLines() : changedLines();
-  return { changes, complaints: complaints(), left: changedOnLeaving(), title: document.title };
+  if (!watchingLoad) noteFilled(editedFields());
+  return {
+    changes,
+    complaints: complaints(),
+    left: changedOnLeaving(),
+    content_changes: contentChangeCount(),
+    title: document.title,
+    put_off: putOff(),
+    asks_for_password: knownRoots().some((root) =>
+      [...root.querySelectorAll("input[type=password]")].some(isVisible),
+    ),
+  };
 }

@@ -1,7 +1,17 @@
 // Fields that are not what they show: which element takes the input, and which one a person sees.
 
+import { LIST_CLASS } from "../conventions/words.js";
 import { CODE_EDITORS } from "../editors.js";
-import { allIn, holds, isRendered, isVisible, nearest, parentOf, squeeze } from "./dom.js";
+import {
+  allIn,
+  holds,
+  isOffPage,
+  isRendered,
+  isVisible,
+  nearest,
+  parentOf,
+  squeeze,
+} from "./dom.js";
 
 export const TEXT_INPUTS =
   "input:not([type=hidden], [type=submit], [type=button], [type=reset], [type=image]), textarea";
@@ -15,10 +25,10 @@ const DEEPEST_WRAPPING = 6;
 
 /** @param {Element} element */
 function isSpeck(element) {
-  const { width, height, right } = element.getBoundingClientRect();
+  const { width, height } = element.getBoundingClientRect();
   const { clip, clipPath } = getComputedStyle(element);
   const isClipped = clip !== "auto" || /^inset\((50|100)%/.test(clipPath);
-  return width <= 2 || height <= 2 || right + scrollX < 0 || isClipped;
+  return width <= 2 || height <= 2 || isOffPage(element) || isClipped;
 }
 
 /**
@@ -149,7 +159,7 @@ function drawnFor(hidden, beside) {
   if (!(hidden instanceof HTMLSelectElement)) return control ?? first("input");
   const chosen = squeeze(hidden.selectedOptions[0]?.label);
   const isList =
-    /select|chosen|dropdown/i.test(beside.getAttribute("class") ?? "") ||
+    LIST_CLASS.test(beside.getAttribute("class") ?? "") ||
     (chosen && squeeze(/** @type {HTMLElement} */ (beside).innerText).startsWith(chosen));
   return control ?? (isList ? beside : first("input"));
 }
@@ -168,7 +178,7 @@ export function standInFor(field) {
     !isVisible(field) ||
     field.ariaHidden === "true" ||
     (field.localName === "select" && (isSpeck(field) || field.hasAttribute("hidden"))) ||
-    (field.getAttribute("tabindex") === "-1" && field.getBoundingClientRect().right + scrollX < 0);
+    (field.getAttribute("tabindex") === "-1" && isOffPage(field));
   if (!isReplaced || codeEditorOf(field)) return field;
   const around = nearest(parentOf(field), CHOOSERS);
   if (around && isVisible(around) && field.localName === "select") return around;

@@ -1,12 +1,33 @@
 // Finding and reading whatever holds rows.
 
+import { tell } from "../link.js";
+import { busySigns } from "./busy.js";
 import { cardField, cardGroups, cardRecord, likeChildren } from "./cards.js";
-import { Refusal, allIn, holds, isRendered, isVisible, nearest, squeeze, tagOf } from "./dom.js";
+import {
+  Refusal,
+  allIn,
+  holds,
+  isRendered,
+  isVisible,
+  nearest,
+  pageLanguage,
+  parentOf,
+  squeeze,
+  tagOf,
+} from "./dom.js";
 import { Axis } from "./grid_axes.js";
 import { distinctGrids, gridAround, gridOnCanvas, rowElements } from "./grid_parts.js";
 import { Sweep } from "./grid_sweep.js";
 import { isInMarkupOrder } from "./grid_view.js";
-import { GRIDS, GRID_CELLS, GRID_ROWS, cellsOf, isHeaderRow, readGrid } from "./grids.js";
+import {
+  GRIDS,
+  GRID_CELLS,
+  GRID_ROWS,
+  cellsOf,
+  dataRowsIn,
+  isHeaderRow,
+  readGrid,
+} from "./grids.js";
 import { Detached } from "./handles.js";
 import { cssFor } from "./locators.js";
 import { visibleText } from "./names.js";
@@ -58,6 +79,30 @@ function readCards(cards, most, fields = null) {
 }
 
 /**
+ * What says that the rows on show are not all: a pager, a count, or a sign that it is loading.
+ * @param {Element} root
+ * @param {Element[]} rows
+ */
+function signsOfMore(root, rows = dataRowsIn(root)) {
+  const isBlank = rows.length < 2 && rows.every((row) => cellsOf(row).length === 1);
+  const isLoading = isBlank && (tell("starting?") || busySigns(parentOf(root) ?? root).length > 0);
+  return {
+    is_paged: hasOtherPages(rows),
+    is_loading: isLoading || Boolean(nearest(root, "[aria-busy=true]")),
+  };
+}
+
+/**
+ * @param {Element[]} cards
+ * @param {number} most
+ * @param {string[] | null} [fields]
+ */
+function readPagedCards(cards, most, fields = null) {
+  const signs = cards.length > 1 ? signsOfMore(cards[0], cards) : {};
+  return { ...readCards(cards, most, fields), ...signs };
+}
+
+/**
  * @param {Grid} grid
  * @param {string[] | null} fields
  * @param {number} most
@@ -84,13 +129,12 @@ function tableFrom(sweep, fields = null, wanted = null) {
   const isWhole = progress === "unmoved" && !isVirtual && isInMarkupOrder(grid);
   const { extras, ...table } = wanted || isWhole ? fromMarkup() : sweep.result();
   const kind = grid.parts[0].localName === "table" ? "table" : "grid";
-  const is_paged = hasOtherPages(grid.root);
-  if (!fields) return { ...table, kind, is_paged };
+  if (!fields) return { ...table, kind };
   const folded = table.columns.map((name) => name.toLowerCase());
   const rows = table.rows.map((row, at) =>
     fields.map((name, field) => row[folded.indexOf(name.toLowerCase())] ?? extras[at][field]),
   );
-  return { ...table, kind, is_paged, columns: fields, rows };
+  return { ...table, kind, columns: fields, rows };
 }
 
 /**
@@ -102,7 +146,7 @@ function tableFrom(sweep, fields = null, wanted = null) {
 function readWhole(grid, most, fields = null) {
   if (!grid.parts.length) return { canvas: tagOf(grid.canvas ?? grid.root) };
   const sweep = sweepOf(grid, most, fields);
-  if (!sweep.isNeeded) return tableFrom(sweep, fields);
+  if (!sweep.isNeeded) return { ...tableFrom(sweep, fields), ...signsOfMore(grid.root) };
   sweeps.set(++lastSweep, { sweep, fields });
   return { sweep: lastSweep };
 }
@@ -187,6 +231,7 @@ export function readFields(scope, fields) {
 /** @type {Record<string, (...args: any[]) => unknown>} */
 export const TABLES = {
   bySchema: (fields) => readFields(document, fields),
+  language: () => pageLanguage(),
   detectTables() {
     const grids = gridsOnPage(SAMPLE_ROWS);
     const lists = cardGroups().filter(
@@ -212,7 +257,7 @@ export const TABLES = {
     const isPart = isPane || first?.matches(`tbody, ${GRID_ROWS}, [role=rowgroup]`);
     const part = isPart && nearest(first, GRIDS);
     if (part) return readWhole(gridAround(part), most);
-    if (matches.length !== 1) return readCards(matches, most);
+    if (matches.length !== 1) return readPagedCards(matches, most);
     const grids = outerGrids(first.matches(GRIDS) ? [first] : shownGridParts(first));
     const hasCells = grids.some(({ root }) => root.querySelector(GRID_CELLS));
     const canvas = !hasCells && canvasFilling(first);
@@ -221,7 +266,7 @@ export const TABLES = {
     const { cards } = likeChildren(first);
     if (grids.length || !cards.length)
       throw new Refusal(`${tagOf(first)} is not one table, grid or list.`);
-    return readCards(cards, most);
+    return readPagedCards(cards, most);
   },
   /** Each match is an item, unless it is a table or its rows and no usual field is asked for. */
   readItems(search, most, /** @type {string[] | null} */ fields) {
@@ -233,7 +278,7 @@ export const TABLES = {
     const wrapped = matches.length === 1 && !part ? outerGrids(shownGridParts(first)) : [];
     if (wrapped.length === 1 && fillsMostOf(wrapped[0].root, first))
       return readWhole(wrapped[0], most, fields);
-    if (!part) return readCards(matches, most, fields);
+    if (!part) return readPagedCards(matches, most, fields);
     const [grid, wanted] = [gridAround(part), new Set(matches)];
     const isLeftOut = (/** @type {Element} */ row) =>
       !wanted.has(row) && isRendered(row) && !isHeaderRow(row, cellsOf(row));
@@ -257,7 +302,10 @@ export const TABLES = {
     sweeps.delete(number);
     await running.sweep.steps.return();
     try {
-      return tableFrom(running.sweep, running.fields);
+      return {
+        ...tableFrom(running.sweep, running.fields),
+        ...signsOfMore(running.sweep.grid.root),
+      };
     } finally {
       await running.sweep.scrollBack();
     }

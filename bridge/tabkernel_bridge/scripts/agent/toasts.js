@@ -1,5 +1,6 @@
 // Remembers the messages that an action raised, since they may be gone before anybody asks.
 
+import { NAMED_TOASTS } from "../conventions/words.js";
 import { listen, onLeaving } from "../link.js";
 import { knownRoots } from "./changes.js";
 import { holds, isRendered, isVisible, nearest, rootsIn } from "./dom.js";
@@ -7,8 +8,6 @@ import { floatingMessage, revealedBy } from "./floating.js";
 import { handleOf } from "./handles.js";
 import { excerptOf } from "./names.js";
 
-const NAMED_TOASTS =
-  "[class*=toast i], [class*=snackbar i], [class*=notification i], [data-sonner-toast]";
 const TOASTS = `[role=alert], [role=status], [aria-live]:not([aria-live=off]), [class*=flash i], ${NAMED_TOASTS}`;
 const TOAST_WATCH_MS = 30_000;
 const TOAST_SCAN_MS = 30;

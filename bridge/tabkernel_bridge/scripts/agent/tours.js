@@ -1,14 +1,10 @@
 // Product tours: a step that floats by a part of the page, mostly over a backdrop.
 
+import { STARTS_WITH_NEXT, TOUR_ENDS, TOUR_NAME } from "../conventions/words.js";
 import { elementAt, holds, isOnTop, isRendered, parentOf } from "./dom.js";
 import { excerptOf } from "./names.js";
 import { BUTTONS, captionOf, folded, looksDisabled, markupHints, visibleIn } from "./wording.js";
 
-const TOUR_ADVANCES =
-  /^(next|weiter|suivant|siguiente|avanti|próximo|volgende|nästa|dalej|далее|下一步|次へ)(?!\p{L})|^[→›»]$/u;
-const TOUR_ENDS =
-  /^(done|finish|got it|end|ok|okay|fertig|terminer|finalizar|完成|结束导览|完了)(?!\p{L})/u;
-const TOUR_NAME = /tour|onboard|walkthrough|coach|intro|guide/i;
 const STEP_COUNT = /\b\d+ ?(of|\/) ?\d+\b/;
 const BACKDROP_SPOTS = [0.03, 0.5, 0.97].flatMap((x) => [0.03, 0.5, 0.97].map((y) => [x, y]));
 
@@ -60,7 +56,7 @@ export function tourStepOnPage() {
       (button) =>
         backdrop ||
         ((button.textContent ?? "").length < 20 &&
-          [TOUR_ADVANCES, TOUR_ENDS].some((words) => words.test(folded(button.textContent)))),
+          [STARTS_WITH_NEXT, TOUR_ENDS].some((words) => words.test(folded(button.textContent)))),
     )
     .filter((button) => {
       const { x, y, width, height } = button.getBoundingClientRect();
@@ -91,6 +87,6 @@ export function tourButtonIn(step, hasBegun) {
     buttons.find((each) => words.test(folded(captionOf(each))));
   const mayEnd =
     hasBegun || isNamedTour(step) || isSpotlit || STEP_COUNT.test(excerptOf(step, 500));
-  const next = saying(TOUR_ADVANCES);
+  const next = saying(STARTS_WITH_NEXT);
   return { button: next ?? (mayEnd ? saying(TOUR_ENDS) : undefined), ends: !next };
 }

@@ -1,35 +1,22 @@
 // Evidence of whether a page lets a visitor in, and whether it is still loading.
 
+import {
+  CHALLENGES,
+  CODE_HINT,
+  LOGIN_WORDS,
+  LOGOUT_WORDS,
+  USER_HINT,
+} from "../conventions/words.js";
+import { spinners } from "./busy.js";
 import { allIn, clip, isRendered, isVisible, nearest, squeeze } from "./dom.js";
 import { handleOf } from "./handles.js";
 import { excerptOf, nameOf } from "./names.js";
+import { errorMessages } from "./problems.js";
+import { BUTTONS, markupHints } from "./wording.js";
 
-const CHALLENGES = `iframe:is([src*=recaptcha], [src*=hcaptcha], [src*="challenges.cloudflare"], [src*=captcha-delivery], [src*=arkoselabs], [title*=captcha i]),
-  .g-recaptcha, .h-captcha, .cf-turnstile, #px-captcha, #challenge-form, #challenge-running, img[src*=captcha i], input[name*=captcha i]`;
-const SPINNERS = `[aria-busy=true], [role=progressbar]:not([aria-valuenow]), progress:not([value]),
-  [class*=spinner i], [class*=skeleton i], [class*=shimmer i], [class*=loader i], [class*=loading i], [id*=spinner i], [id*=loading i], .placeholder-glow, .placeholder-wave`;
-const SPINNER_NAME =
-  /(?<![a-z]|ui-)(spinner|skeleton|shimmer|(pre)?loader|loading|placeholder-(glow|wave))(?![a-z]|-(done|complete|finished))/i;
 const USER_FIELDS = "input:is([type=text], [type=email], [type=tel], :not([type]))";
-const USER_HINT = /user|mail|login|account|identifier|phone/i;
 const SHORT_PAGE = 1500;
-
-export function spinners() {
-  return allIn(document, SPINNERS).filter((each) => {
-    const declared = each.matches("[aria-busy=true], [role=progressbar], progress");
-    const named = SPINNER_NAME.test(
-      `${each.id} ${each.getAttribute("class")}`.replace(/([a-z])([A-Z])/g, "$1 $2"),
-    );
-    // Such a class is often left on a wrapper, a picture or a field when it has loaded.
-    const isBare =
-      !each.matches("html, body, img, input, :has(input, table, li)") &&
-      excerptOf(each, 60).length < 50;
-    return (
-      isRendered(each, true) &&
-      (declared ? each.ariaBusy === "true" || isVisible(each) : named && isBare && isVisible(each))
-    );
-  });
-}
+const FEWEST_APP_CONTROLS = 4;
 
 function loginParts() {
   const usable = (/** @type {string} */ css) =>
@@ -57,9 +44,7 @@ function loginParts() {
       )
     : [];
   const user = texts.find((each) => USER_HINT.test(hints(each))) ?? before.at(-1);
-  const code = usable("input").find((each) =>
-    /one-time-code|\b(otp|totp|2fa|mfa)\b|(verification|security) code/i.test(hints(each)),
-  );
+  const code = usable("input").find((each) => CODE_HINT.test(hints(each)));
   return { user, password, code, passwords: passwords.length };
 }
 
@@ -83,10 +68,7 @@ export const WALLS = {
   spinnerCount: () => spinners().length,
   loginFields() {
     const { user, password, code } = loginParts();
-    const [alert] = allIn(
-      document,
-      "[role=alert], [class*=error i], .alert-danger, .invalid-feedback",
-    ).filter((each) => isVisible(each) && excerptOf(each, 10));
+    const [alert] = errorMessages();
     const [userHandle, passwordHandle] = [user, password].map((each) =>
       each ? handleOf(each) : 0,
     );
@@ -95,6 +77,30 @@ export const WALLS = {
       password: passwordHandle,
       asks_code: Boolean(code),
       complaint: alert ? clip(excerptOf(alert, 150), 150) : "",
+    };
+  },
+  /** Short digests, since the values may be tokens. */
+  storedEntries() {
+    try {
+      return [localStorage, sessionStorage].flatMap((storage) =>
+        Object.entries(storage).map(([key, value]) => `${key} ${value.length} ${value.slice(-8)}`),
+      );
+    } catch {
+      return []; // A sandboxed page has no storage.
+    }
+  },
+  signsOfLogin(/** @type {string | null} */ user) {
+    const controls = allIn(document, `${BUTTONS}, [role=menuitem], form[action]`).slice(0, 1000);
+    const says = (/** @type {Element} */ each) =>
+      `${each.localName === "form" ? "" : each.textContent?.slice(0, 60)} ${markupHints(each)} ${each.getAttribute("href") ?? each.getAttribute("action")}`;
+    const text = document.body?.innerText ?? "";
+    const shown = controls.filter(isVisible);
+    return {
+      offers_logout: controls.some((each) => LOGOUT_WORDS.test(says(each))),
+      offers_login: shown.some((each) => LOGIN_WORDS.test(each.textContent?.slice(0, 60) ?? "")),
+      names_user: Boolean(user && text.toLowerCase().includes(user.toLowerCase().split("@")[0])),
+      is_bare:
+        shown.length < FEWEST_APP_CONTROLS && !document.querySelector("table, iframe, frame"),
     };
   },
   wallEvidence() {

@@ -1,20 +1,35 @@
 // Form fields, found as a person would find them.
 
-import { calendarConfirmation, calendarHoldsFocus, calendarNear, isDate } from "./calendar.js";
-import { allIn, holds, isVisible, nearest, parentOf, squeeze } from "./dom.js";
-import { fieldFor, inputFor, inspectField, kindOf, optionsOf } from "./fields.js";
+import { DATE_HINT, OPENS_CALENDAR, SUBMITS } from "../conventions/words.js";
+import {
+  calendarConfirmation,
+  calendarHoldsFocus,
+  calendarNear,
+  datesIn,
+  isDate,
+} from "./calendar.js";
+import { allIn, holds, isClickable, isVisible, nearest, parentOf, squeeze } from "./dom.js";
+import { inputFor, inspectField, kindOf, optionsOf } from "./fields.js";
 import { elementOf, handleOf } from "./handles.js";
 import { hintOf } from "./hints.js";
 import { withoutParts } from "./labels.js";
+import { SLIDERS } from "./sliders.js";
 import { TAB_LISTS } from "./tab_lists.js";
 import { liveTest } from "./modality.js";
-import { labelOf, labelsOf, nameOf, visibleText } from "./names.js";
+import { excerptOf, labelOf, labelsOf, nameOf, visibleText } from "./names.js";
 import { OVERLAYS } from "./overlays.js";
-import { nextControl } from "./paging.js";
 import { boxesFrom, segmentValue, segmentsOf } from "./parts.js";
-import { fieldsCaptioned, isUsable } from "./query.js";
-import { isDisabled } from "./roles.js";
-import { ANY_FIELD, CHOOSERS, TOGGLES, boxAround, selectBehind, standInFor } from "./surfaces.js";
+import { fieldsCaptioned, isUsable, patternFor } from "./query.js";
+import {
+  ANY_FIELD,
+  CHOOSERS,
+  TEXT_INPUTS,
+  TOGGLES,
+  boxAround,
+  fieldsIn,
+  selectBehind,
+  standInFor,
+} from "./surfaces.js";
 import { lastToast } from "./toasts.js";
 import { WALLS } from "./walls.js";
 import { BUTTONS, bestByText, captionOf, folded, markupHints, visibleIn } from "./wording.js";
@@ -46,18 +61,46 @@ function widgetKind(field) {
   if (field.matches(TOGGLES)) return "toggle";
   if (segmentsOf(field) || boxesFrom(field)) return "text";
   if (!field.matches(ANY_FIELD) && allIn(field, TOGGLES).length) return "group";
+  if (!field.matches(ANY_FIELD) && !fieldsIn(field).length && isClickable(field)) return "list";
   const input = inputFor(field);
   if (input.matches("[type=file]")) return "file";
   const hints = "[readonly], [class*=picker i], [class*=flatpickr], [aria-haspopup=dialog]";
   const isPicker =
     input.matches("input") &&
-    /date|calendar|flatpickr/i.test(
+    DATE_HINT.test(
       `${markupHints(input)} ${markupHints(boxAround(input))} ${input.getAttribute("placeholder")}`,
     );
   if (isPicker && !input.matches("[type=date]")) return "picker";
   if (/select|chooser/.test(inspectField(input, null).kind) || input.matches(CHOOSERS))
     return "list";
   return input.matches(hints) ? "picker" : "text";
+}
+
+/**
+ * Its labels that have these whole words. A placeholder is a hint, and a search box no form's field.
+ * @param {Element} field
+ * @param {string} words
+ */
+function labelsWith(field, words) {
+  const isSearch = nearest(
+    field,
+    "[type=search], [role=searchbox], [role=search], search, nav, body > header",
+  );
+  const placeholder = folded(field.getAttribute("placeholder"));
+  const phrase = new RegExp(`(?<![a-z])${patternFor(folded(words))}(?![a-z]{2})`);
+  return labelsFor(field).filter((each) =>
+    isSearch || folded(each) === placeholder
+      ? folded(each).startsWith(folded(words)) && phrase.test(folded(each))
+      : phrase.test(folded(each)),
+  );
+}
+
+/** Then it belongs to a field that was not recognised, and not to one with a longer label. @param {string} label */
+function isCaptionOnPage(label) {
+  return (
+    bestByText(visibleIn(document, "label"), (each) => [each.textContent ?? ""], label, true)
+      .length > 0
+  );
 }
 
 /**
@@ -70,7 +113,8 @@ function fieldsNamed(fields, label) {
     () => bestByText(fields, labelsFor, label, true),
     () => fieldsCaptioned(document, label),
     () => bestByText(fields, named, label, true),
-    () => bestByText(fields, labelsFor, label),
+    () =>
+      isCaptionOnPage(label) ? [] : bestByText(fields, (each) => labelsWith(each, label), label),
   ];
   for (const way of ways) {
     const found = way();
@@ -132,26 +176,15 @@ function fieldsSharing(label) {
 
 /** @type {Record<string, (...args: any[]) => unknown>} */
 export const WIDGETS = {
+  ...SLIDERS,
   ...TAB_LISTS,
   ...OVERLAYS,
   ...WALLS,
   lastToast,
-  nextControl,
-  sliderState(handle) {
-    const slider = fieldFor(elementOf(handle), "input[type=range], [role=slider]");
-    const [now, least, most] = ["valuenow", "valuemin", "valuemax"].map((name) => {
-      const given = slider.getAttribute(`aria-${name}`);
-      return given ? Number(given) : null;
-    });
-    const native = slider.matches("input[type=range]");
-    const value = native ? /** @type {HTMLInputElement} */ (slider).valueAsNumber : now;
-    const disabled = isDisabled(slider);
-    return { native, value, least, most, handle: handleOf(slider), disabled };
-  },
   widgetKind: (handle) => widgetKind(elementOf(handle)),
   calendar: (handle, wanted) => calendarNear(elementOf(handle), wanted),
-  calendarConfirmation(handle) {
-    const button = calendarConfirmation(elementOf(handle));
+  calendarConfirmation(handle, isNeeded) {
+    const button = calendarConfirmation(elementOf(handle), isNeeded);
     return button ? handleOf(button) : 0;
   },
   calendarHoldsFocus: (handle) => calendarHoldsFocus(elementOf(handle)),
@@ -176,14 +209,25 @@ export const WIDGETS = {
     return bestByText(options, ({ value, label }) => [value, label], wanted)[0]?.value ?? null;
   },
   calendarButton(handle) {
-    const buttons = visibleIn(
-      parentOf(boxAround(elementOf(handle))) ?? document,
-      "button, [role=button], a, img",
-    );
-    const found = buttons.find((each) =>
-      /date|calendar|picker/i.test(`${markupHints(each)} ${hintOf(each)}`),
+    const field = elementOf(handle);
+    const found = visibleIn(parentOf(boxAround(field)) ?? document, "*").find(
+      (each) =>
+        (each.matches("button, [role=button], a, img") ||
+          (isClickable(each) && !excerptOf(each, 1))) &&
+        !holds(each, field) &&
+        OPENS_CALENDAR.test(`${markupHints(each)} ${hintOf(each)}`),
     );
     return found ? handleOf(found) : 0;
+  },
+  /** The field that is the other end of its range, and the dates that its text could be. */
+  otherEnd(handle) {
+    const field = elementOf(handle);
+    for (let level = 0, box = parentOf(field); box && level < 3; level++, box = parentOf(box)) {
+      const ends = /** @type {HTMLInputElement[]} */ (visibleIn(box, TEXT_INPUTS));
+      const other = ends.length === 2 && ends.find((each) => each !== field);
+      if (other) return { text: other.value, dates: datesIn(other.value) };
+    }
+    return null;
   },
   fieldsByLabel(label, /** @type {string | null} */ value) {
     const fields = allIn(document, `${FORM_FIELDS}, ${GROUPS}`).filter((each) => {
@@ -249,13 +293,13 @@ export const WIDGETS = {
       const buttons = scope ? visibleIn(scope, BUTTONS) : [];
       const submits = (/** @type {any} */ each) =>
         form && each.form === form && /submit|image/.test(each.type);
-      const usual =
-        /^(submit|save|send|continue|next|sign ?(in|up)|log ?in|register|apply|search|create)\b/;
       const [found] = text
         ? bestByText(buttons, (each) => [captionOf(each)], text)
         : [
             ...buttons.filter(submits),
-            ...buttons.filter((each) => !each.matches("a") && usual.test(folded(captionOf(each)))),
+            ...buttons.filter(
+              (each) => !each.matches("a") && SUBMITS.test(folded(captionOf(each))),
+            ),
           ];
       if (found) return handleOf(found);
     }

@@ -1,11 +1,11 @@
 // Matching what a caller wrote to what a widget says.
 
+import { DISABLED_CLASS } from "../conventions/words.js";
 import { allIn, isVisible, squeeze, unbroken } from "./dom.js";
 import { writtenName } from "./names.js";
 
 export const BUTTONS =
   "button, a, [role=button], [role=link], input:is([type=button], [type=submit], [type=image])";
-export const CONFIRMS = /^(ok|okay|done|apply|confirm|select)$/;
 
 /**
  * Without case, and without the marks that forms put around a label.
@@ -62,7 +62,7 @@ export function looksDisabled(element) {
     (each) =>
       each &&
       (each.matches(":disabled, [aria-disabled=true]") ||
-        /(^|[\s_-])(disabled|unselectable)(\s|$)/i.test(each.getAttribute("class") ?? "")),
+        DISABLED_CLASS.test(each.getAttribute("class") ?? "")),
   );
 }
 

@@ -1,18 +1,19 @@
 // Tells work that an action caused from work that the page was doing anyway. While an action is
 // watched, everything counts as caused unless it runs in a callback known to be older or endless.
 
+import { WAIT } from "../conventions/waits.js";
 import { hear, listen, tell } from "../link.js";
 import { invoke, microtask, now, startTimer, table } from "./hooks.js";
 
 // A callback's cause also covers the promise reactions that follow it, this many deep.
 const MICROTASK_HOPS = 64;
-const RESTLESS_MS = 120;
 
 /**
  * @typedef {object} Watch
  * @property {boolean} loading whether the action is the document's own load
  * @property {Record<string, string>} pending descriptions of unfinished work
  * @property {Record<string, number>} repeats how often each timer or request has come round
+ * @property {boolean} [hasSent] whether it has caused a request or a socket message
  * @property {number} waitedMs
  * @property {number} loopedMs
  */
@@ -109,7 +110,7 @@ export function trackCauses() {
   });
   hear("end", () => void (watch = null));
   hear("background?", () => backgroundHops > 0);
-  hear("restless?", () => now() - lastBackgroundAt < RESTLESS_MS);
+  hear("restless?", () => now() - lastBackgroundAt < WAIT.restless);
   hear("pending?", () => {
     for (const id in watch?.pending) tell("pending", watch?.pending[id]);
   });

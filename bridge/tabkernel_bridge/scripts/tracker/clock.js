@@ -41,8 +41,9 @@ function pageTime() {
   return stopped.at - lagMs;
 }
 
+/** Unlike `performance.now()` it catches up, or the page would send stale timestamps. */
 function pageDate() {
-  return floor(stopped ? pageTime() + stopped.wallOffset : wallClock() - lagMs);
+  return floor(stopped ? pageTime() + lagMs + stopped.wallOffset : wallClock());
 }
 
 function stopClock() {

@@ -1,7 +1,7 @@
 // Files that a page shows or asks for by ways that the browser's protocol cannot answer: PDFs at
-// blob: addresses become downloads, and the File System Access pickers become a file input.
+// blob: addresses become downloads, the File System Access pickers a file input, and print() a PDF.
 
-import { hear, listen } from "../link.js";
+import { hear, listen, tell } from "../link.js";
 import { cause, hold } from "./cause.js";
 import { hook, invoke, startTimer } from "./hooks.js";
 
@@ -159,4 +159,17 @@ export function answerFilePickers() {
       ? Promise.resolve(handleFor(new File([], args[0]?.suggestedName || "download")))
       : invoke(original, self, args),
   );
+}
+
+/**
+ * The browser's print dialog would block the page. A person's own click still gets it.
+ * @param {boolean} headless
+ */
+export function reportPrinting(headless) {
+  hook(window, "print", (original, self, args) => {
+    if (!headless && !cause(true)) return invoke(original, self, args);
+    dispatchEvent(new Event("beforeprint"));
+    tell("print");
+    return void dispatchEvent(new Event("afterprint"));
+  });
 }

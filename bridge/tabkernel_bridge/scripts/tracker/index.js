@@ -4,7 +4,7 @@ import { answerForEditors } from "../editors.js";
 import { hear, leave, listen, openLink, tell, tellNode } from "../link.js";
 import { cause, hold, trackCauses } from "./cause.js";
 import { prepareClock } from "./clock.js";
-import { answerFilePickers, downloadBlobPdfs } from "./documents.js";
+import { answerFilePickers, downloadBlobPdfs, reportPrinting } from "./documents.js";
 import { fits, hook, hookSetter, invoke, then } from "./hooks.js";
 import { formatLoggedValues } from "./logged.js";
 import { trackRequests } from "./requests.js";
@@ -113,6 +113,7 @@ export function install({ key, analytics, headless }) {
     reportPrompts(headless);
     downloadBlobPdfs();
     answerFilePickers();
+    reportPrinting(headless);
     hear("leave", leave);
   });
 }

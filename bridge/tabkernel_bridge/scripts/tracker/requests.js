@@ -1,50 +1,84 @@
 // Requests and other slow calls: which of them an action waits for.
 
-import { hear, listen } from "../link.js";
+import { WAIT } from "../conventions/waits.js";
+import { hear, listen, tell } from "../link.js";
 import { cause, hold, resume } from "./cause.js";
 import { holdEvents, unlessFrozen } from "./clock.js";
 import { fits, hook, hookConstructor, invoke, table, then } from "./hooks.js";
 import { feedStreams, noteResponse, trackStreams } from "./streams.js";
 
-// An address only hints at its purpose, so a prompt answer is still waited for.
-const DOUBTFUL_MS = 150;
-const LONG_POLL =
-  /(long.?poll|\b(poll(ing)?|comet|sockjs|signalr|socket\.io|subscribe|listen|stream|sse))\b/i;
-const REPORT = /\b(analytics|beacon|collect|track(ing)?|telemetry|metrics|logs?|rum)\/?(\?|$)/i;
-const REPORT_BY_GET = /\b(analytics|beacon|collect|pixel|telemetry)(\.gif)?\/?(\?|$)/i;
-const REPEATS_BEFORE_POLLING = 2;
-const HISTORY_MS = 300;
+const MOST_FAMILIAR = 500;
 
 const { Request: NativeRequest, URL: NativeUrl, WeakMap: NativeWeakMap } = globalThis;
+const { parse: parseUrl } = NativeUrl;
 const { get: weakGet, set: weakSet } = WeakMap.prototype;
-const outlastedBound = table();
+const { toUpperCase: upperCased } = String.prototype;
 const requestOf = new NativeWeakMap();
+/** @type {Record<string, {name: string, isDisowned: boolean, release: ReturnType<typeof hold>}>} */
+const openRequests = table();
+/** The kinds of request that the page sends by itself. */
+let familiar = table();
+let [requestCount, familiarCount] = [0, 0];
 let analyticsHosts = /$^/;
 
+/** Without its numbers. @param {string} name */
+function kindOfRequest(name) {
+  let kind = "";
+  for (let at = 0; at < name.length && at < 300; at++) if (name[at] > "9") kind += name[at];
+  return kind;
+}
+
+/** @param {string} name */
+function noteFamiliar(name) {
+  if (familiar[kindOfRequest(name)]) return;
+  if (familiarCount++ > MOST_FAMILIAR) [familiar, familiarCount] = [table(), 0];
+  familiar[kindOfRequest(name)] = true;
+}
+
 /**
+ * Call it before the request is sent. Any that begins during an action holds that action, since a
+ * queue or a library's scheduler hides the cause, until the session says that it is background work.
  * @param {unknown} method
  * @param {unknown} address
  */
 function holdRequest(method, address) {
-  const watch = cause();
-  if (!watch) return hold(null, "");
-  const verb = typeof method === "string" ? method : "GET";
-  const url = typeof address === "string" || address instanceof NativeUrl ? `${address}` : "";
-  const description = `${verb} ${url}`;
-  const reads = fits(/^get$/i, verb);
-  watch.repeats[description] = (watch.repeats[description] ?? 0) + 1;
-  const polls = reads && watch.repeats[description] > REPEATS_BEFORE_POLLING;
-  if (polls || fits(analyticsHosts, url)) return hold(null, "");
-  const doubtful = reads
-    ? outlastedBound[description] || fits(LONG_POLL, url) || fits(REPORT_BY_GET, url)
-    : fits(REPORT, url);
-  const release = hold(watch, description, doubtful ? DOUBTFUL_MS : 0);
-  if (reads || doubtful) return release;
+  const verb = typeof method === "string" ? invoke(upperCased, method, []) : "GET";
+  const given = typeof address === "string" || address instanceof NativeUrl ? `${address}` : "";
+  const url = parseUrl(given, document.baseURI);
+  if (url) url.hash = "";
+  const name = `${verb} ${url?.href}`;
+  if (fits(analyticsHosts, name)) return hold(null, "");
+  if (cause()) tell("request", name);
+  else if (!cause(true)) noteFamiliar(name);
+  const watch = cause() ?? (familiar[kindOfRequest(name)] ? null : cause(true));
+  if (watch) watch.hasSent = true;
+  const id = ++requestCount;
+  const request = (openRequests[id] = { name, isDisowned: false, release: hold(watch, name) });
   return () => {
-    const owner = release();
-    if (owner === cause(true)) feedStreams(owner);
+    const isFirst = id in openRequests;
+    delete openRequests[id];
+    const owner = request.release();
+    if (isFirst && verb !== "GET" && owner === cause(true)) feedStreams(owner);
     return owner;
   };
+}
+
+/** @param {string} name */
+function disown(name) {
+  noteFamiliar(name);
+  for (const id in openRequests) {
+    const request = openRequests[id];
+    if (request.name !== name) continue;
+    request.release();
+    [request.isDisowned, request.release] = [true, hold(null, "")];
+  }
+}
+
+function adoptRequests() {
+  for (const id in openRequests) {
+    const request = openRequests[id];
+    if (!request.isDisowned) request.release = hold(cause(true), request.name);
+  }
 }
 
 /**
@@ -71,11 +105,9 @@ function releasing(promise, release, note) {
 function trackFetch() {
   hook(window, "fetch", (original, self, args) => {
     const request = args[0] instanceof NativeRequest ? args[0] : null;
-    const promise = invoke(original, self, args);
     const method = args[1]?.method ?? request?.method ?? "GET";
-    const release = (args[1] ?? request)?.keepalive
-      ? hold(cause(), "a keepalive request", DOUBTFUL_MS)
-      : holdRequest(method, request ? request.url : args[0]);
+    const release = holdRequest(method, request ? request.url : args[0]);
+    const promise = invoke(original, self, args);
     return releasing(promise, release, (response) =>
       noteResponse(response, `${method} ${response.url}`, !fits(/^get$/i, method)),
     );
@@ -109,10 +141,15 @@ function trackXhr() {
   });
   hook(XMLHttpRequest.prototype, "send", (original, self, args) => {
     const request = invoke(weakGet, requestOf, [self]);
-    const result = invoke(original, self, args);
-    if (request && self.readyState === 1)
+    if (request && self.readyState === 1) {
+      request.release();
       request.release = holdRequest(request.method, request.url);
-    return result;
+    }
+    try {
+      return invoke(original, self, args);
+    } finally {
+      if (self.readyState !== 1) request?.release(); // It was synchronous.
+    }
   });
 }
 
@@ -144,7 +181,7 @@ function trackLocalWork() {
   });
   for (const name of ["back", "forward", "go"]) {
     hook(History.prototype, name, (original, self, args) => {
-      listen(window, "popstate", hold(cause(), "a move in history", HISTORY_MS), { once: true });
+      listen(window, "popstate", hold(cause(), "a move in history", WAIT.history), { once: true });
       return invoke(original, self, args);
     });
   }
@@ -158,5 +195,17 @@ export function trackRequests(analytics) {
   trackLocalWork();
   trackStreams(analyticsHosts);
   hookConstructor("Worker", (worker) => holdEvents(worker, ["message"]));
-  hear("outlasted", (description) => void (outlastedBound[description] = true));
+  // A worker may be about to send a request, which the session then sees.
+  for (const kind of [Worker, globalThis.ServiceWorker]) {
+    hook(kind?.prototype, "postMessage", (original, self, args) => {
+      const watch = cause();
+      if (watch && !watch.loading && !watch.repeats.worker) {
+        watch.repeats.worker = 1;
+        listen(self, "message", hold(watch, "a worker", WAIT.worker), { once: true });
+      }
+      return invoke(original, self, args);
+    });
+  }
+  hear("disown", disown);
+  hear("adopt", (work) => void (work !== "replies" && adoptRequests()));
 }

@@ -1,15 +1,14 @@
 // Sockets, event streams and streamed bodies. This side says which of them an action has put a
 // question to. The agent, which sees the page change, decides when the answer is whole.
 
+import { WAIT } from "../conventions/waits.js";
 import { hear, listen, tell } from "../link.js";
 import { cause, hold, resume } from "./cause.js";
 import { holdEvents } from "./clock.js";
 import { fits, hook, hookConstructor, invoke, now, replace, table, then } from "./hooks.js";
 
-const CONNECTING_MS = 1000;
-const FAMILIAR_MS = 60_000;
 const MOST_SHAPES = 50;
-const UNANSWERED_BEFORE_DEAF = 2;
+const MOST_UNANSWERED = 2;
 
 /**
  * @typedef {object} Channel
@@ -63,17 +62,17 @@ function openChannel(owner, description) {
 
 /**
  * @param {Channel} channel
- * @param {"sent" | "opened" | "fed"} how
+ * @param {"sent" | "opened" | "afterPost" | "late"} how
  * @param {import("./cause.js").Watch | null} watch
  */
 function ask(channel, how, watch) {
   const question = `${how} ${channel.description}`;
   if (!watch || watch.repeats[question] || fits(unwatchedHosts, channel.description)) return;
   watch.repeats[question] = 1;
-  if (channel.askedBy !== watch && how !== "opened") channel.unanswered++;
+  if (channel.askedBy !== watch && how !== "opened" && how !== "late") channel.unanswered++;
   channel.askedBy = watch;
-  const isDeaf = channel.unanswered > UNANSWERED_BEFORE_DEAF;
-  tell("stream-asked", `${isDeaf ? "deaf" : how} ${channel.description}`);
+  const neverReplies = channel.unanswered > MOST_UNANSWERED;
+  tell("stream-asked", `${neverReplies ? "neverReplies" : how} ${channel.description}`);
 }
 
 /**
@@ -93,7 +92,7 @@ function shapeOf(data) {
 function received(channel, data) {
   const shape = shapeOf(data);
   const isAsked = channel.askedBy !== null && channel.askedBy === cause(true);
-  if (isAsked && !(now() - channel.shapes[shape] < FAMILIAR_MS)) {
+  if (isAsked && !(now() - channel.shapes[shape] < WAIT.familiarMessage)) {
     channel.unanswered = 0;
     tell("stream-replied");
     return resume(channel.askedBy);
@@ -114,7 +113,7 @@ function received(channel, data) {
 export function feedStreams(watch) {
   if (!watch || watch.loading) return;
   for (const id in openChannels)
-    if (openChannels[id].askedBy !== watch) ask(openChannels[id], "fed", watch);
+    if (openChannels[id].askedBy !== watch) ask(openChannels[id], "afterPost", watch);
 }
 
 /**
@@ -132,7 +131,7 @@ function trackSockets() {
       holdEvents(socket, ["message", "error", "close"]);
       const channel = openChannel(socket, `the ${name} ${socket.url}`);
       const isWatched = !fits(unwatchedHosts, socket.url);
-      const connected = hold(isWatched ? cause() : null, channel.description, CONNECTING_MS);
+      const connected = hold(isWatched ? cause() : null, channel.description, WAIT.connecting);
       listen(socket, "open", () => {
         const watch = connected();
         resume(watch);
@@ -149,9 +148,14 @@ function trackSockets() {
     });
   }
   hook(WebSocket.prototype, "send", (original, self, args) => {
+    const watch = cause();
+    if (watch && !watch.loading && self.readyState === 1) {
+      watch.hasSent = true;
+      tell("message", self.url);
+    }
     invoke(original, self, args);
     const channel = channelOf(self);
-    if (channel) ask(channel, "sent", cause());
+    if (channel) ask(channel, "sent", watch);
   });
   hook(EventSource.prototype, "close", (original, self, args) => {
     invoke(original, self, args);
@@ -263,6 +267,11 @@ export function trackStreams(analytics) {
   unwatchedHosts = analytics;
   trackSockets();
   trackBodies();
+  hear("adopt", (work) => {
+    if (work !== "replies") return;
+    for (const id in openChannels)
+      if (openChannels[id].askedBy) ask(openChannels[id], "late", cause(true));
+  });
   hear("answering?", () => {
     for (const id in openChannels) if (openChannels[id].answers) return true;
     return false;

@@ -1,29 +1,20 @@
 // Timers, animation frames and posted messages: which of them an action waits for.
 
+import { WAIT } from "../conventions/waits.js";
 import { hear, tell } from "../link.js";
 import { attributed, cause, hold, resume } from "./cause.js";
 import { hook, hookConstructor, invoke, microtask, now, table } from "./hooks.js";
+import { endLooseTimer, noteLooseTimer, setterOf, trackPutOff } from "./put_off.js";
 
-const LONGEST_DEBOUNCE_MS = 1100;
-const LONGEST_LOAD_TIMER_MS = 600;
-// RxJS debounces with an interval that it clears at the first tick.
-const LONGEST_FIRST_TICK_MS = 600;
-const ALL_TIMERS_MS = 2500;
-// A loop may be polling that never ends, so it is followed only this far.
-const LOOP_MS = 300;
-const SHORTEST_LOOP_STEP_MS = 5;
 const FRAME_CHAIN = 3;
 const EFFECT_FRAMES = 45;
-const MESSAGE_CHAIN_MS = 1000;
-const IDLE_CALLBACK_MS = 500;
-const LONGEST_START_TIMER_MS = 3000;
 
 const { Error: NativeError } = globalThis;
 const { includes: textIncludes } = String.prototype;
 const releases = table();
 /** Timers that the page's load set and did not wait for. They may be what starts the app. */
 const startTimers = table();
-/** @type {{callback: Function, delay: number} | null} */
+/** @type {{callback: Function, delay: number, putOffBy?: import("./cause.js").Watch | null} | null} */
 let firing = null;
 
 /**
@@ -33,17 +24,17 @@ let firing = null;
  * @param {string} site the stack of the call that set the timer
  */
 function isWorthWaiting(watch, callback, delay, site) {
-  if (delay > (watch.loading ? LONGEST_LOAD_TIMER_MS : LONGEST_DEBOUNCE_MS)) return false;
+  if (delay > (watch.loading ? WAIT.loadTimer : WAIT.debounce)) return false;
   // A debounce may set its own timer again, but for the time that is left.
   const again =
     firing?.callback === callback
       ? firing.delay === delay
       : typeof callback.name === "string" && invoke(textIncludes, site, [`at ${callback.name} (`]);
-  if (!again && !watch.repeats[site]) return watch.waitedMs + delay <= ALL_TIMERS_MS;
-  if (watch.loading && delay > SHORTEST_LOOP_STEP_MS) return false;
+  if (!again && !watch.repeats[site]) return watch.waitedMs + delay <= WAIT.allTimers;
+  if (watch.loading && delay > WAIT.loopStep) return false;
   if (tell("writing?")) return true;
-  watch.loopedMs += delay > SHORTEST_LOOP_STEP_MS ? delay : SHORTEST_LOOP_STEP_MS;
-  return watch.loopedMs <= LOOP_MS;
+  watch.loopedMs += delay > WAIT.loopStep ? delay : WAIT.loopStep;
+  return watch.loopedMs <= WAIT.loop;
 }
 
 /** @type {Parameters<typeof hook>[2]} */
@@ -60,12 +51,13 @@ function onSetTimeout(original, self, args) {
   args[0] = function (...passed) {
     delete releases[id];
     delete startTimers[id];
-    resume(release());
+    const putOffBy = setterOf(id);
+    resume(endLooseTimer(id) ?? release());
     if (owner) {
       owner.repeats[site] = 1;
       if (owner.waitedMs < setAt + delay) owner.waitedMs = setAt + delay;
     }
-    firing = { callback, delay };
+    firing = { callback, delay, putOffBy };
     try {
       return invoke(callback, this, passed);
     } finally {
@@ -74,8 +66,12 @@ function onSetTimeout(original, self, args) {
   };
   const id = invoke(original, self, args);
   if (owner) releases[id] = release;
-  else if (watch?.loading && !watch.repeats[site] && delay <= LONGEST_START_TIMER_MS)
+  else if (watch?.loading && !watch.repeats[site] && delay <= WAIT.startTimer)
     startTimers[id] = true;
+  else if (watch && !watch.loading && delay > WAIT.debounce) noteLooseTimer(id, delay, watch);
+  // A debounce sets its timer again for the time that is left.
+  else if (firing?.putOffBy && delay < firing.delay) noteLooseTimer(id, delay, firing.putOffBy);
+  else if (!watch || (watch.loading && watch.repeats[site])) noteLooseTimer(id, delay, null);
   return id;
 }
 
@@ -84,13 +80,13 @@ function onSetInterval(original, self, args) {
   if (typeof args[0] !== "function") return invoke(original, self, args);
   const delay = typeof args[1] === "object" ? 0 : +args[1] || 0;
   const watch = cause();
-  const waits = watch && !watch.loading && delay <= LONGEST_FIRST_TICK_MS;
+  const waits = watch && !watch.loading && delay <= WAIT.firstTick;
   const callback = args[0];
   const awaitTick = () => (releases[id] = hold(watch, `a ${delay} ms interval`));
   /** @param {unknown[]} passed */
   args[0] = function (...passed) {
     const release = releases[id];
-    resume(release ? watch : null);
+    resume(endLooseTimer(id, true) ?? (release ? watch : null));
     try {
       return invoke(callback, this, passed);
     } finally {
@@ -102,6 +98,7 @@ function onSetInterval(original, self, args) {
   };
   const id = invoke(original, self, args);
   if (waits) awaitTick();
+  else noteLooseTimer(id, delay, watch?.loading ? null : watch);
   return id;
 }
 
@@ -111,6 +108,7 @@ function onClear(original, self, args) {
     releases[args[0]]?.();
     delete releases[args[0]];
     delete startTimers[args[0]];
+    endLooseTimer(args[0]);
   }
   return invoke(original, self, args);
 }
@@ -146,7 +144,7 @@ function trackIdleCallbacks() {
   hook(window, "requestIdleCallback", (original, self, args) => {
     const watch = cause();
     if (watch?.loading && typeof args[0] === "function" && count++ < 20)
-      args[0] = attributed(args[0], hold(watch, "an idle callback", IDLE_CALLBACK_MS));
+      args[0] = attributed(args[0], hold(watch, "an idle callback", WAIT.idleCallback));
     return invoke(original, self, args);
   });
   hear("starting?", () => {
@@ -161,7 +159,7 @@ function trackPostedTasks() {
   hear("begin", () => void (firstAt = 0));
   /** @type {Parameters<typeof hook>[2]} */
   const onPost = (original, self, args) => {
-    if (cause() && now() - (firstAt ||= now()) < MESSAGE_CHAIN_MS) tell("progress");
+    if (cause() && now() - (firstAt ||= now()) < WAIT.messageChain) tell("progress");
     return invoke(original, self, args);
   };
   hook(MessagePort.prototype, "postMessage", onPost);
@@ -174,6 +172,7 @@ export function trackTimers() {
   hook(window, "clearTimeout", onClear);
   hook(window, "clearInterval", onClear);
   hook(window, "requestAnimationFrame", onRequestFrame);
+  trackPutOff();
   trackPostedTasks();
   trackIdleCallbacks();
   // These report at the next frame, so a change to the page is not over until then.

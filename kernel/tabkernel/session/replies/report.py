@@ -55,6 +55,8 @@ class Report:
     redact: Callable[[str], str]
     printed: str = ""  # The start of the cell's output, which need not be said again.
     first_look: str = ""
+    missed: str = ""  # What the last cell did, if its reply did not arrive.
+    sent: str = ""  # The writes of a cell that was cut short.
 
     @property
     def ok(self) -> bool:
@@ -93,11 +95,12 @@ class Report:
 
     def untrusted(self) -> str:
         """The events, the warnings and the error. Any of them may quote a page."""
-        parts = self._notices()
+        parts = [*filter(None, [self.missed]), *self._notices()]
         if not self.ok:
             frames = self.end.failure.traceback if self.end.failure else []
             parts += ["Traceback:", *frames] if frames else []
             parts.append(f"{self.error_name}: {self.error_message}")
+            parts += [self.sent] if self.sent else []
             parts += [f"Page: {self.url[:500]}"] if self.url else []
             parts += [self.outline] if self.outline else []
         parts += [self.first_look] if self.first_look else []

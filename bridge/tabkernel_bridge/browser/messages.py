@@ -1,0 +1,61 @@
+"""The socket messages that a tab's actions cause, and whether anything has come back."""
+
+from typing import TYPE_CHECKING
+
+from tabkernel_bridge.chromium.connection import CdpSession, Params
+from tabkernel_bridge.network.analytics import ANALYTICS
+from tabkernel_bridge.writes.log import SOCKET, Write
+
+if TYPE_CHECKING:
+    from tabkernel_bridge.browser.tab import Tab
+
+_LONGEST_KEPT = 1 << 14
+
+
+class SocketMessages:
+    def __init__(self, tab: "Tab") -> None:
+        self._tab = tab
+        self._unanswered: dict[str, list[Write]] = {}
+        self._caused_url: str | None = None
+
+    def follow(self, session: CdpSession) -> None:
+        session.on("Network.webSocketFrameSent", self._sent)
+        session.on("Network.webSocketFrameReceived", self._received)
+        session.on("Network.webSocketClosed", self._closed)
+
+    def note_caused(self, url: str) -> None:
+        """The page is about to send a message to this URL on behalf of an action."""
+        self._caused_url = url
+
+    def unanswered(self) -> list[Write]:
+        """The first of each socket that has been silent since."""
+        return [messages[0] for messages in self._unanswered.values()]
+
+    def forget(self) -> None:
+        self._unanswered.clear()
+
+    def _sent(self, event: Params) -> None:
+        url, self._caused_url = self._caused_url, None
+        if not url or ANALYTICS.search(url):
+            return
+        traffic, text = self._tab.traffic, event["response"]["payloadData"][:_LONGEST_KEPT]
+        carried = self._tab.browser.writes.carried_by(text)
+        known = {"kind": "message", "by_input": traffic.is_prompted, "carried": carried}
+        write = traffic.log(SOCKET, url.partition("?")[0], "", text, **known)
+        self._unanswered.setdefault(event["requestId"], []).append(write)
+
+    def _received(self, event: Params) -> None:
+        if messages := self._unanswered.pop(event["requestId"], None):
+            for each in messages:
+                each.state = "answered"
+            self._tab.browser.pulse()
+
+    def _closed(self, event: Params) -> None:
+        if messages := self._unanswered.pop(event["requestId"], None):
+            for each in messages:
+                each.state, each.error = "lost", "the socket closed"
+            if not self._tab.main.navigation:
+                self._tab.traffic.warn_of_failures(messages)
+            for each in messages:
+                each.is_judged = True
+            self._tab.changed()

@@ -1,0 +1,51 @@
+"""Signs in the page that the site did not take an action, whatever status it answered with."""
+
+import time
+from typing import NamedTuple, Self
+
+from tabkernel_bridge.browser.tab import Tab
+from tabkernel_bridge.calls.call import Call
+from tabkernel_bridge.chromium.connection import Params
+from tabkernel_bridge.page.recent import requests_after
+from tabkernel_bridge.page.walls import wall_of
+from tabkernel_bridge.policy.addresses import is_login_address
+from tabkernel_bridge.scripts.conventions import words
+from tabkernel_bridge.writes.log import Write
+
+_LOGOUT = words("LOGOUT_WORDS")
+_MOST_USUAL_ERRORS = 50
+
+
+class Before(NamedTuple):
+    at: float
+    is_logging_in: bool
+
+    @classmethod
+    def of(cls, tab: Tab) -> Self:
+        return cls(time.monotonic(), tab.asks_for_password or is_login_address(tab.url))
+
+
+async def look(
+    call: Call, before: Before, reports: list[Params], writes: list[Write], navigates: bool
+) -> None:
+    tab = call.tab
+    sent = [each for each in writes if each.is_the_users and each.method != "GET"]
+    errors = [line["error"] for each in reports for line in each["changes"] if line.get("error")]
+    tab.shown_errors = [each for each in errors if each not in tab.usual_errors]
+    if navigates:  # Such a banner is the page's habit.
+        tab.usual_errors = [*tab.usual_errors, *tab.shown_errors][-_MOST_USUAL_ERRORS:]
+    elif sent and tab.shown_errors:
+        tab.warn(f"After {sent[-1].name} the page shows an error: {tab.shown_errors[0]!r}")
+    tab.asks_for_password = any(each["asks_for_password"] for each in reports)
+    if navigates or before.is_logging_in or not tab.asks_for_password:
+        return
+    asked = [each.url for each in requests_after(tab, before.at) if each.type != "Image"]
+    said = [*asked, *(f"{each.operation} {[*each.fields]}" for each in writes), call.target]
+    if not asked or is_login_address(asked[0]) or any(map(_LOGOUT.search, said)):
+        return
+    if (wall := await wall_of(tab)) and wall["kind"] == "login":
+        if sent:
+            tab.warn(
+                f"After {sent[0].name} the site asks for a login, so it may not have taken that."
+            )
+        call.remarks.note(f"{wall['reason']} {wall['suggestion']}", "wall:login")

@@ -1,0 +1,76 @@
+// Timers that no action waits for, but that may be going to send what an action did: a save that
+// the page has put off, or an older loop that empties a queue.
+
+import { WAIT } from "../conventions/waits.js";
+import { hear, tell } from "../link.js";
+import { cause, hold } from "./cause.js";
+import { table } from "./hooks.js";
+
+/**
+ * @typedef {object} LooseTimer
+ * @property {number} delay
+ * @property {import("./cause.js").Watch | null} setBy null for one that the page set by itself
+ * @property {ReturnType<typeof hold> | null} release
+ */
+
+/** @type {Record<string, LooseTimer>} */
+const looseTimers = table();
+
+/**
+ * @param {number} id
+ * @param {number} delay
+ * @param {import("./cause.js").Watch | null} setBy
+ */
+export function noteLooseTimer(id, delay, setBy) {
+  if (delay <= (setBy ? WAIT.putOffEdit : WAIT.saveInterval))
+    looseTimers[id] = { delay, setBy, release: null };
+}
+
+/** @param {number} id */
+export function setterOf(id) {
+  return looseTimers[id]?.setBy ?? null;
+}
+
+/**
+ * The timer has fired or been cleared. Returns the action whose work it now is, if any.
+ * @param {number} id
+ * @param {boolean} [repeats]
+ */
+export function endLooseTimer(id, repeats = false) {
+  const timer = looseTimers[id];
+  if (!timer) return null;
+  delete looseTimers[id];
+  if (repeats) noteLooseTimer(id, timer.delay, null);
+  const owner = timer.release?.() ?? null;
+  return timer.setBy && owner;
+}
+
+/** @param {(timer: LooseTimer) => unknown} test */
+function holdTimers(test) {
+  for (const id in looseTimers) {
+    const timer = looseTimers[id];
+    if (!test(timer)) continue;
+    timer.release?.();
+    timer.release = hold(cause(true), `a ${timer.delay} ms timer`);
+  }
+  tell("progress");
+}
+
+/** @param {(timer: LooseTimer) => unknown} test */
+function anyTimer(test) {
+  for (const id in looseTimers) if (test(looseTimers[id])) return true;
+  return false;
+}
+
+export function trackPutOff() {
+  hear("put-off?", (longest) =>
+    anyTimer(({ setBy, delay }) => setBy && setBy === cause(true) && delay <= +longest),
+  );
+  hear("interval?", () => anyTimer(({ setBy, delay }) => !setBy && delay > WAIT.loop));
+  hear("queues", () => {
+    if (!cause(true)?.hasSent) holdTimers(({ setBy, delay }) => !setBy && delay <= WAIT.queue);
+  });
+  hear("adopt", (work) =>
+    holdTimers(({ setBy }) => work === "intervals" || (work === "timers" && setBy)),
+  );
+}

@@ -1,0 +1,1 @@
+"""What the browser sends that may change a site's data."""

@@ -1,0 +1,98 @@
+"""What a request or a socket message says: its operation, its fields, and whether it only reads."""
+
+import json
+import re
+from dataclasses import dataclass, field
+from email import message_from_string
+from typing import Any
+from urllib.parse import parse_qsl, urlsplit
+
+_GRAPHQL_TEXT = re.compile(r'"""[\s\S]*?"""|"(?:[^"\\]|\\.)*"|#.*')
+_GRAPHQL_START = re.compile(r"\s*(\{|(query|mutation|subscription|fragment)\b[^{]*\{)")
+_GRAPHQL_NAME = re.compile(r"\b(?:query|mutation|subscription)\s+(\w+)")
+_LONGEST_ERROR = 200
+
+
+@dataclass(frozen=True)
+class Content:
+    operation: str | None = None  # Of GraphQL or JSON-RPC.
+    fields: dict[str, Any] = field(default_factory=dict)
+    only_reads: bool = False
+
+
+def content_of(url: str, media_type: str, body: str) -> Content:
+    query = dict(parse_qsl(urlsplit(url).query, keep_blank_values=True))
+    if media_type.startswith("multipart/form-data"):
+        return Content(fields=query | _parts(media_type, body))
+    if (data := _json(body)) is None:
+        is_form = media_type.startswith("application/x-www-form-urlencoded")
+        return Content(fields=query | (_form(body) if is_form else {"body": body} if body else {}))
+    calls = [*map(_call, data if isinstance(data, list) else [data])]
+    names = [name for name, _ in calls if name]
+    return Content(
+        ", ".join(dict.fromkeys(names)) or None,
+        query | (data if isinstance(data, dict) else {"body": data}),
+        bool(calls) and all(only_reads for _, only_reads in calls),
+    )
+
+
+def error_in(answer: str) -> str | None:
+    """GraphQL and JSON-RPC report a failure in the body, under the status 200."""
+    data = _json(answer)
+    for each in data if isinstance(data, list) else [data]:
+        if isinstance(each, dict) and (error := each.get("error") or each.get("errors")):
+            first = error[0] if isinstance(error, list) else error
+            return str(first.get("message", first) if isinstance(first, dict) else first)[
+                :_LONGEST_ERROR
+            ]
+    return None
+
+
+def _json(text: str) -> dict[str, Any] | list[Any] | None:
+    try:
+        data = json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+    return data if isinstance(data, dict | list) else None
+
+
+def _call(data: object) -> tuple[str | None, bool]:
+    """The operation's name, and whether it is known to be a read."""
+    if not isinstance(data, dict):
+        return None, False
+    if isinstance(source := data.get("query"), str) and _GRAPHQL_START.match(
+        code := _GRAPHQL_TEXT.sub(" ", source)
+    ):
+        named = _GRAPHQL_NAME.search(code)
+        mutates = re.search(r"(^|\})[\s,]*mutation\b", code)
+        kind = "mutation" if mutates else "query"
+        return str(data.get("operationName") or (named[1] if named else kind)), not mutates
+    is_rpc = "jsonrpc" in data or "params" in data
+    name = data.get("method") if is_rpc else data.get("operationName")
+    return name if isinstance(name, str) else None, False
+
+
+def _form(body: str) -> dict[str, Any]:
+    return _by_name(parse_qsl(body, keep_blank_values=True))
+
+
+def _parts(media_type: str, body: str) -> dict[str, Any]:
+    """A file stands for itself by its name."""
+    message = message_from_string(f"Content-Type: {media_type}\r\n\r\n{body}")
+    return _by_name(
+        [
+            (
+                str(part.get_param("name", "", "content-disposition")),
+                part.get_filename() or str(part.get_payload()),
+            )
+            for part in message.walk()
+            if not part.is_multipart()
+        ]
+    )
+
+
+def _by_name(pairs: list[tuple[str, str]]) -> dict[str, Any]:
+    grouped: dict[str, list[str]] = {}
+    for name, value in pairs:
+        grouped.setdefault(name, []).append(value)
+    return {name: values if len(values) > 1 else values[0] for name, values in grouped.items()}

@@ -1,0 +1,116 @@
+"""The session's one log of writes, filled from the browser's own events."""
+
+import itertools
+import time
+from collections import deque
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any, Literal
+from urllib.parse import unquote_plus, urlsplit
+
+from tabkernel_bridge.core.errors import letters
+from tabkernel_bridge.core.ring import Ring
+
+SOCKET = "WEBSOCKET"  # The method of a socket message.
+_MOST_WRITES = 5000
+_MOST_ENTERED = 30
+_SHORTEST_SIGN = 3
+_MOST_LISTED = 20
+
+
+@dataclass(eq=False)
+class Write:
+    """`stopped` means that it never left the browser, and `lost` that no answer will come."""
+
+    step: str  # The command that was running, or that ran last.
+    tab_ids: tuple[str, ...]  # Its tab, and the one that opened that.
+    method: str
+    url: str
+    operation: str | None
+    fields: dict[str, Any]
+    kind: Literal["form", "script", "beacon", "message"]
+    is_same_site: bool
+    by_input: bool  # An action's input sent it, and not a page's load or an earlier answer.
+    carried: frozenset[str]  # The entered values in it, as `letters` gives them.
+    state: Literal["pending", "answered", "lost", "stopped"] = "pending"
+    status: int | None = None
+    location: str = ""  # Where the answer redirects to.
+    error: str | None = None  # The network's, or that in the body of a GraphQL or JSON-RPC answer.
+    is_background: bool = False  # A heartbeat or a long poll.
+    is_judged: bool = False  # If it failed, that has been said.
+    sent_at: float = field(default_factory=time.monotonic)
+
+    @property
+    def name(self) -> str:
+        parts = urlsplit(self.url)
+        place = (
+            parts.path
+            if self.is_same_site and self.kind != "message"
+            else parts.netloc + parts.path
+        )
+        method = "A message to" if self.kind == "message" else self.method
+        return f"{method} {place[:100]}" + (f" ({self.operation[:80]})" if self.operation else "")
+
+    @property
+    def succeeded(self) -> bool:
+        return self.state == "answered" and (self.status or 0) < 400 and not self.error
+
+    @property
+    def is_the_users(self) -> bool:
+        return self.kind != "beacon" and (self.by_input or bool(self.carried))
+
+    def doubt(self) -> str | None:
+        """Why the site may not have taken it."""
+        unknown = "so it is not known whether the site took it. Look before sending it again."
+        if self.state == "stopped":
+            return f"{self.name} was not sent: {self.error}."
+        if self.state == "lost":
+            return f"{self.name} got no answer ({self.error}), {unknown}"
+        if self.status and self.status >= 500:
+            return f"{self.name} was answered with {self.status}, {unknown}"
+        if self.status and self.status >= 400:
+            return f"The site refused {self.name} with {self.status}."
+        return self.error and f"The site answered {self.name} with an error: {self.error!r}."
+
+
+class WriteLog:
+    def __init__(self) -> None:
+        self._writes: Ring[Write] = Ring(_MOST_WRITES)
+        self._entered: deque[str] = deque(maxlen=_MOST_ENTERED)
+
+    def add(self, write: Write) -> Write:
+        self._writes.add(write)
+        return write
+
+    def note_entered(self, value: str) -> str | None:
+        """Remember a value, to know the request that sends it. A short one proves nothing."""
+        if len(sign := letters(value)[:100]) < _SHORTEST_SIGN:
+            return None
+        self._entered.append(sign)
+        return sign
+
+    def carried_by(self, text: str) -> frozenset[str]:
+        sent = letters(unquote_plus(text)) if self._entered else ""
+        return frozenset(sign for sign in self._entered if sign in sent)
+
+    def since(self, at: float, tab_ids: Iterable[str] | None = None) -> list[Write]:
+        """Oldest first, and without heartbeats and long polls."""
+        recent = itertools.takewhile(lambda each: each.sent_at >= at, reversed(self._writes))
+        wanted = None if tab_ids is None else set(tab_ids)
+        return [
+            each
+            for each in recent
+            if not each.is_background and (wanted is None or wanted.intersection(each.tab_ids))
+        ][::-1]
+
+
+def listed(writes: list[Write]) -> list[dict[str, Any]]:
+    """As an outcome has them. The messages on one socket are one entry."""
+    distinct = [*{each.url if each.kind == "message" else each: each for each in writes}.values()]
+    kept = set(sorted(distinct, key=lambda each: (each.succeeded, not each.carried))[:_MOST_LISTED])
+    return [
+        {"method": each.method, "url": each.url[:500], "status": each.status}
+        | ({"operation": each.operation[:200]} if each.operation else {})
+        for each in distinct
+        if each in kept
+    ]

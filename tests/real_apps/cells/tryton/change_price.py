@@ -1,0 +1,5 @@
+open_list("product.template")
+smart.fill("placeholder=Search", 'Name: "Clay lamp"', submit=True)
+smart.click("role=button[name='Switch']")
+smart.fill("label=List Price", "47.50")
+smart.click("role=button[name='Save']")
