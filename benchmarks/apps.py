@@ -13,7 +13,6 @@ from pathlib import Path
 from playwright.sync_api import Error, expect, sync_playwright
 
 from tabkernel_bridge.chromium.discovery import find_browser
-from tests.real_apps import APPS
 from tests.real_apps.instance import module_of, started
 from tests.real_apps.test_tasks import cells_of
 from tests.support.servers import environment, mcp_client, text_of
@@ -106,6 +105,9 @@ def measure(name, rounds):
         task: None if task in failed else [statistics.median(each) for each in times.values()]
         for task, times in samples.items()
     }
+
+
+APPS = sorted(each.stem for each in Path(__file__).with_name("playwright_tasks").glob("[a-z]*.py"))
 
 
 def main():

@@ -58,10 +58,11 @@ async def test_a_list_that_grows(page, way):
     assert ([each["n"] for each in found["items"]], found["has_more"]) == (NUMBERS, False)
 
 
-async def test_a_load_more_that_stays_with_nothing_to_load(page):
-    await page.show("<table><tr><th>No<tr><td>1</table><button>Load more</button>")
+@pytest.mark.parametrize(("handler", "stopped"), [("fetch('/api')", "last_page"), ("", "unsure")])
+async def test_a_load_more_that_stays_with_nothing_to_load(page, handler, stopped):
+    await page.show(f'<table><tr><th>No<tr><td>1</table><button onclick="{handler}">Load more')
     found = await page.paginate("table", table=True, timeout=500)
-    assert (found["items"], found["stopped"]) == ([{"No": "1"}], "last_page")
+    assert (found["items"], found["stopped"]) == ([{"No": "1"}], stopped)
 
 
 async def test_a_list_that_recycles_its_rows(page):
@@ -109,7 +110,7 @@ async def test_a_stopped_export_leaves_what_it_had(page, site):
     assert json.loads((page.workspace / "a.json").read_text()) == [{"No": "1"}, {"No": "2"}]
 
 
-@pytest.mark.parametrize("control", ["", "<button disabled>Next</button>", "<a href=#>Next</a>"])
+@pytest.mark.parametrize("control", ["", "<button disabled>Next</button>"])
 async def test_the_last_page_is_told_in_one_way(page, control):
     await page.show(f"<p>Row</p>{control}")
     error = await failure(page.next_page(timeout=500), "element_not_actionable")

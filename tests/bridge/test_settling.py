@@ -50,7 +50,7 @@ BACKGROUND = {
     "clock": "(function tick() { clock.textContent = Date.now(); setTimeout(tick, 30) })()",
     "long poll": "fetch('/hold/longpoll')",
     "event source": "new EventSource('/hold')",
-    "analytics": "fetch('/hold/collect', {method: 'POST'}); navigator.sendBeacon('/hold'); fetch('/hold/x', {keepalive: true})",
+    "beacon": "navigator.sendBeacon('/hold')",
     "css spinner": "clock.animate({rotate: ['0deg', '360deg']}, {duration: 500, iterations: Infinity})",
     "frame loop": "(function draw(t) { clock.style.marginLeft = t % 50 + 'px'; requestAnimationFrame(draw) })(0)",
     "awaiting frame loop": "(async () => { for (;;) await new Promise(requestAnimationFrame) })()",

@@ -85,6 +85,14 @@ async def test_time_goes_on_from_where_it_stopped(stepping):
     assert await stepping.evaluate("late") == []
 
 
+async def test_a_running_page_has_the_real_date(stepping):
+    await stepping.show("<button onclick='stamp = Date.now()'>Go</button>")
+    await asyncio.sleep(1)
+    before = time.time() * 1000
+    await stepping.click("text=Go")
+    assert before - 1 <= await stepping.evaluate("stamp") <= time.time() * 1000
+
+
 async def test_an_interval_resumes_without_a_burst(stepping):
     await stepping.show(MOVING)
     await asyncio.sleep(1)

@@ -180,7 +180,27 @@ async def test_cancelling_stops_the_cell(agent):
     )
     await until(started.exists)
     call.cancel()
-    assert await agent.value("n") == "before"
+    assert (await agent.value("n")).startswith("before\n")
+
+
+async def test_the_reply_after_a_cancelled_cell_says_what_it_printed_and_sent(agent, site):
+    url = site.add("<button onclick=\"fetch('/api/pay', {method: 'POST'})\">Pay</button>")
+    code = f"smart.navigate({url!r}); smart.click('button'); print('paid 7'); open('paid', 'w').close(); sleep(10**6)"
+    call = asyncio.create_task(agent.call(code, timeout_ms=10**6))
+    await until((agent.workspace / "paid").exists)
+    call.cancel()
+    reply = await agent.ok("1")
+    assert f"It sent: POST {site.origin}/api/pay 200." in reply and "paid 7" in reply
+    assert "paid 7" not in await agent.ok("1")
+    late = await agent.fails("smart.click('button'); sleep(10**6)", timeout_ms=3000)
+    assert "/api/pay 200" in late
+
+
+async def test_a_cell_ends_only_once_a_save_that_was_put_off_is_answered(agent, site):
+    save = "setTimeout(() => fetch('/api?status=500', {method: 'POST', body: value}), 1500)"
+    url = site.add(f'<textarea oninput="{save}"></textarea>')
+    reply = await agent.ok(f"smart.navigate({url!r}); smart.fill('textarea', 'Call back');")
+    assert "POST /api was answered with 500" in reply
 
 
 async def test_a_long_cell_reports_progress(agent):

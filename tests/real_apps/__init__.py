@@ -1,7 +1,8 @@
 """Third-party web apps with tasks whose outcome is checked outside the browser.
 
 Each app is a module with `install()`, `start(folder, workspace)`, `tasks`, `batch` and, if a task uploads
-something, `UPLOADS`.
+something, `UPLOADS`. One that speaks other `LANGUAGES` has `set_language(app, code)`, unless it follows the
+browser's, and cells in `any_language` that name no word of its pages.
 """
 
 APPS = [

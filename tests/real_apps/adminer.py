@@ -34,6 +34,9 @@ create table suppliers (id integer primary key, name text not null, city text);
 """
 
 
+LANGUAGES = ("de", "ja", "ar")
+
+
 def install():
     packages.debian("adminer", "/usr/share/adminer/adminer.php")
 

@@ -39,6 +39,9 @@ Keep every receipt.
 """
 
 
+LANGUAGES = ("de", "ja", "ar")
+
+
 def install():
     packages.debian("php", "/usr/share/doc/php-gd")
     packages.debian("dokuwiki", f"{ROOT}/doku.php")
@@ -69,6 +72,10 @@ def start(folder, workspace):
     app.run("php", f"-dauto_prepend_file={prepend}", f"{ROOT}/bin/indexer.php", "-q")
     with app.php(ROOT, f"-dauto_prepend_file={prepend}"):
         yield app
+
+
+def set_language(app, code):
+    app.write("conf/local.php", app.read("conf/local.php") + f"$conf['lang'] = '{code}';\n")
 
 
 tasks = Tasks()

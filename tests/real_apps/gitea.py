@@ -32,6 +32,9 @@ ENABLED = false
 """
 
 
+LANGUAGES = ("de", "ja")
+
+
 def install():
     return packages.conda_forge("gitea", "gitea=1.25.5")
 

@@ -26,6 +26,9 @@ wfLoadExtensions(['VisualEditor', 'WikiEditor']);
 """
 
 
+LANGUAGES = ("de", "ja", "ar")
+
+
 def install():
     packages.debian("php", "/usr/share/doc/php-gd")
     unpacked = packages.debian_unpacked("mediawiki", "mediawiki", "mediawiki-classes")
@@ -65,6 +68,10 @@ def latest(app, title):
     page = found["query"]["pages"][0]
     assert "revisions" in page, f"There is no page {title}."
     return page["revisions"][0]
+
+
+def set_language(app, code):
+    app.write("LocalSettings.php", app.read("LocalSettings.php") + f"$wgLanguageCode = '{code}';\n")
 
 
 tasks = Tasks()

@@ -52,6 +52,9 @@ UPLOADS = {
 }
 
 
+LANGUAGES = ("de", "ja")
+
+
 def install():
     return packages.npm("node_red", "node-red@4.1.18")
 

@@ -42,6 +42,9 @@ end
 """
 
 
+LANGUAGES = ("de", "ja", "ar")
+
+
 def install():
     packages.debian("redmine", f"{ROOT}/config.ru")
 
@@ -79,6 +82,10 @@ def issues(app, columns, condition, *values):
         left join versions version on version.id = fixed_version_id
         left join users user on user.id = assigned_to_id where {condition} order by i.id"""
     return app.sql(query, *values)
+
+
+def set_language(app, code):
+    app.sql("update users set language = ?", code)
 
 
 tasks = Tasks()

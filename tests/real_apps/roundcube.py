@@ -28,6 +28,9 @@ $config['plugins'] = [];
 """
 
 
+LANGUAGES = ("de", "ja", "ar")
+
+
 def install():
     packages.debian("roundcube", "/usr/share/doc/roundcube-sqlite3")
 

@@ -1,12 +1,12 @@
 """Exports, Markdown and audits, held against the apps' own data and against axe-core."""
 
-import csv
 import subprocess
 import sys
 
 import pytest
 
-from tests.real_apps import packages, roundcube
+from tests.real_apps import packages
+from tests.real_apps.exports import EXPORTS, export_cell, export_task
 from tests.real_apps.instance import started
 from tests.real_apps.test_tasks import cells_of
 from tests.support.apps import ROOT
@@ -17,36 +17,6 @@ from tests.support.servers import environment, mcp_client, text_of
 
 pytestmark = [pytest.mark.heavy, pytest.mark.timeout(1800)]
 
-# The way to a list, the arguments of its one call, and its rows as the app stores them.
-EXPORTS = {
-    "adminer": (
-        "smart.navigate(smart.evaluate('location.href') + '&select=orders')",
-        "'#table', table=True, columns=['id', 'status']",
-        lambda app: app.sql("select id, status from orders"),
-    ),
-    "gitea": (
-        "smart.navigate(SHOP + '/issues?state=all')",
-        "'#issue-list > .flex-item', fields={'n': {'selector': '.index', 'type': 'integer'}, 'title': '.issue-title'}",
-        lambda app: app.sql("select `index`, name from issue where not is_pull"),
-    ),
-    "mediawiki": (
-        "smart.navigate(URL + '?title=Special:Search&search=tall&fulltext=1&limit=7')",
-        "'.mw-search-result', fields={'title': '.mw-search-result-heading a'}",
-        lambda app: app.sql(
-            "select replace(page_title, '_', ' ') from page where page_title like '%Light'"
-        ),
-    ),
-    "panel": (
-        "smart.navigate(URL)",
-        "'role=grid', table=True, columns=['product', 'units']",
-        lambda app: [(each["product"], each["units"]) for each in app.json("stock.json")["items"]],
-    ),
-    "roundcube": (
-        "pass",
-        "'#messagelist tbody tr', fields={'subject': '.subject a'}",
-        lambda app: [[each["Subject"]] for each in roundcube.inbox()],
-    ),
-}
 WIKITEXT = """== Sizes ==
 A litre is 10<sup>3</sup> cm<sup>3</sup> of H<sub>2</sub>O, in a <nowiki><div></nowiki> or a [[Old Harbour|harbour]].
 {| class="wikitable"
@@ -63,18 +33,14 @@ A litre is 10<sup>3</sup> cm<sup>3</sup> of H<sub>2</sub>O, in a <nowiki><div></
 
 @pytest.mark.parametrize("name", EXPORTS)
 async def test_one_call_exports_a_list(name, tmp_path):
-    way, arguments, stored = EXPORTS[name]
     with started(name, tmp_path / "workspace") as app:
         login = f"URL, USER, PASSWORD = {(app.url, app.user, app.password)!r}"
-        export = f"found = smart.paginate({arguments}, path='all.csv')\nassert found['pages'] > 1 and found['stopped'] == 'last_page', found"
+        is_whole = "assert found['pages'] > 1 and found['stopped'] == 'last_page', found"
         async with mcp_client(environment(tmp_path / "home", workspace=app.workspace)) as client:
-            for code in login, cells_of(name).get("_start", "pass"), way, export:
+            for code in login, cells_of(name).get("_start", "pass"), export_cell(name), is_whole:
                 result = await client.call_tool("execute", {"code": code, "timeout_ms": 180_000})
                 assert not result.is_error, text_of(result)
-        with (app.workspace / "all.csv").open(encoding="utf-8-sig") as file:
-            assert sorted([*csv.reader(file)][1:]) == sorted(
-                [*map(str, row)] for row in stored(app)
-            )
+        assert export_task(name).failure(app) is None
 
 
 async def agrees_with_axe(page):

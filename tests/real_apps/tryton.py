@@ -89,6 +89,10 @@ def price_of(app, name):
     return Decimal(price.decode() if isinstance(price, bytes) else str(price))
 
 
+def set_language(app, code):
+    app.sql("update res_user set language = (select id from ir_lang where code = ?)", code)
+
+
 tasks = Tasks()
 
 

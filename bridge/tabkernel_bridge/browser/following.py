@@ -96,7 +96,12 @@ class Follower:
         session.on("Target.detachedFromTarget", self._detached)
         session.post("Network.enable", {"maxPostDataSize": LARGEST_REQUEST_BODY})
         session.post("Target.setAutoAttach", AUTO_ATTACH)
-        session.post("Runtime.runIfWaitingForDebugger")
+
+        def let_run(_: object = None) -> None:
+            session.post("Runtime.runIfWaitingForDebugger")
+
+        session.on("Inspector.targetReloadedAfterCrash", let_run)  # A service worker restarts.
+        let_run()
 
     def _attached(self, event: Params) -> None:
         tab = self._tab

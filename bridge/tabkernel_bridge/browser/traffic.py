@@ -253,6 +253,8 @@ class Traffic:
             self._rhythm.note_long_poll(sent)
             self._disown(request)
             self._tab.emit("long_poll", method=sent.method, url=sent.url.partition("?")[0])
+        if not request.until:
+            self.slow_answer_at = time.monotonic()
         self._tab.browser.pulse()
 
     def _disown(self, request: OpenRequest) -> None:
@@ -341,7 +343,8 @@ class Traffic:
             self.failed_read = sent
         elif self.failed_read and self.failed_read.endpoint == sent.endpoint:
             self.failed_read = None
-        if write and not (self.owner.watching or self._tab.quiet):
+        watchers = [self.owner, self.owner.opener]
+        if write and not (self._tab.quiet or any(each and each.watching for each in watchers)):
             self.warn_of_failures([write])
         self._tab.changed()
 

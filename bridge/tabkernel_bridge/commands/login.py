@@ -57,13 +57,11 @@ async def _is_shown_to_be_in(call: Call, user: Text, before: set[str], complaint
     if is_dead_end and complaint:
         raise BrowserError("action_error", f"The login failed: {complaint!r}", _REMEDY)
     has_moved_on = tab.url != call.page and not is_login_address(tab.url)
-    signs = [
-        bool(await _kept_by_site(call) - before),
-        has_moved_on,
-        page["names_user"],
-        not page["is_bare"],
-    ]
-    return not is_dead_end and sum(signs) - page["offers_login"] - bool(complaint) >= 2
+    signs = [bool(await _kept_by_site(call) - before), has_moved_on, not page["is_bare"]]
+    return (
+        not is_dead_end
+        and sum(signs) + 2 * page["names_user"] - page["offers_login"] - bool(complaint) >= 2
+    )
 
 
 @command(

@@ -77,6 +77,12 @@ def _by_mark(digits: str) -> dict[Mark, Decimal]:
     return found
 
 
+def _lower_unless_currency(word: re.Match[str]) -> str:
+    from babel.numbers import is_currency
+
+    return word[0] if is_currency(word[0]) else word[0].lower()
+
+
 def mark_among(texts: list[str]) -> Mark | None:
     """The decimal mark that the unambiguous ones among these numbers agree on."""
     tokens = (found[0] for text in texts[:200] if (found := _TOKEN.search(_plain(text[:200]))))
@@ -89,6 +95,7 @@ def read_number(text: str, language: str = "", mark: Mark | None = None) -> Read
     text = _plain(text[:200])
     if not (found := _TOKEN.search(text)) or _UNCLEAR_SIGN.search(text):
         return None
+    text = re.sub(r"\b[A-Z]{3}\b", _lower_unless_currency, text)
     before, after = text[: found.start()], text[found.end() :]
     own_mark, factors = _conventions(language)
     readings = _by_mark(found[0])

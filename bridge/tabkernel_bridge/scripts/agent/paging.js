@@ -18,6 +18,7 @@ import { BUTTONS, captionOf, folded, innermost, looksDisabled, markupHints } fro
 
 const BELOW_LIST_PX = 400;
 const PAGER_DISTANCE_PX = 100;
+const SHORTEST_PAGE = 5;
 const MOST_CONTROLS = 3000;
 const LONGEST_POSITION = 80;
 const ARROWS = /[›»>→❯▶►▸⟩‹«<←❮◀◄◂⟨]/g;
@@ -288,6 +289,7 @@ export function pagingOf(items = [], memory = null) {
       signature: signatureOf(control),
       disabled: looksDisabled(control) || (way !== "more" && isPlaceholderLink(control)),
       is_near: isNear(control),
+      is_in_pager: Boolean(numbered || nearest(control, PAGING) || / /.test(wordsOn(control))),
     };
   }
   const link = document.querySelector("link[rel~=next][href]");
@@ -344,5 +346,10 @@ export function hasOtherPages(rows) {
     !isPlaceholderLink(each) &&
     (BACKWARD_CLASS.test(`${markupHints(each)} ${wordsOn(each)}`) ||
       /^[‹«<]/.test(captionOf(each)));
-  return Boolean(next?.is_near && !next.disabled) || controlsAround(rows).some(leadsBack);
+  // Under a few rows, a lone Next is more likely that of a wizard.
+  const turnsPage =
+    next?.is_near &&
+    !next.disabled &&
+    (next.is_in_pager || next.way !== "text" || rows.length >= SHORTEST_PAGE);
+  return Boolean(turnsPage) || controlsAround(rows).some(leadsBack);
 }

@@ -13,7 +13,7 @@ const FARTHEST_PX = 400;
  * @param {Element} field
  */
 function isPickable(item, field) {
-  const link = nearest(item, "a[href]")?.getAttribute("href");
+  const link = (nearest(item, "a[href]") ?? item.querySelector("a[href]"))?.getAttribute("href");
   if (link && !/^(#$|javascript:)/.test(link)) return false; // A search result leads away.
   if (nearest(item, "[role=option]")) return true;
   if (nearest(item, "tr, [role=row]") && !floatingAround(item, field)) return false;

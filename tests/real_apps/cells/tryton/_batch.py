@@ -4,7 +4,6 @@ def log_in():
 
 
 def task(name, price):
-    smart.navigate("about:blank")
     smart.navigate(URL + "#erp/model/product.template")
     smart.click("role=button[name='New']")
     smart.form_fill({"Name": name, "Default UOM": "Unit", "List Price": price})

@@ -4,5 +4,6 @@ LIST = "#tabcontent table"
 
 
 def open_list(model):
-    smart.navigate("about:blank")
+    for _ in smart.read_all("#tablist .close"):
+        smart.click("#tablist .close >> nth=0")
     smart.navigate(f"{URL}#erp/model/{model}")

@@ -1,0 +1,89 @@
+"""`last_page` needs proof. Without it a list ends as `unsure`, or as an error."""
+
+import pytest
+
+from tests.support.driver import failure
+
+pytestmark = pytest.mark.shared_tab
+
+
+def paged(pager, script=""):
+    """Three pages of three rows. `pager` is a JavaScript template of `at`, the page's number."""
+    return f"""<table><thead><tr><th>No<th>Code<tbody id=rows></table><p id=bar></p><script>
+      let at = Number(new URLSearchParams(location.search).get('from')) / 3;
+      function go(to) {{ at = to; rows.innerHTML = [2, 1, 0].map(n => `<tr><td>${{at * 3 - n}}<td>x`).join('');
+        bar.innerHTML = `{pager}`; {script} }} go(at + 1)</script>"""
+
+
+def when_more(markup):
+    return f"${{at < 3 ? `{markup}` : ''}}"
+
+
+NUMBERS = "${[1, 2, 3].map(n => n == at ? `<b>${n}</b>` : `<a href='javascript:go(${n})'>${n}</a>`).join(' ')}"
+WHOLE = {
+    "bare numbers": paged(NUMBERS),
+    "an offset, under unknown words": paged(
+        "${at > 1 ? `<a href='?from=${at * 3 - 6}'>Yn ôl</a>` : ''} "
+        + when_more("<a href='?from=${at * 3}'>Nesaf</a>")
+    ),
+    "a Next that is off for a while": paged(
+        "<button id=on disabled onclick='go(at + 1)'>Next</button> Page ${at} of 3",
+        "at < 3 && setTimeout(() => on.disabled = false, 1300)",
+    ),
+    "a count, and a Next that stays on": paged(
+        "<button onclick='at < 3 && go(at + 1)'>次へ</button> 9件中 ${at * 3 - 2}–${at * 3}件"
+    ),
+}
+
+
+@pytest.mark.parametrize("kind", WHOLE)
+async def test_a_list_is_followed_by_its_structure(page, kind):
+    await page.show(WHOLE[kind])
+    assert (await page.extract_table())["truncated"]
+    found = await page.paginate("table", table=True)
+    assert [int(each["No"]) for each in found["items"]] == [*range(1, 10)]
+    assert (found["stopped"], found["has_more"], found["warnings"]) == ("last_page", False, [])
+
+
+@pytest.mark.parametrize(
+    ("pager", "said"),
+    [
+        ("<button onclick='go(at + 1)'>Nesaf</button>", "'Nesaf'"),
+        ("1–3 / 9", "'1–3 / 9'"),
+        ("<button>Next</button>", "Next brought no items"),
+    ],
+)
+async def test_no_way_on_and_no_proof_is_unsure(page, pager, said):
+    await page.show(paged(pager))
+    found = await page.paginate("table", table=True, timeout=300)
+    assert (len(found["items"]), found["stopped"], found["has_more"]) == (3, "unsure", None)
+    assert said in found["warnings"][0]
+    error = await failure(page.next_page(timeout=300), "element_not_actionable")
+    assert error.details["last_page"] is None
+
+
+@pytest.mark.parametrize(
+    "around", ["", "<a href=/about>About us</a>", "<span>3 orders</span> <button>Export</button>"]
+)
+async def test_a_list_of_one_page_is_whole(page, around):
+    await page.show(paged(around))
+    found = await page.paginate("table", table=True)
+    assert (found["stopped"], found["warnings"]) == ("last_page", [])
+    assert not (await page.extract_table())["truncated"]
+
+
+@pytest.mark.parametrize(
+    "instead",
+    [
+        "location = '/ended'",
+        "document.body.innerHTML = '<p>Bitte später erneut versuchen'",
+        "document.body.innerHTML = '<table><tr><th>Hinweis<th>Zeit<tr><td>Wartung<td>9 Uhr'",
+    ],
+)
+async def test_another_page_in_the_place_of_the_list_is_an_error(page, site, instead):
+    site.add("<h1>Sitzung abgelaufen</h1>", "/ended")
+    await page.show(
+        paged("<button onclick=fail()>Weiter</button>") + f"<script>fail = () => {instead}</script>"
+    )
+    found = await page.paginate("table", table=True, timeout=300)
+    assert (len(found["items"]), found["stopped"]) == (3, "error")

@@ -1,0 +1,2 @@
+smart.navigate(URL + "?title=Special:UserLogin")
+smart.login(USER, PASSWORD)

@@ -1,0 +1,5 @@
+smart.navigate(URL + "?title=Special:Upload")
+smart.file_upload("#wpUploadFile", "harbour.png")
+smart.fill("#wpDestFile", "Harbour at dusk.png")
+smart.fill("#wpUploadDescription", "Seen from the north pier")
+smart.click("[name=wpUpload]")

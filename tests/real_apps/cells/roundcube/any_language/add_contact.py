@@ -1,0 +1,8 @@
+smart.navigate(URL + "?_task=addressbook")
+smart.click("#toolbar-menu a.create")
+smart.fill("[name=_firstname]", "Priya")
+smart.fill("[name=_surname]", "Nair")
+smart.fill("input.ff_email", "priya@example.org")
+smart.fill("input.ff_phone", "555-0142")
+smart.select_option(".contactcontrollerphone select", "mobile")
+smart.click("button.submit")

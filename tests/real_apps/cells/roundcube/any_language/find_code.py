@@ -1,0 +1,6 @@
+import re
+
+smart.navigate(URL + "?_task=mail")
+smart.fill("#mailsearchform", "Ghent", submit=True)
+smart.click("role=link[name='Your hotel booking in Ghent']", click_count=2)
+re.search(r"confirmation code is ([\w-]+)", smart.read("role=main")).group(1)

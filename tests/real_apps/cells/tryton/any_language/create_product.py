@@ -1,0 +1,6 @@
+open_list("product.template")
+smart.click("#new_")
+smart.fill("input[name=name]", "Hemp rope")
+smart.search_select("input[name=default_uom]", "Meter", pick="Meter")
+smart.fill("input[name=list_price]", "3.20")
+smart.click("#save")
