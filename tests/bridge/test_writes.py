@@ -1,7 +1,9 @@
 """The write log: what an action waits for, what it lists, and when it doubts the site took it."""
 
 import asyncio
+import contextlib
 import json
+import time
 
 import pytest
 from pypdf import PdfReader
@@ -105,6 +107,48 @@ async def test_a_write_that_the_page_repeats_with_success_is_no_warning(page, si
     await page.show(button("for (const _ of 'ab') await fetch('/save', {method: 'POST'})"))
     outcome = await page.click("#go")
     assert ([w["status"] for w in outcome["writes"]], outcome["warnings"]) == ([401, 200], [])
+
+
+@pytest.mark.parametrize(
+    "markup",
+    ["<form method=post><button id=go>Go", button("fetch('/', {method: 'POST'}).then(done)")],
+    ids=["form", "fetch"],
+)
+async def test_a_write_that_the_browser_repeats_by_itself_is_told(page, markup):
+    posts = []
+
+    async def drop_the_first_post(reader, writer):
+        with contextlib.suppress(asyncio.IncompleteReadError), contextlib.closing(writer):
+            while head := await reader.readuntil(b"\r\n\r\n"):
+                if head.startswith(b"POST"):
+                    posts.append(head)
+                    if len(posts) == 1:
+                        return await asyncio.sleep(0.5)  # The site saves it.
+                answer = f"Content-Type: text/html\r\nContent-Length: {len(markup)}\r\n\r\n{markup}"
+                writer.write(f"HTTP/1.1 200 OK\r\n{answer}".encode())
+
+    server = await asyncio.start_server(drop_the_first_post, "127.0.0.1", 0)
+    with contextlib.closing(server):
+        await page.navigate(f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}/")
+        (warning,) = (await page.click("#go"))["warnings"]
+        assert len(posts) == 2 and "the browser sent it again by itself" in warning
+        assert (await page.click("#go"))["warnings"] == []
+
+
+async def test_a_write_that_answers_a_challenge_is_no_repeat(site, tmp_path):
+    def guarded(headers):
+        if headers["Authorization"]:
+            return 200, {"Content-Type": "text/html"}, "saved"
+        time.sleep(0.1)
+        return 401, {"WWW-Authenticate": "Basic realm=staff"}, ""
+
+    async with own_browser(tmp_path, site) as page:
+        await page.show(f"<form method=post action={site.add(guarded)}><button id=go>Go")
+        await page.send(
+            "set_http_credentials", origin=site.origin, username="ann", password="p-4471"
+        )
+        outcome = await page.click("#go")
+    assert ([w["status"] for w in outcome["writes"]], outcome["warnings"]) == ([200], [])
 
 
 async def test_a_write_that_fails_after_its_action_is_told_later(page, site):

@@ -77,7 +77,7 @@ class Proxy:
         self._connections.discard(task)
 
     async def _request(self, head, reader, writer, from_app, to_app):
-        """One to a connection, so that the browser never sends one again by itself."""
+        """One to a connection."""
         length = re.search(r"(?im)^content-length: (\d+)", head)
         body = await reader.readexactly(int(length[1])) if length else b""
         method, target, _ = head.split(" ", 2)

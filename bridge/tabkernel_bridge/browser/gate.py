@@ -5,6 +5,7 @@ HTTP authentication on the way.
 from collections import deque
 from functools import partial
 from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
 
 from tabkernel_bridge.chromium.connection import CdpSession, Params
 from tabkernel_bridge.core.errors import BrowserError
@@ -34,6 +35,7 @@ class NavigationGate:
         self.tab_patterns: list[Params] = (
             [{"urlPattern": "*"}] if rules.policy.limits_addresses else [_DOCUMENTS, *_METADATA]
         )
+        self.challenging_hosts: set[str] = set()  # They, or a proxy before them, asked for a login.
         self._answered: deque[str] = deque(maxlen=1000)
         self._browser = browser
         self._rules = rules
@@ -55,6 +57,7 @@ class NavigationGate:
     def challenged(self, session: CdpSession, event: Params) -> None:
         """HTTP authentication. Cancelling shows the site's own answer, and no error page."""
         challenge, request_id = event["authChallenge"], event["requestId"]
+        self.challenging_hosts.add(urlsplit(event["request"]["url"]).netloc)
         answer = {"response": "Default"}  # A person may be there to answer it.
         if challenge.get("source") != "Proxy":
             tab = self._browser.tab_of_frame(event["frameId"])

@@ -17,6 +17,7 @@ from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.network.analytics import ANALYTICS
 from tabkernel_bridge.network.background import Rhythm, Sent
 from tabkernel_bridge.network.log import masked
+from tabkernel_bridge.network.repeats import Repeats
 from tabkernel_bridge.policy.addresses import same_site
 from tabkernel_bridge.scripts.conventions import WAIT, words
 from tabkernel_bridge.writes.content import content_of, error_in
@@ -73,12 +74,14 @@ class Traffic:
         self._open: dict[str, OpenRequest] = {}
         self._reported: dict[str, tuple[str, str]] = {}
         self._rhythm = Rhythm(tab.browser.habits)
+        self._repeats = Repeats()
         self._caused: list[str] = []
         self._forms_by_get: list[str] = []
         self._input_is_answered = False
         self._expects_refusals = False
 
     def follow(self, session: CdpSession) -> None:
+        self._repeats.follow(session)
         session.on("Network.requestWillBeSent", partial(self._sent, session))
         session.on("Network.responseReceived", self._answered)
         session.on("Network.loadingFinished", self._finished)
@@ -164,7 +167,7 @@ class Traffic:
         if redirect := event.get("redirectResponse"):
             earlier = self._open.get(event["requestId"])
             if earlier and earlier.write and earlier.write.state == "pending" and method in _READS:
-                earlier.write.state, earlier.write.status = "answered", redirect["status"]
+                self._note_answer(earlier.write, earlier.id, redirect)
                 earlier.write.location = url
             return
         is_form = type == "Document" and (method not in _READS or self._is_form_by_get(url))
@@ -276,13 +279,19 @@ class Traffic:
             return
         request.sent.has_failed = status >= 500
         if (write := request.write) and write.state == "pending":
-            write.state, write.status = "answered", status
+            self._note_answer(write, request.id, event["response"])
         if request.type == "XHR":
             return
         if write and write.operation and request.until:
             self._wait_for(request, WAIT.unheard_answer, True)  # The page may never read the body.
         else:
             self._end(request)
+
+    def _note_answer(self, write: Write, request_id: str, response: Params) -> None:
+        write.state, write.status = "answered", response["status"]
+        # To answer a challenge is to send the request again too, and that does no harm.
+        if urlsplit(write.url).netloc not in self._tab.browser.gate.challenging_hosts:
+            write.was_repeated = self._repeats.was_repeated(request_id, response)
 
     def _finished(self, event: Params) -> None:
         self._forget_code(event)

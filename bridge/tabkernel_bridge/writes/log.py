@@ -36,6 +36,7 @@ class Write:
     status: int | None = None
     location: str = ""  # Where the answer redirects to.
     error: str | None = None  # The network's, or that in the body of a GraphQL or JSON-RPC answer.
+    was_repeated: bool = False  # By the browser itself.
     is_background: bool = False  # A heartbeat or a long poll.
     is_judged: bool = False  # If it failed, that has been said.
     sent_at: float = field(default_factory=time.monotonic)
@@ -53,7 +54,7 @@ class Write:
 
     @property
     def succeeded(self) -> bool:
-        return self.state == "answered" and (self.status or 0) < 400 and not self.error
+        return self.state == "answered" and not self.doubt()
 
     @property
     def is_the_users(self) -> bool:
@@ -64,6 +65,11 @@ class Write:
         unknown = "so it is not known whether the site took it. Look before sending it again."
         if self.state == "stopped":
             return f"{self.name} was not sent: {self.error}."
+        if self.was_repeated:
+            return (
+                f"The connection broke after {self.name} had gone out, and the browser sent it "
+                "again by itself. Look whether the site has it twice."
+            )
         if self.state == "lost":
             return f"{self.name} got no answer ({self.error}), {unknown}"
         if self.status and self.status >= 500:

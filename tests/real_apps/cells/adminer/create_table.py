@@ -1,4 +1,4 @@
-smart.click("role=link[name='Create table']")
+smart.click("role=link[name='Create table'] >> nth=0")
 smart.fill("p:has-text('Table name') >> role=textbox", "coupons")
 for i, (name, kind) in enumerate([("id", "integer"), ("code", "text"), ("discount", "real")]):
     smart.fill(f"role=textbox[name='Column name'] >> nth={i}", name)
