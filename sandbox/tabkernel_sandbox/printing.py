@@ -124,7 +124,7 @@ class Outcome(Result):
         has_moved = len(events) < len(self["events"])
         yield from (f"Warning: {each}" for each in self["warnings"])
         if self["changes"] or not (self["events"] or self["warnings"]):
-            nothing = "No visible change." if self["settled"] else "No visible change so far."
+            nothing = f"No change of text or controls seen{'' if self['settled'] else ' so far'}."
             yield _ECHO_OF_TITLE.sub(r"\1", self["changes"]) or nothing
         if sent := writes_line(self["writes"], self["url"]):
             yield sent

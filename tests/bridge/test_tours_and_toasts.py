@@ -59,3 +59,21 @@ async def test_other_changes_are_no_toasts(page):
         <button onclick="x.append('One item'); y.append('Text'); z.hidden = false">Add</button>""")
     await page.click("button")
     await failure(page.wait_toast(timeout=200), "timeout")
+
+
+SHADE = "<div id=shade style='position:absolute; inset:0; z-index:9'></div>"
+
+
+async def test_a_tour_is_known_by_a_shade_that_is_not_fixed(page):
+    await page.show(f"""<button>Deploy</button>{SHADE}
+        <div id=step style='position:absolute; top:40%; left:40%; z-index:10'>
+          <button><i>&nbsp;</i></button><h2>Willkommen</h2><button>Los</button></div>
+        <script>onkeydown = () => [shade, step].forEach((each) => each.remove())</script>""")
+    assert (await page.modal_dismiss())["dismissed"]
+    assert await page.evaluate("!window.shade")
+
+
+async def test_a_bare_shade_is_not_denied(page):
+    await page.show(f"<button>Deploy</button>{SHADE}")
+    outcome = await page.modal_dismiss(timeout=100)
+    assert not outcome["dismissed"] and "covers the page" in outcome["warnings"][0]

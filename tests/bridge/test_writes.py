@@ -123,7 +123,8 @@ async def test_a_write_that_the_browser_repeats_by_itself_is_told(page, markup):
                 if head.startswith(b"POST"):
                     posts.append(head)
                     if len(posts) == 1:
-                        return await asyncio.sleep(0.5)  # The site saves it.
+                        await asyncio.sleep(0.5)  # The site saves it.
+                        break
                 answer = f"Content-Type: text/html\r\nContent-Length: {len(markup)}\r\n\r\n{markup}"
                 writer.write(f"HTTP/1.1 200 OK\r\n{answer}".encode())
 

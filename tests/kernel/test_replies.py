@@ -21,7 +21,7 @@ async def show(agent, site, html):
 
 async def test_an_outcome_prints_as_lines_and_is_a_dict_to_code(agent, site):
     await show(agent, site, FORM)
-    assert await agent.value("smart.hover('h1')") == "No visible change."
+    assert await agent.value("smart.hover('h1')") == "No change of text or controls seen."
     printed = bare(await agent.value("done = smart.fill('#town', 'Oslo'); done"))
     assert printed == 'changed: textbox "Town": Oslo'
     code = "import json; isinstance(done, dict), sorted(json.loads(json.dumps(done))), done == dict(done)"

@@ -127,7 +127,12 @@ async def modal_dismiss(call: Call, accept: bool = False, target: Target | None 
     try:
         overlay = await (keep_trying(call, find) if target is None else element_for(call, target))
     except (Obstacle, Moved):
-        call.tab.warn("No dialog, overlay or banner was visible.")
+        is_covered = await call.tab.scope.current().call("backdrop")
+        call.tab.warn(
+            "A layer with no text or button covers the page, and was left. Take a screenshot."
+            if is_covered
+            else "No dialog, overlay or banner was visible."
+        )
         return call.joined(dismissed=False, button=None)
     button, found = await _answer_in(overlay, accept)
     says = found["says"]

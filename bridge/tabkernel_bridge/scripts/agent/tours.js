@@ -10,11 +10,11 @@ const BACKDROP_SPOTS = [0.03, 0.5, 0.97].flatMap((x) => [0.03, 0.5, 0.97].map((y
 
 /** @param {Element} element */
 function isBackdrop(element) {
-  const { position, backgroundColor, opacity } = getComputedStyle(element);
+  const { position, zIndex, backgroundColor, opacity } = getComputedStyle(element);
   const { width, height } = element.getBoundingClientRect();
   const isOpaque = backgroundColor.startsWith("rgb(") && opacity === "1";
   return (
-    position === "fixed" &&
+    (position === "fixed" || (position === "absolute" && Number(zIndex) > 0)) &&
     width >= innerWidth * 0.9 &&
     height >= innerHeight * 0.9 &&
     !isOpaque &&
