@@ -25,7 +25,7 @@ async def test_an_outcome_prints_as_lines_and_is_a_dict_to_code(agent, site):
     printed = bare(await agent.value("done = smart.fill('#town', 'Oslo'); done"))
     assert printed == 'changed: textbox "Town": Oslo'
     code = "import json; isinstance(done, dict), sorted(json.loads(json.dumps(done))), done == dict(done)"
-    keys = ["changes", "events", "settled", "url", "warnings"]
+    keys = ["changes", "events", "settled", "url", "warnings", "writes"]
     assert await agent.value(code) == repr((True, keys, True))
 
 

@@ -57,7 +57,7 @@ async def next_page(call: Call) -> Outcome:
     """Go to the next page of a list. `next_page_detected` says by what its control was known.
 
     With no way on it raises element_not_actionable. `last_page` in its details is then True, or
-    None if nothing proves that the list ends here.
+    None if nothing proves that the list has ended.
     """
     previous_url, document = call.tab.url, call.tab.main.document
     paging = await once_enabled(call, lambda: ask_page(call, "pagingOfPage"))
