@@ -5,6 +5,7 @@ import pytest
 from tests.support.driver import failure
 
 pytestmark = pytest.mark.shared_tab
+NAVIGATION = "".join(f"<a href=/p{n}>Section {n}</a> " for n in range(12))
 WIPING = """<label>Name <input id=who name=who></label><label>City <input oninput="who.value = ''"></label>"""
 
 
@@ -68,6 +69,18 @@ async def test_a_suggestion_is_picked_but_a_search_result_is_not(page, item, pic
     assert await page.evaluate("picked") == picked
 
 
+@pytest.mark.parametrize(
+    ("offered", "picked"),
+    [(["Bergen, Norway"], "Bergen, Norway"), (["Bergen, Norway", "Bergen, Germany"], None)],
+)
+async def test_the_only_suggestion_that_adds_a_detail_is_picked(page, offered, picked):
+    await page.show(f"""<label>To <input id=to></label><div id=menu style="cursor: pointer"></div><script>
+        let picked = null; menu.onmousedown = (e) => picked = e.target.textContent;
+        to.oninput = () => menu.innerHTML = {offered}.map(n => `<div>${{n}}</div>`).join('')</script>""")
+    await page.form_fill({"To": "Bergen"})
+    assert await page.evaluate("picked") == picked
+
+
 async def test_a_field_that_gives_way_to_an_editor_is_replaced_and_read_back(page):
     await page.show("""<p><input id=shown name=price value=32.0000><input id=edited name=price type=number value=32 hidden></p><script>
         shown.onfocus = () => { shown.hidden = !(edited.hidden = false); setTimeout(() => edited.focus()) };
@@ -111,6 +124,9 @@ async def test_a_control_is_reached_past_sticky_bars_and_scrolled_panes(page):
     [
         ("<a href=/logout>Quit</a>", True),
         ("<h1>Konto gesperrt</h1>", None),
+        (f"{NAVIGATION}<h1>Konto gesperrt</h1>", None),
+        (f"{NAVIGATION}<p>We have sent a link to ann. Open it to finish signing in.", None),
+        (f"{NAVIGATION}<p>Hallo, ann", True),
         ("<p class=error>Locked</p>", "action_error"),
     ],
 )
@@ -123,3 +139,11 @@ async def test_a_form_that_has_gone_is_no_proof_of_a_login(page, site, answer, l
     else:
         outcome = await page.login("ann", "lamp-light-7")
         assert (outcome["logged_in"], len(outcome["warnings"])) == (logged_in, int(not logged_in))
+
+
+async def test_a_login_may_land_on_a_missing_page(page, site):
+    missing = site.add(lambda _: (404, {"Content-Type": "text/html"}, "<a href=/logout>Quit</a>"))
+    await page.show(
+        f"<form method=post action=/redirect?to={missing}><input><input type=password><button>Go"
+    )
+    assert (await page.login("ann", "lamp-light-7"))["logged_in"]

@@ -20,8 +20,16 @@ def when_more(markup):
 
 
 NUMBERS = "${[1, 2, 3].map(n => n == at ? `<b>${n}</b>` : `<a href='javascript:go(${n})'>${n}</a>`).join(' ')}"
+NEXT = "<button ${at < 3 ? '' : 'disabled'} onclick='go(at + 1)'>Next</button>"
 WHOLE = {
     "bare numbers": paged(NUMBERS),
+    "a total that grows": paged(f"${{at * 3 - 2}}–${{at * 3}} o dros ${{at * 3}} {NEXT}"),
+    "a count that does not move": paged(f"<span>Showing 3 of 9</span> {NEXT}"),
+    "a count of something else": paged(f"<nav><span>Page ${{at}}, 4 per page</span> {NEXT}</nav>"),
+    "a Next that is no button": paged(
+        when_more("<span id=on>Next page</span>"),
+        "at < 3 && on.addEventListener('click', () => go(at + 1))",
+    ),
     "an offset, under unknown words": paged(
         "${at > 1 ? `<a href='?from=${at * 3 - 6}'>Yn ôl</a>` : ''} "
         + when_more("<a href='?from=${at * 3}'>Nesaf</a>")
@@ -50,6 +58,10 @@ async def test_a_list_is_followed_by_its_structure(page, kind):
     [
         ("<button onclick='go(at + 1)'>Nesaf</button>", "'Nesaf'"),
         ("1–3 / 9", "'1–3 / 9'"),
+        ("1–3 of 3+", "'1–3 of 3+'"),
+        ("Total 9 items", "'Total 9 items'"),
+        ("Showing the first 3 results", "the first 3"),
+        ("<select><option>1<option>2</select>", "'1 / 2'"),
         ("<button>Next</button>", "Next brought no items"),
     ],
 )
@@ -63,7 +75,14 @@ async def test_no_way_on_and_no_proof_is_unsure(page, pager, said):
 
 
 @pytest.mark.parametrize(
-    "around", ["", "<a href=/about>About us</a>", "<span>3 orders</span> <button>Export</button>"]
+    "around",
+    [
+        "",
+        "<a href=/about>About us</a>",
+        "<span>3 orders</span> <button>Allforio</button>",
+        "<button>Add row</button>",
+        "Spring 2027",
+    ],
 )
 async def test_a_list_of_one_page_is_whole(page, around):
     await page.show(paged(around))
@@ -87,3 +106,38 @@ async def test_another_page_in_the_place_of_the_list_is_an_error(page, site, ins
     )
     found = await page.paginate("table", table=True, timeout=300)
     assert (len(found["items"]), found["stopped"]) == (3, "error")
+
+
+@pytest.mark.parametrize(
+    ("asks", "stopped"),
+    [("/redirect?to=/login", "error"), ("/api?status=403", "error"), ("/api", "unsure")],
+)
+async def test_a_load_more_that_brings_nothing_is_no_end(page, site, asks, stopped):
+    site.add("<input type=password>", "/login")
+    await page.show(paged(f"<button onclick=\"fetch('{asks}')\">Load more</button>"))
+    assert (await page.paginate("table", table=True, timeout=300))["stopped"] == stopped
+
+
+async def test_a_full_page_with_an_unknown_control_further_off_is_unsure(page):
+    for rows, stopped in (10, "unsure"), (9, "last_page"):
+        cells = "<tr><td>1<td>x" * rows
+        await page.show(f"<table>{cells}</table><button style='margin: 150px 0'>Nesaf</button>")
+        assert (await page.paginate("table", table=True))["stopped"] == stopped
+
+
+@pytest.mark.parametrize(
+    ("asks", "rows", "is_truncated"),
+    [
+        ("'/api?status=401'", 0, True),
+        ("'/api?status=401'", 1, False),
+        ("'/api?status=429'", 1, True),
+        ("`${OTHER}/api?status=500`", 0, True),
+        ("`${OTHER}/api?status=500`", 1, False),
+        ("""'/errors', {method: 'POST', body: '{"query": "{ orders }"}'}""", 0, True),
+    ],
+)
+async def test_a_table_whose_request_failed_is_not_complete(page, site, asks, rows, is_truncated):
+    site.add('{"errors": ["timeout"]}', "/errors", headers={"Content-Type": "application/json"})
+    await page.show(f"""<table><thead><tr><th>No<th>Code<tbody>{"<tr><td>1<td>x" * rows}</table>
+        <script>const OTHER = '{site.other_origin}'; fetch({asks}).then(r => r.text())</script>""")
+    assert (await page.extract_table())["truncated"] == is_truncated

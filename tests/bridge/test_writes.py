@@ -101,6 +101,57 @@ async def test_a_write_that_fails_is_a_warning(page, url, said):
     assert said in warning
 
 
+POST = "{method: 'POST', body: JSON.stringify({id})}"
+FAILURES = {
+    "one of several": ("for (id of [1, 2]) await fetch('/bulk', POST)", "answered with 500"),
+    "after a token": ("await fetch('/api'); await fetch('/api?status=403', POST)", "refused"),
+    "on another site": ("await fetch(`${OTHER}/api?status=500`, POST)", "answered with 500"),
+    "a login page": ("await fetch('/redirect?to=/login', POST)", "asking for a login"),
+    "in the body": ("await (await fetch('/nonce', POST)).json()", "'Stale nonce'"),
+}
+
+
+@pytest.mark.parametrize("kind", FAILURES)
+async def test_a_failure_that_the_page_hides_is_told(page, site, kind):
+    statuses, (handler, said) = [200, 500], FAILURES[kind]
+    site.add(lambda _: (statuses.pop(), {}, ""), "/bulk")
+    site.add("<input type=password>", "/login")
+    site.add('{"success": false, "message": "Stale nonce"}', "/nonce", headers=JSON)
+    script = f"let id = 0, OTHER = '{site.other_origin}'"
+    await page.show(button(f"{handler.replace('POST', POST)}; done()", script))
+    (warning,) = (await page.click("#go"))["warnings"]
+    assert said in warning
+
+
+@pytest.mark.parametrize(
+    "answer", ['{"error": "0"}', '{"ok": true, "errors": ["x"]}', '[{"status": "failed"}]', "{}"]
+)
+def test_an_answer_that_only_mentions_errors_has_none(answer):
+    assert error_in(answer, is_call=False) is None
+
+
+def test_a_record_with_a_query_is_no_graphql():
+    body = json.dumps({"name": "Errors", "query": '{job="api"}'})
+    assert not content_of("/reports", "application/json", body).only_reads
+
+
+@pytest.mark.parametrize(
+    "handler",
+    [
+        "note.oninput = () => { fetch('/api', {method: 'POST', body: note.value}); later(1500) }",
+        "note.onclick = () => { out.textContent = 'Deleted. Undo'; later(5200) }",
+    ],
+    ids=["validated first", "may be undone"],
+)
+async def test_a_late_save_is_sent_before_the_page_is_left(page, site, handler):
+    path = site.add("saved")
+    await page.show(f"""<input id=note><p id=out></p><script>{handler};
+        const later = (ms) => setTimeout(() => fetch('{path}', {{method: 'POST'}}), ms)</script>""")
+    await (page.fill("#note", "Nordlys") if "oninput" in handler else page.click("#note"))
+    outcome = await page.navigate(site.add("<p>Next"))
+    assert ([each["url"] for each in outcome["writes"]], outcome["warnings"]) == ([path], [])
+
+
 async def test_a_write_that_the_page_repeats_with_success_is_no_warning(page, site):
     statuses = [200, 401]
     site.add(lambda _: (statuses.pop(), {}, ""), "/save")

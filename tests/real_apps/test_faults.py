@@ -125,10 +125,17 @@ def without_origin(line):
     return re.sub(r"http://[^/]+|\?[^']*", "", line)
 
 
+def described(runs):
+    return "\n\n".join(
+        f"{run['task']}, {run['condition']} at {run['spoilt']}: {run['failure']}\n{run['reply']}"
+        for run in runs
+    )
+
+
 @pytest.mark.parametrize("name", APPS)
 async def test_a_cell_is_right_or_says_so(name, tmp_path):
     runs, exchanges = await play(name, tmp_path / "none")
-    assert not [run for run in runs if run["failure"]], "These fail with no fault."
+    assert not (failed := [run for run in runs if run["failure"]]), described(failed)
     has_login = "smart.login(" in cells_of(name).get("_start", "") or name == "adminer"
     for kind in [each for each in ROUNDS if each != "languages"]:
         dice, faults = random.Random(f"{SEED} {name} {kind}"), {}
@@ -149,7 +156,4 @@ async def test_a_cell_is_right_or_says_so(name, tmp_path):
     RESULTS.mkdir(exist_ok=True)
     Path(RESULTS, f"{name}.json").write_text(json.dumps(runs, indent=1, ensure_ascii=False))
     wrong = [run for run in runs if run["verdict"] == "silently wrong"]
-    assert not wrong, "\n\n".join(
-        f"{run['task']}, {run['condition']} at {run['spoilt']}: {run['failure']}\n{run['reply']}"
-        for run in wrong
-    )
+    assert not wrong, described(wrong)

@@ -41,6 +41,7 @@ class PutOff:
 
     kind: Literal["edit", "click", "interval"]
     at: float
+    settled_at: float
     entered: str | None  # By which the write log would know its value.
 
 

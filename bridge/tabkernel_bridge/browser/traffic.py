@@ -18,9 +18,10 @@ from tabkernel_bridge.network.analytics import ANALYTICS
 from tabkernel_bridge.network.background import Rhythm, Sent
 from tabkernel_bridge.network.log import masked
 from tabkernel_bridge.network.repeats import Repeats
-from tabkernel_bridge.policy.addresses import same_site
+from tabkernel_bridge.policy.addresses import is_login_address, same_site
 from tabkernel_bridge.scripts.conventions import WAIT, words
 from tabkernel_bridge.writes.content import content_of, error_in
+from tabkernel_bridge.writes.doubts import doubts_to_tell
 from tabkernel_bridge.writes.log import Write
 
 if TYPE_CHECKING:
@@ -32,7 +33,8 @@ _REPORTED = ("Document", *_DATA, *_CODE)
 _READS = ("GET", "HEAD", "OPTIONS")
 _POLL_ADDRESS, _POLL_ENDPOINT = words("POLL_ADDRESS"), words("POLL_ENDPOINT")
 _NEVER_LEFT = re.compile(
-    "BLOCKED_BY|CONNECTION_REFUSED|NAME_NOT_RESOLVED|INTERNET_DISCONNECTED|ERR_CERT|policy_denied"
+    "BLOCKED_BY|CONNECTION_REFUSED|CONNECTION_FAILED|NAME_NOT_RESOLVED|ADDRESS_UNREACHABLE|"
+    "INTERNET_DISCONNECTED|ERR_CERT|policy_denied"
 )
 _LARGEST_ERROR_ANSWER = 1 << 16
 _MOST_CLAIMS = 200
@@ -49,6 +51,7 @@ class OpenRequest:
     write: Write | None
     until: float = 0  # It is waited for until then.
     is_overtaken: bool = False  # A later request has been answered.
+    reads_answer: bool = False
     expiry: asyncio.TimerHandle | None = None
 
     @property
@@ -69,7 +72,7 @@ class Traffic:
         self.is_prompted = False  # An action that gives input is running.
         self.slow_answer_at = 0.0
         self.data_asked_at = 0.0  # When the last request that matters was sent.
-        self.failed_read: Sent | None = None  # Since the last action began.
+        self.failures: list[Sent] = []  # Since the last action began.
         self._tab = tab
         self._open: dict[str, OpenRequest] = {}
         self._reported: dict[str, tuple[str, str]] = {}
@@ -91,7 +94,7 @@ class Traffic:
 
     def begin_action(self, gives_input: bool) -> None:
         self.action_began_at, self.is_prompted = time.monotonic(), gives_input
-        self._input_is_answered, self.failed_read = False, None
+        self._input_is_answered, self.failures = False, []
 
     @contextlib.contextmanager
     def expecting_refusals(self) -> Iterator[None]:
@@ -108,11 +111,18 @@ class Traffic:
     def awaited(self, since: float) -> list[OpenRequest]:
         return [each for each in self._open.values() if each.until and each.sent.sent_at >= since]
 
+    def failed_read(self, is_data_missing: bool) -> str | None:
+        """Pages probe for what they may see, and other sites fail. That counts if no data came."""
+        for each in reversed(self.failures):
+            if is_data_missing or (each.has_failed and same_site(each.url, self._tab.url)):
+                return f"The page's request {each.method} {each.url.partition('?')[0][:200]} failed"
+        return None
+
     def begin_page(self, loader_id: str) -> None:
         """The last page's requests are never reported as ended."""
         self.loading_code.clear()
         self._reported.clear()
-        self.is_prompted, self.failed_read = False, None
+        self.is_prompted, self.failures = False, []
         self._rhythm = Rhythm(self._tab.browser.habits)
         self.messages.forget()
         for each in [each for each in self._open.values() if each.loader_id != loader_id]:
@@ -169,6 +179,8 @@ class Traffic:
             if earlier and earlier.write and earlier.write.state == "pending" and method in _READS:
                 self._note_answer(earlier.write, earlier.id, redirect)
                 earlier.write.location = url
+            if earlier and earlier.type in _DATA and is_login_address(url):
+                earlier.sent.is_refused = not is_login_address(earlier.sent.url)
             return
         is_form = type == "Document" and (method not in _READS or self._is_form_by_get(url))
         if type in _DATA or is_form or (method not in _READS and type != "CSPViolationReport"):
@@ -204,6 +216,7 @@ class Traffic:
         if is_write:
             kind = "form" if is_form else "beacon" if type == "Ping" else "script"
             known = {"kind": kind, "by_input": by_input, "carried": carried}
+            known["is_caused"] = is_caused and self.is_prompted and kind == "script"
             write = self.log(method, url, media_type, body, **known)
         opened = self._open[event["requestId"]] = OpenRequest(
             event["requestId"],
@@ -248,7 +261,8 @@ class Traffic:
 
     def _outlasted(self, request: OpenRequest, is_optional: bool) -> None:
         sent = request.sent
-        if request.type == "Ping" or (request.write and request.write.state != "pending"):
+        is_answered = request.reads_answer or (request.write and request.write.state != "pending")
+        if request.type == "Ping" or is_answered:
             request.until = 0
         elif is_optional:
             self._disown(request)
@@ -277,12 +291,18 @@ class Traffic:
             self._tab.emit("http_error", status=status, method=reported[0], url=reported[1])
         if not (request := self._open.get(event["requestId"])):
             return
-        request.sent.has_failed = status >= 500
+        request.sent.has_failed = status >= 500 or status == 429
+        request.sent.is_refused |= status >= 400
+        # Such an answer may hold an error under the status 200.
+        is_json = status < 400 and "json" in event["response"]["mimeType"]
+        request.reads_answer = is_json and bool(
+            request.sent.operation or (request.write and request.write.is_the_users)
+        )
         if (write := request.write) and write.state == "pending":
             self._note_answer(write, request.id, event["response"])
         if request.type == "XHR":
             return
-        if write and write.operation and request.until:
+        if request.reads_answer and request.until:
             self._wait_for(request, WAIT.unheard_answer, True)  # The page may never read the body.
         else:
             self._end(request)
@@ -297,21 +317,24 @@ class Traffic:
         self._forget_code(event)
         if not (request := self._open.get(event["requestId"])):
             return
-        write, is_small = request.write, event["encodedDataLength"] < _LARGEST_ERROR_ANSWER
-        if write and write.operation and write.succeeded and is_small and request.until:
-            request.session.connection.in_background(self._read_answer(request, write))
+        is_small = event["encodedDataLength"] < _LARGEST_ERROR_ANSWER
+        if request.reads_answer and is_small and request.until:
+            request.session.connection.in_background(self._read_answer(request))
         else:
             self._end(request)
 
-    async def _read_answer(self, request: OpenRequest, write: Write) -> None:
+    async def _read_answer(self, request: OpenRequest) -> None:
         with contextlib.suppress(CdpError, BrowserError):  # The page has gone, or shows a dialog.
             found = await request.session.send_raw(
                 "Network.getResponseBody", {"requestId": request.id}
             )
             body = found["body"]
-            write.error = error_in(
-                base64.b64decode(body).decode(errors="replace") if found["base64Encoded"] else body
-            )
+            if found["base64Encoded"]:
+                body = base64.b64decode(body).decode(errors="replace")
+            error = error_in(body, is_call=bool(request.sent.operation))
+            request.sent.is_refused |= bool(error)
+            if request.write:
+                request.write.error = error
         self._end(request)
 
     def _failed(self, event: Params) -> None:
@@ -348,31 +371,15 @@ class Traffic:
             self.slow_answer_at = sent.ended_at
         for each in self._open.values():
             each.is_overtaken |= each.sent.sent_at < sent.sent_at
-        if sent.has_failed and not is_abandoned and same_site(sent.url, self._tab.url):
-            self.failed_read = sent
-        elif self.failed_read and self.failed_read.endpoint == sent.endpoint:
-            self.failed_read = None
+        if not (sent.has_failed or sent.is_refused):
+            self.failures = [each for each in self.failures if each.endpoint != sent.endpoint]
+        elif not is_abandoned:
+            self.failures = [*self.failures[-_MOST_CLAIMS:], sent]
         watchers = [self.owner, self.owner.opener]
         if write and not (self._tab.quiet or any(each and each.watching for each in watchers)):
             self.warn_of_failures([write])
         self._tab.changed()
 
     def warn_of_failures(self, writes: list[Write]) -> None:
-        """Not of one that the page has repeated with success, or that is its own affair."""
-        for at, write in enumerate(writes):
-            if write.is_judged or not (doubt := write.doubt()):
-                continue
-            write.is_judged = True
-            is_unknown = write.state == "lost" or (write.status or 0) >= 500
-            matters = (write.is_the_users and not self._expects_refusals) or (
-                is_unknown and write.kind != "beacon"
-            )
-            is_retried = any(
-                each.succeeded
-                and (each.name, each.fields.keys()) == (write.name, write.fields.keys())
-                and each.carried >= write.carried
-                and each.url == write.url
-                for each in writes[at + 1 :]
-            )
-            if matters and (write.is_same_site or write.carried) and not is_retried:
-                self.owner.warn(doubt)
+        for doubt in doubts_to_tell(writes, self._expects_refusals):
+            self.owner.warn(doubt)

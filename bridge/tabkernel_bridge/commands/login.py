@@ -43,7 +43,13 @@ def _failed_request(writes: list[Write]) -> str | None:
     return None if any(each.succeeded for each in sent) or not sent else sent[-1].doubt()
 
 
-async def _is_shown_to_be_in(call: Call, user: Text, before: set[str], complaint: str) -> bool:
+def _names(entries: set[str]) -> set[str]:
+    return {each.partition("=")[0] for each in entries}
+
+
+async def _is_shown_to_be_in(
+    call: Call, user: Text, before: set[str], sent: list[Write], complaint: str
+) -> bool:
     """The form has gone, which it also does for "your account is locked"."""
     tab = call.tab
     page = await tab.main.current().call("signsOfLogin", user if isinstance(user, str) else None)
@@ -53,15 +59,20 @@ async def _is_shown_to_be_in(call: Call, user: Text, before: set[str], complaint
         )
     if page["offers_logout"]:
         return True
+    if (tab.traffic.status or 0) >= 400:
+        raise Obstacle("The login was not confirmed")
     is_dead_end = page["is_bare"] and (bool(complaint) or page["offers_login"])
     if is_dead_end and complaint:
         raise BrowserError("action_error", f"The login failed: {complaint!r}", _REMEDY)
     has_moved_on = tab.url != call.page and not is_login_address(tab.url)
-    signs = [bool(await _kept_by_site(call) - before), has_moved_on, not page["is_bare"]]
-    return (
-        not is_dead_end
-        and sum(signs) + 2 * page["names_user"] - page["offers_login"] - bool(complaint) >= 2
-    )
+    kept = await _kept_by_site(call) - before
+    # Some sites renew their cookies with every answer, so a new value alone proves nothing.
+    has_new_entry = bool(_names(kept) - _names(before))
+    has_fetched_data = bool(sent) and tab.traffic.data_asked_at > sent[0].sent_at
+    if not (has_new_entry or page["names_user"] or (has_fetched_data and not tab.traffic.failures)):
+        return False
+    signs = [bool(kept), has_moved_on, not page["is_bare"], page["names_user"] * 2]
+    return not (is_dead_end or complaint) and sum(signs) - page["offers_login"] >= 2
 
 
 @command(
@@ -126,15 +137,15 @@ async def login(
             )
         if still_asked and found["complaint"]:
             raise BrowserError("action_error", f"The login failed: {found['complaint']!r}", _REMEDY)
-        if why := _failed_request(call.writes()[earlier:]):
+        if why := _failed_request(sent := call.writes()[earlier:]):
             raise BrowserError("action_error", f"The login failed. {why}", _REMEDY)
-        if still_asked or success_selector or (call.tab.traffic.status or 0) >= 400:
+        if still_asked or success_selector:
             raise Obstacle(
                 "The login failed: its form is still shown"
                 if still_asked
                 else "The login was not confirmed"
             )
-        return await _is_shown_to_be_in(call, user, before, found["complaint"])
+        return await _is_shown_to_be_in(call, user, before, sent, found["complaint"])
 
     if not (is_confirmed := await eventually(call, is_in, _REMEDY)):
         call.tab.warn(_UNCONFIRMED)

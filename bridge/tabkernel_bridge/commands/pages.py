@@ -190,7 +190,8 @@ async def paginate(
             return "max_items"
         return "max_pages" if walk.pages >= most_pages else ""
 
-    has_begun, unloaded = False, unloaded_data(call)
+    has_begun, unloaded = False, unloaded_data(call, is_empty=False)
+    refused = unloaded_data(call, is_empty=True)
     try:
         async with contextlib.aclosing(walk.steps(limit)) as steps:
             async for _ in steps:
@@ -205,7 +206,7 @@ async def paginate(
     finally:
         if has_begun:
             save()
-    if missing := reader.missing or unloaded:
+    if missing := reader.missing or unloaded or (not items and refused):
         walk.fail(missing)
     stopped = "max_items" if len(items) > most_items else walk.stopped
     if stopped.startswith("max"):

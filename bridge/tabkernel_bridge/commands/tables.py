@@ -131,7 +131,7 @@ async def extract_table(
         is_grids = selector == "table" and not await matches_of(call, selector)
         await element_for(call, _OTHER_GRIDS if is_grids else alternatives(selector)[0])
         raise Moved
-    reason = truncated_reason(table, max_rows, "max_rows") or unloaded_data(call)
+    reason = truncated_reason(table, max_rows, "max_rows") or unloaded_data(call, not table["rows"])
     rows = records(table)
     if write and file:
         write(file, *call.shared.secrets.redact([table["columns"], rows]))

@@ -16,7 +16,11 @@ _RESPELT = str.maketrans(
 )
 # One locale for each way of grouping digits, by its decimal mark.
 _LOCALES: dict[Mark, tuple[str, ...]] = {".": ("en", "en_IN", "de_CH"), ",": ("de", "fr")}
-_CURRENCY = r"(?:[A-Z]{0,2}[^\w\s().,%/:+-]|[A-Z]{3}|kr\.?|z\u0142|Fr\.)"
+_CURRENCY = (
+    r"(?:[A-Z]{0,2}[^\w\s().,%/:+-]|[A-Z]{3}|kr\.?|z\u0142|K\u010d|Ft|lei|Fr\.|R[Msp]?\.?|S/\.?)"
+)
+_OTHER_FACTORS = {"k": 1000, "mn": 10**6, "bn": 10**9, "lakh": 10**5, "crore": 10**7}
+_OTHER_FACTORS |= {"lakhs": 10**5, "crores": 10**7, "millions": 10**6, "billions": 10**9}
 # Which way these point depends on whose books they are in.
 _UNCLEAR_SIGN = re.compile(r"[\u25b2\u25b3\u25bc]|\b(CR|DR|Cr|Dr)\b")
 
@@ -45,7 +49,7 @@ def _conventions(language: str) -> tuple[Mark, dict[str, int]]:
     except (ValueError, babel.UnknownLocaleError):
         locale = babel.Locale("en")
     factors = {}
-    for each in (babel.Locale("en"), locale):
+    for each in (*map(babel.Locale, ("zh", "ko", "ja", "en")), locale):
         for forms in each.compact_decimal_formats.values():
             for size, pattern in (pair for form in forms.values() for pair in form.items()):
                 if found := re.fullmatch(
@@ -53,7 +57,7 @@ def _conventions(language: str) -> tuple[Mark, dict[str, int]]:
                 ):
                     factors[found[2]] = int(size) // 10 ** (len(found[1]) - 1)
     mark: Mark = "," if locale.number_symbols["latn"]["decimal"] == "," else "."
-    return mark, {"k": 1000, "bn": 10**9, "mn": 10**6} | factors
+    return mark, _OTHER_FACTORS | factors
 
 
 def _by_mark(digits: str) -> dict[Mark, Decimal]:
@@ -102,9 +106,13 @@ def read_number(text: str, language: str = "", mark: Mark | None = None) -> Read
     is_glued = re.match(r"[-:/.,^]\d|[eE][-+]?\d| ?\^| \d+/\d", after) and not re.match(
         r"/\d+(?![\d/])", after
     )
-    if not readings or is_glued:  # As in a date, a time, a range or a fraction.
+    goes_on = re.match(rf"[$\u20ac\u00a3]\d| ?{_CURRENCY}? ?- ?{_CURRENCY}? ?\d", after)
+    if not readings or is_glued or goes_on:  # As in a date, a time, a range or a fraction.
         return None
     value = readings.get(mark or own_mark, next(iter(readings.values())))
+    is_money = re.search(rf"{_CURRENCY} ?$", before) or re.match(rf" ?{_CURRENCY}", after)
+    if len(set(readings.values())) > 1 and not mark and is_money and own_mark in found[0]:
+        return None  # Few prices have three decimals, so the page may not be in its own language.
     after = re.sub(r"^[.,]-+", "", after)  # A whole price, as in 12.-
     if (factor := _factor(after, factors)) is None or (factor > 1 and re.match(r"\D\d", after)):
         return None
@@ -116,7 +124,7 @@ def read_number(text: str, language: str = "", mark: Mark | None = None) -> Read
 
 def _factor(after: str, factors: dict[str, int]) -> int | None:
     for word in sorted(factors, key=len, reverse=True):
-        if re.match(rf" ?{re.escape(word)}(?![A-Za-z])", after):
+        if re.match(rf" ?{re.escape(word)}(?![A-Za-z])", after, re.IGNORECASE * (len(word) > 1)):
             # After a space, a lone letter may as well be a unit: kelvin, bytes, tesla.
             return None if re.match(" [A-Za-z](?![A-Za-z.])", after) else factors[word]
     return None if re.match(r"[mb](?![A-Za-z^/])", after) else 1  # Metres or millions?
@@ -124,9 +132,14 @@ def _factor(after: str, factors: dict[str, int]) -> int | None:
 
 def _sign(before: str, after: str, digits: str) -> int | None:
     around = rf" ?{_CURRENCY}? ?"
-    if re.fullmatch(rf"{around}\({around}", before) and re.fullmatch(
-        rf"%?{around}\){around}", after
-    ):
+    opening = re.search(rf"{around}\({around}$", before)
+    if opening and re.match(rf"%?{around}\)", after):
+        label = before[: opening.start()]
+        if label or not re.fullmatch(rf"%?{around}\){around}", after):
+            # "Balance: (310.00)" is a debt, "Shirt ($45.00)" a price, and "Reviews (310)" a count.
+            if not re.search(r"[.,]\d\d$", digits):
+                return 1 if not re.search(_CURRENCY, opening[0]) else None
+            return -1 if label.endswith(":") else None
         # Accountants write a loss so, and shops the number of reviews.
         is_amount = re.search(r"[.,]\d\d?$", digits) or (before + after).strip("() ")
         return -1 if is_amount else None

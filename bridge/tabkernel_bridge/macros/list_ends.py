@@ -25,6 +25,8 @@ def failure_in(call: Call, outcome: Outcome) -> str | None:
         if event["type"] == "http_error":
             data = event["data"]
             return f"{data['url'][:200]} gave {data['status'] or data['error']}."
+    if failed := call.tab.traffic.failed_read(is_data_missing=True):
+        return f"{failed}."
     if not outcome["settled"]:
         return "The page was still loading."
     if call.tab.shown_errors:
@@ -71,7 +73,11 @@ def ending_of(paging: Params, count: int, memory: Params | None) -> Ending:
         return Ending("last_page")
     # The control that led here has gone or stays off, or the page numbers end here.
     has_led_here = memory and (memory["signature"] or not paging["unexplained"])
-    if paging["next"] or has_led_here or paging["is_highest_number"] or count in paging["totals"]:
+    if paging["next"] or paging["is_highest_number"] or count in paging["totals"]:
+        return Ending("last_page")
+    if (claim := paging["claim"]) and claim["total"] > count:
+        return Ending("unsure", f"The page says {claim['text']!r}, but has no usable Next.")
+    if has_led_here:
         return Ending("last_page")
     if controls := paging["unexplained"]:
         named = listing([each or "a control with no name" for each in controls])

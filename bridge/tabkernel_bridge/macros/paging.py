@@ -33,6 +33,7 @@ class Walk:
         self._is_virtual = False
         self._has_scrolled = False
         self._memory: Params | None = None  # Of the control that has worked.
+        self._earlier_position: Params | None = None  # That of the last page that had one.
         self._paging: Params = {}  # What the page last said of its other pages.
 
     async def steps(self, must_stop: Callable[[], str]) -> AsyncGenerator[None, None]:
@@ -83,12 +84,19 @@ class Walk:
         async def look() -> Params:
             if not (paging := await self._ask("pagingOfList", self._memory)):
                 raise BrowserError("action_error", "The list left the page.", "")
+            position, earlier = paging["position"], self._earlier_position
+            if position and earlier and position["text"] == earlier["text"]:
+                return {**paging, "position": None}  # What does not move is no position.
             return dict(paging)
 
         self._paging = await (once_enabled(self._call, look) if waits else look())
         control: Params | None = self._paging["next"]
         if (position := self._paging["position"]) and position["total"] and not position["left"]:
-            return None  # A Next that is still on leads to something else, such as a record.
+            # A Next that is still on leads to something else, such as a record. But a total that
+            # has not been seen to stay may only say how many rows are known so far.
+            total_before = self._earlier_position and self._earlier_position["total"]
+            if not position.get("is_range") or total_before == position["total"]:
+                return None
         return control if control and not control["disabled"] else None
 
     async def _take_page(self) -> None:
@@ -170,6 +178,7 @@ class Walk:
         if hash(tuple(keys)) in self._seen:
             return self._stop(self._unless_counted(Ending("loop"), "Next led to an earlier page"))
         self.pages += 1
+        self._earlier_position = self._paging["position"] or self._earlier_position
         self._memory = {"loads_more": is_more, "signature": control["signature"]}
         if (is_more and not is_new) or keys[: len(before)] == before:
             return self.collected.grow(now, self._is_virtual)
@@ -203,6 +212,8 @@ class Walk:
             ending = Ending("error", f"The list has gone from the page. {what}.")
         elif told and not (is_empty or is_more):
             ending = Ending("error", f"{what}.")
+        elif is_more and has_asked and await self._control():
+            ending = Ending("unsure", f"{what}, yet it is still there.")
         elif has_asked and not told:  # The site was asked, and has no more to give.
             ending = Ending("last_page" if is_empty or is_more else "loop")
         else:

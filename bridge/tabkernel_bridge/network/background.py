@@ -31,6 +31,7 @@ class Sent:
     sent_at: float = field(default_factory=time.monotonic)
     ended_at: float | None = None
     has_failed: bool = False
+    is_refused: bool = False  # By its status, by an error in its body, or by a login page.
     is_background: bool = False
     streak: int = 0  # The like requests in a row before it, each of which the server held open.
 

@@ -183,12 +183,11 @@ class Action:
         for frame in self._tab.main.walk():
             if frame.document:
                 frame.document.post("adopt", work)
-        timeout = self.call.timeout
-        self.call.timeout += (work != "requests") * WAIT.put_off_edit * 1000
+        self._settling.extra_seconds = (work != "requests") * WAIT.put_off_edit
         try:
             pending = await self._settling.run()
         finally:
-            self.call.timeout = timeout
+            self._settling.extra_seconds = 0
             self._settling.requests_from = time.monotonic()
             self.call.restart_clock()
         self._settled = not pending
@@ -226,7 +225,7 @@ class Action:
     async def _judge(self) -> None:
         tab, writes, reports = self._tab, self.writes(), [each for _, each in self.reports()]
         for kind in {each["put_off"] for each in reports} - {None}:
-            put_off = PutOff(kind, self._began_at or 0, self.call.entered)
+            put_off = PutOff(kind, self._began_at or 0, time.monotonic(), self.call.entered)
             tab.put_off = [*tab.put_off[-_MOST_PUT_OFF:], put_off]
         for warning in self.warnings_if_sent if writes else ():
             self.call.differs(warning)

@@ -15,8 +15,8 @@ from tabkernel_bridge.writes.log import Write
 Moment = Literal["leaving", "button", "pause"]
 
 
-def _is_sent(tab: Tab, put_off: PutOff) -> bool:
-    later = tab.browser.writes.since(put_off.at, [tab.id])
+def _is_sent(tab: Tab, put_off: PutOff, since: float) -> bool:
+    later = tab.browser.writes.since(since, [tab.id])
     if put_off.kind == "click":
         return bool(later)
     return any(put_off.entered in each.carried or each.kind == "form" for each in later)
@@ -24,8 +24,17 @@ def _is_sent(tab: Tab, put_off: PutOff) -> bool:
 
 def unsaved(tab: Tab, moment: Moment) -> tuple[str, float] | None:
     """The work to adopt, and since when, if the page may be yet to save something."""
-    tab.put_off = [each for each in tab.put_off if not _is_sent(tab, each)]
-    kinds = {each.kind for each in tab.put_off if moment == "leaving" or each.kind == "edit"}
+    # A write that carried the value while the timer ran may only have validated it.
+    tab.put_off = [
+        each
+        for each in tab.put_off
+        if not _is_sent(tab, each, each.settled_at if each.kind == "edit" else each.at)
+    ]
+    kinds = {
+        each.kind
+        for each in tab.put_off
+        if moment == "leaving" or (each.kind == "edit" and not _is_sent(tab, each, each.at))
+    }
     now = time.monotonic()
     unanswered = [
         each.sent.sent_at
@@ -49,7 +58,11 @@ async def finish_saves(action: Action, moment: Moment) -> bool:
         return False
     if pending := await action.adopt(*found):
         tab.warn(f"The page may have had changes left to save. {pending}")
-    tab.put_off = [each for each in tab.put_off if moment != "leaving" and each.kind == "interval"]
+    tab.put_off = [
+        each
+        for each in tab.put_off
+        if moment != "leaving" and (each.kind == "interval" or found[0] == "requests")
+    ]
     return True
 
 
@@ -105,9 +118,9 @@ async def finish_loading(call: Call) -> None:
         return
     pending: str | None = f"Still pending: {requests[0].description}."
     if any(each.until > now for each in requests):
-        failed_read = tab.traffic.failed_read
+        failures = tab.traffic.failures
         async with aside(call) as action:
             pending = await action.adopt("requests", 0)
-        tab.traffic.failed_read = tab.traffic.failed_read or failed_read
+        tab.traffic.failures = [*failures, *tab.traffic.failures]
     if pending:
         call.incomplete = f"The page is still fetching data, so this may be incomplete. {pending}"

@@ -64,12 +64,11 @@ async def _sweep(call: Call, document: Document, number: int) -> str | None:
     return cut_short
 
 
-def unloaded_data(call: Call) -> str | None:
+def unloaded_data(call: Call, is_empty: bool) -> str | None:
     """Why the page may lack data that it has asked for. The caller tells it from here on."""
     incomplete, call.incomplete = call.incomplete, None
-    if not incomplete and (failed := call.tab.traffic.failed_read):
-        place = failed.url.partition("?")[0][:200]
-        return f"The page's request {failed.method} {place} failed, so rows may be missing."
+    if not incomplete and (failed := call.tab.traffic.failed_read(is_empty)):
+        return f"{failed}, so rows may be missing."
     return incomplete
 
 

@@ -26,6 +26,7 @@ class Settling:
         self.opener: Tab | None = None  # Work that a pop-up causes there counts too.
         self.began_at = float("inf")
         self.requests_from = float("inf")  # Earlier than `began_at` once earlier work is adopted.
+        self.extra_seconds = 0.0  # For the timers of adopted work.
         self.needs_frame = False
         self.field: Element | None = None
         self.silent: set[Document] = set()
@@ -68,6 +69,7 @@ class Settling:
         if any(map(self._is_loading, self.tabs())):
             return call.deadline if self._navigates else began + max(bound, WAIT.navigation)
         bound = min(bound, WAIT.after_navigation) if self._navigates else bound
+        bound += self.extra_seconds
         # A new page or a slow answer earns more time, but not for ever.
         earned = [self.tab.frames.loaded_at]
         if call.is_patient:

@@ -10,6 +10,9 @@ from urllib.parse import parse_qsl, urlsplit
 _GRAPHQL_TEXT = re.compile(r'"""[\s\S]*?"""|"(?:[^"\\]|\\.)*"|#.*')
 _GRAPHQL_START = re.compile(r"\s*(\{|(query|mutation|subscription|fragment)\b[^{]*\{)")
 _GRAPHQL_NAME = re.compile(r"\b(?:query|mutation|subscription)\s+(\w+)")
+_GRAPHQL_KEYS = {"query", "variables", "operationName", "extensions", "id"}
+_VERDICTS = ("ok", "success", "status")
+_NO_ERROR = ("0", "ok", "none", "false", "null")
 _LONGEST_ERROR = 200
 
 
@@ -36,12 +39,22 @@ def content_of(url: str, media_type: str, body: str) -> Content:
     )
 
 
-def error_in(answer: str) -> str | None:
-    """GraphQL and JSON-RPC report a failure in the body, under the status 200."""
+def error_in(answer: str, is_call: bool = True) -> str | None:
+    """GraphQL, JSON-RPC and many other APIs report a failure in the body, under the status 200.
+
+    A list holds one answer for each call of a batch, and otherwise records.
+    """
     data = _json(answer)
-    for each in data if isinstance(data, list) else [data]:
-        if isinstance(each, dict) and (error := each.get("error") or each.get("errors")):
+    for each in data if isinstance(data, list) and is_call else [data]:
+        if not isinstance(each, dict) or any(each.get(key) is True for key in _VERDICTS):
+            continue
+        verdicts = map(each.get, _VERDICTS)
+        error = each.get("error") or each.get("errors")
+        if isinstance(error, str) and error.lower() in _NO_ERROR:
+            error = None
+        if error or any(one is False or one in ("error", "fail", "failed") for one in verdicts):
             first = error[0] if isinstance(error, list) else error
+            first = each.get("message") or answer if first in (None, True) else first
             return str(first.get("message", first) if isinstance(first, dict) else first)[
                 :_LONGEST_ERROR
             ]
@@ -60,9 +73,8 @@ def _call(data: object) -> tuple[str | None, bool]:
     """The operation's name, and whether it is known to be a read."""
     if not isinstance(data, dict):
         return None, False
-    if isinstance(source := data.get("query"), str) and _GRAPHQL_START.match(
-        code := _GRAPHQL_TEXT.sub(" ", source)
-    ):
+    source = data.get("query") if data.keys() <= _GRAPHQL_KEYS else None
+    if isinstance(source, str) and _GRAPHQL_START.match(code := _GRAPHQL_TEXT.sub(" ", source)):
         named = _GRAPHQL_NAME.search(code)
         mutates = re.search(r"(^|\})[\s,]*mutation\b", code)
         kind = "mutation" if mutates else "query"

@@ -10,8 +10,11 @@ from urllib.parse import unquote_plus, urlsplit
 
 from tabkernel_bridge.core.errors import letters
 from tabkernel_bridge.core.ring import Ring
+from tabkernel_bridge.policy.addresses import is_login_address
+from tabkernel_bridge.scripts.conventions import words
 
 SOCKET = "WEBSOCKET"  # The method of a socket message.
+_LOGOUT, _TOKEN = words("LOGOUT_WORDS"), words("TOKEN_NAME")
 _MOST_WRITES = 5000
 _MOST_ENTERED = 30
 _SHORTEST_SIGN = 3
@@ -32,6 +35,7 @@ class Write:
     is_same_site: bool
     by_input: bool  # An action's input sent it, and not a page's load or an earlier answer.
     carried: frozenset[str]  # The entered values in it, as `letters` gives them.
+    is_caused: bool = False  # The page's script sent it on behalf of an action that gives input.
     state: Literal["pending", "answered", "lost", "stopped"] = "pending"
     status: int | None = None
     location: str = ""  # Where the answer redirects to.
@@ -76,7 +80,26 @@ class Write:
             return f"{self.name} was answered with {self.status}, {unknown}"
         if self.status and self.status >= 400:
             return f"The site refused {self.name} with {self.status}."
+        if self._has_met_a_login():
+            return f"The site answered {self.name} by asking for a login, so it has not taken it."
         return self.error and f"The site answered {self.name} with an error: {self.error!r}."
+
+    def _has_met_a_login(self) -> bool:
+        """A script follows the redirect, and takes the login page for a success."""
+        is_about_logins = is_login_address(self.url) or _LOGOUT.search(self.url)
+        return self.kind == "script" and is_login_address(self.location) and not is_about_logins
+
+    def repeats(self, earlier: "Write") -> bool:
+        """Whether it says the same again, with at most a fresh token or call number."""
+
+        def said(write: Write) -> dict[str, Any]:
+            return {
+                name: value
+                for name, value in write.fields.items()
+                if not (_TOKEN.search(name) or (write.operation and name == "id"))
+            }
+
+        return (self.name, self.url, said(self)) == (earlier.name, earlier.url, said(earlier))
 
 
 class WriteLog:

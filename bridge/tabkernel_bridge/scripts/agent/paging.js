@@ -3,24 +3,25 @@
 import {
   BACKWARD_CLASS,
   CURRENT_PAGE,
+  LIST_ACTIONS,
   MORE_WORDS,
   NEXT_CLASS,
   NEXT_WORDS,
   OTHER_PAGED_WIDGETS,
   PAGERS,
 } from "../conventions/words.js";
-import { allIn, holds, isVisible, listening, nearest, parentOf, squeeze } from "./dom.js";
+import { allIn, holds, isClickable, isVisible, listening, nearest, parentOf } from "./dom.js";
+import { countNear, pageNumberOn } from "./counts.js";
 import { handleOf } from "./handles.js";
 import { hintOf } from "./hints.js";
 import { visibleText } from "./names.js";
-import { positionIn } from "./position.js";
 import { BUTTONS, captionOf, folded, innermost, looksDisabled, markupHints } from "./wording.js";
 
 const BELOW_LIST_PX = 400;
 const PAGER_DISTANCE_PX = 100;
 const SHORTEST_PAGE = 5;
+const PAGE_SIZES = [5, 10, 12, 15, 16, 20, 24, 25, 30, 40, 48, 50, 60, 100, 200, 250, 500, 1000];
 const MOST_CONTROLS = 3000;
-const LONGEST_POSITION = 80;
 const ARROWS = /[›»>→❯▶►▸⟩‹«<←❮◀◄◂⟨]/g;
 const PAGING = `nav, [role=navigation], ${PAGERS}`;
 
@@ -100,14 +101,6 @@ function signatureOf(control) {
   return words.replace(/\d+/g, "0");
 }
 
-/** @param {Element} element */
-function pageNumberOn(element) {
-  const text = squeeze(element.textContent).replace(/[\u0660-\u0669]/g, (digit) =>
-    String(digit.charCodeAt(0) % 16),
-  );
-  return Number(/^[[(]?(\d{1,6})[\])]?$/.exec(text)?.[1] ?? 0);
-}
-
 /**
  * Numbers in a row, of which one is marked or is the only one that cannot be clicked.
  * @param {Element[]} controls
@@ -176,59 +169,20 @@ function controlsAround(items) {
     const widget = nearest(each, OTHER_PAGED_WIDGETS);
     return widget && !(items.length && holds(widget, items[0]));
   };
-  const bare = allIn(document, `:is(${PAGERS}) :is(li, span, div)`).filter(
-    (each) =>
-      !each.closest(BUTTONS) &&
-      !each.querySelector(BUTTONS) &&
-      (listening.has(each) || each.hasAttribute("tabindex") || each.hasAttribute("onclick")),
+  const inPagers = allIn(document, `:is(${PAGERS}) :is(li, span, div)`).filter(
+    (each) => listening.has(each) || each.matches("[tabindex], [onclick]"),
+  );
+  const worded = allIn(document, ":is(div, span, p):not(:has(> :not(svg, i)))").filter((each) => {
+    const text = (each.textContent ?? "").length < 60 && folded(each.textContent);
+    return text && (MORE_WORDS.test(text) || NEXT_WORDS.test(text)) && isClickable(each);
+  });
+  const bare = [...new Set([...inPagers, ...worded])].filter(
+    (each) => !each.closest(BUTTONS) && !each.querySelector(BUTTONS) && !each.matches("[onclick]"),
   );
   return [...allIn(document, `${BUTTONS}, [onclick]:not(:has(a, button))`), ...innermost(bare)]
     .filter((each) => !isInItem(each))
     .slice(-MOST_CONTROLS)
     .filter((each) => isVisible(each) && !isInWidget(each));
-}
-
-/**
- * The count by the list. One that gives a position is better than a bare total.
- * @param {Element[]} items
- * @param {Element[]} controls those near it
- * @param {(element: Element) => boolean} isNear
- */
-function countNear(items, controls, isNear) {
-  const own = new Set(items);
-  /** @type {Set<Element>} */
-  const holders = new Set();
-  const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_ALL, (node) =>
-    own.has(/** @type {Element} */ (node)) || /^(SCRIPT|STYLE|SELECT|THEAD)$/.test(node.nodeName)
-      ? NodeFilter.FILTER_REJECT
-      : node instanceof Text && /\p{Nd}/u.test(node.data)
-        ? NodeFilter.FILTER_ACCEPT
-        : NodeFilter.FILTER_SKIP,
-  );
-  for (let node; holders.size < 500 && (node = walker.nextNode());) {
-    const parent = node.parentElement;
-    for (const each of [parent, parent?.parentElement]) if (each) holders.add(each);
-  }
-  const isInPager = (/** @type {Element} */ each) =>
-    Boolean(nearest(each, PAGERS)) ||
-    controls.some((control) => {
-      const [a, b] = [each, control].map((it) => it.getBoundingClientRect());
-      return a.top < b.bottom && b.top < a.bottom;
-    });
-  const chosen = "[aria-selected=true], :has([type=checkbox]:checked)";
-  const selected = items.findIndex((each) => each.matches(chosen)) + 1;
-  const found = [...holders]
-    .filter((each) => squeeze(each.textContent).length <= LONGEST_POSITION && !each.closest("a"))
-    .filter((each) => isVisible(each) && isNear(each) && !holds(each, items[0]))
-    .filter((each) => ![...each.querySelectorAll(BUTTONS)].some(pageNumberOn))
-    .flatMap(
-      (each) =>
-        positionIn(squeeze(visibleText(each)), items.length, isInPager(each), selected) ?? [],
-    );
-  const [best] = found
-    .filter(({ left }) => left !== null)
-    .sort((a, b) => Number(b.total !== null) - Number(a.total !== null));
-  return { position: best ?? null, totals: found.flatMap(({ total }) => total ?? []) };
 }
 
 /**
@@ -298,18 +252,30 @@ export function pagingOf(items = [], memory = null) {
   const pagerControls = near.filter(
     (each) => Object.values(ways).some((test) => test(each)) || BACKWARD_CLASS.test(hints(each)),
   );
+  // A list with as many items as pages usually have gets more suspicion.
+  const looksFull = PAGE_SIZES.includes(items.length);
+  const isInPlace = (/** @type {Element} */ each) => {
+    if (!items.length) return nearest(each, PAGERS);
+    if (nearest(each, "thead, footer")) return isNear(each) && !nearest(each, "thead");
+    return isBelow(items, each)
+      ? looksFull || isNear(each)
+      : looksFull && isNear(each) && !signatureOf(each);
+  };
   const mayLeadOn = (/** @type {Element} */ each) =>
     !looksDisabled(each) &&
+    !LIST_ACTIONS.test(wordsOn(each)) &&
     !BACKWARD_CLASS.test(`${hints(each)} ${wordsOn(each)}`) &&
     !(numbered && holds(numbered.pager, each)) &&
-    (items.length ? isBelow(items, each) && !nearest(each, "thead") : nearest(each, PAGERS)) &&
-    (!isLinkToElsewhere(each) || nearest(each, PAGERS)) &&
+    isInPlace(each) &&
+    (!isLinkToElsewhere(each, looksFull) || nearest(each, PAGERS)) &&
     stepInAddress(each, items.length) >= 0;
+  const counts = countNear(items, pagerControls, isNear);
+  if (next?.disabled && counts.position?.is_open_ended) counts.position = null;
   return {
     next,
-    ...(items.length ? countNear(items, pagerControls, isNear) : { position: null, totals: [] }),
+    ...counts,
     is_highest_number: Boolean(numbered?.isHighest && !numbered.next),
-    unexplained: next ? [] : near.filter(mayLeadOn).slice(0, 5).map(signatureOf),
+    unexplained: next ? [] : controls.filter(mayLeadOn).slice(0, 5).map(signatureOf),
   };
 }
 
@@ -322,12 +288,18 @@ function isPlaceholderLink(control) {
   );
 }
 
-/** Another page of this list would have a path like this one. @param {Element} control */
-function isLinkToElsewhere(control) {
+/**
+ * Another page of this list would have a path like this one.
+ * @param {Element} control
+ * @param {boolean} mayGoDeeper as /orders/after/x does from /orders
+ */
+function isLinkToElsewhere(control, mayGoDeeper) {
   const to = control instanceof HTMLAnchorElement && URL.parse(control.href);
   if (!to || !to.protocol.startsWith("http")) return to ? to.protocol !== "javascript:" : false;
   const stem = (/** @type {string} */ path) => path.replace(/(\/page)?[/_-]?\d*(\.html?)?\/?$/, "");
-  return to.origin !== location.origin || stem(to.pathname) !== stem(location.pathname);
+  const here = stem(location.pathname);
+  const isDeeper = mayGoDeeper && here !== "" && to.pathname.startsWith(`${here}/`);
+  return to.origin !== location.origin || (stem(to.pathname) !== here && !isDeeper);
 }
 
 /**
@@ -336,8 +308,10 @@ function isLinkToElsewhere(control) {
  */
 export function hasOtherPages(rows) {
   if (!rows.length) return false;
-  const { next, position } = pagingOf(rows);
+  const { next, position, totals, claim } = pagingOf(rows);
+  if (position?.is_range && next?.is_near && !next.disabled) return true; // The total may grow.
   if (position) return Boolean(position.left) || (position.total ?? 0) > rows.length;
+  if ((claim?.total ?? 0) > rows.length && !totals.includes(rows.length)) return true;
   const isNear = nearnessTest(rows);
   const leadsBack = (/** @type {Element} */ each) =>
     nearest(each, PAGERS) &&

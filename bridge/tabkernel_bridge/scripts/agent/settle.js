@@ -1,6 +1,7 @@
 // Waits until the work that an action caused in this frame is done.
 
 import { WAIT } from "../conventions/waits.js";
+import { UNDO_WORDS } from "../conventions/words.js";
 import { hear, listen, tell } from "../link.js";
 import {
   answerTarget,
@@ -17,6 +18,7 @@ import {
   contentChangeCount,
   editedFields,
   endJournal,
+  freshElements,
   isBackground,
   knownRoots,
   mutationCount,
@@ -34,6 +36,7 @@ import {
   scrolling,
   watchScrolling,
 } from "./motion.js";
+import { excerptOf } from "./names.js";
 import { watchToasts, watchToastsOfLoad } from "./toasts.js";
 
 let progress = 0;
@@ -186,7 +189,10 @@ export async function settle(limitMs, needsFrame) {
 /** What the action has left running that may be going to save it. */
 function putOff() {
   if (watchingLoad) return null;
-  if (!editedFields().length) return tell("put-off?", `${WAIT.putOffClick}`) ? "click" : null;
+  if (!editedFields().length) {
+    const offersUndo = freshElements().some((each) => UNDO_WORDS.test(excerptOf(each, 200)));
+    return tell("put-off?", `${offersUndo ? WAIT.putOffEdit : WAIT.putOffClick}`) ? "click" : null;
+  }
   return tell("put-off?", `${WAIT.putOffEdit}`) ? "edit" : tell("interval?") ? "interval" : null;
 }
 

@@ -24,7 +24,7 @@ function isPickable(item, field) {
 }
 
 /**
- * The one that says what the field holds.
+ * The one that says what the field holds, or the only one that adds a detail, as "Bergen, Norway".
  * @param {Element} field
  */
 export function suggestionFor(field) {
@@ -36,9 +36,10 @@ export function suggestionFor(field) {
     const gap = Math.max(top - box.bottom, box.top - bottom);
     return gap > -4 && gap < FARTHEST_PX && left < box.right && right > box.left;
   };
+  const restOf = (/** @type {Element} */ each) =>
+    folded(visibleText(each).split("\n")[0]).slice(wanted.length);
   const says = (/** @type {Element} */ each) =>
-    folded(each.textContent).startsWith(wanted) &&
-    folded(visibleText(each).split("\n")[0]) === wanted;
+    folded(each.textContent).startsWith(wanted) && /^($|,| [(<[|·–—-])/.test(restOf(each));
   const shown = freshElements()
     .filter((each) => !holds(each, field))
     .flatMap((each) => [each, ...allIn(each, "*").slice(0, 500)]);
@@ -53,5 +54,7 @@ export function suggestionFor(field) {
       isBeside(each) &&
       isPickable(each, field),
   );
-  return innermost(found)[0] ?? null;
+  const items = innermost(found);
+  const exact = items.find((each) => !restOf(each));
+  return exact ?? (items.length === 1 ? items[0] : null);
 }

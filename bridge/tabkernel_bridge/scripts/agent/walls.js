@@ -16,6 +16,7 @@ import { BUTTONS, markupHints } from "./wording.js";
 
 const USER_FIELDS = "input:is([type=text], [type=email], [type=tel], :not([type]))";
 const SHORT_PAGE = 1500;
+const LONGEST_GREETING = 30;
 const FEWEST_APP_CONTROLS = 4;
 
 function loginParts() {
@@ -83,7 +84,7 @@ export const WALLS = {
   storedEntries() {
     try {
       return [localStorage, sessionStorage].flatMap((storage) =>
-        Object.entries(storage).map(([key, value]) => `${key} ${value.length} ${value.slice(-8)}`),
+        Object.entries(storage).map(([key, value]) => `${key}=${value.length} ${value.slice(-8)}`),
       );
     } catch {
       return []; // A sandboxed page has no storage.
@@ -93,12 +94,18 @@ export const WALLS = {
     const controls = allIn(document, `${BUTTONS}, [role=menuitem], form[action]`).slice(0, 1000);
     const says = (/** @type {Element} */ each) =>
       `${each.localName === "form" ? "" : each.textContent?.slice(0, 60)} ${markupHints(each)} ${each.getAttribute("href") ?? each.getAttribute("action")}`;
-    const text = document.body?.innerText ?? "";
+    const name = user?.toLowerCase().split("@")[0];
+    // As a caption or a greeting does, and not a sentence such as "We have sent a link to ann".
+    const namesUser = (/** @type {string} */ line) =>
+      name && line.includes(name) && line.length < (user?.length ?? 0) + LONGEST_GREETING;
     const shown = controls.filter(isVisible);
     return {
       offers_logout: controls.some((each) => LOGOUT_WORDS.test(says(each))),
       offers_login: shown.some((each) => LOGIN_WORDS.test(each.textContent?.slice(0, 60) ?? "")),
-      names_user: Boolean(user && text.toLowerCase().includes(user.toLowerCase().split("@")[0])),
+      names_user: (document.body?.innerText ?? "")
+        .toLowerCase()
+        .split(/[\n\t|]/)
+        .some(namesUser),
       is_bare:
         shown.length < FEWEST_APP_CONTROLS && !document.querySelector("table, iframe, frame"),
     };

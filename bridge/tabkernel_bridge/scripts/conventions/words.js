@@ -6,6 +6,7 @@
 
 export const SECRET_NAME =
   /pass(word|wd|wort|code|phrase)|pwd|secret|token|api.?key|(?<![a-z])(pass|pin|otp|totp|cvv|cvc|csc|cc-\w+)(?![a-z])|card.?(number|no)|one.?time|(verification|security|2fa).?code/i;
+export const TOKEN_NAME = /token|nonce|csrf|xsrf|timestamp/i;
 export const LOGIN_WORDS =
   /\b(log ?(in|on)|sign ?(in|on)|anmelden|connexion|iniciar sesión|accedi)\b|войти|ログイン|登录|로그인|تسجيل الدخول/i;
 export const LOGIN_ADDRESS =
@@ -19,7 +20,7 @@ export const BOT_CHECK_WORDS =
 export const BLOCKED_WORDS =
   /access (is )?denied|(been|request|are|was) blocked|too many requests|try again later|not available in your (country|region)|(enable|turn on) javascript/i;
 export const POLL_ADDRESS =
-  /long.?poll|\b(poll(ing)?|comet|sockjs|signalr|socket\.io|subscribe|listen|stream|sse)\b/i;
+  /long.?poll|\b(polling|comet|sockjs|signalr|socket\.io|listen\/channel)\b/i;
 export const POLL_ENDPOINT = /\/((long.?)?poll(ing)?|comet|bus|sockjs|signalr|socket\.io)\/?$/i;
 
 // Busy
@@ -84,6 +85,7 @@ export const LIST_CLASS = /select|chosen|dropdown/i;
 
 // Buttons
 
+export const UNDO_WORDS = /\b(undo|rückgängig|annuler|deshacer|desfazer)\b|元に戻す|撤销|تراجع/i;
 export const CONFIRMS =
   /^(ok|okay|done|apply|confirm|select|übernehmen|anwenden|appliquer|valider|aplicar|aceptar|applica|применить|適用|決定|确定|확인|تطبيق)$/;
 export const SUBMITS =
@@ -127,6 +129,17 @@ export const CURRENT_PAGE =
   "[aria-current]:not([aria-current=false]), [class*=active], [class*=current], [class*=selected], .this-page";
 export const OTHER_PAGED_WIDGETS =
   ":is([class*=carousel i], [class*=slider i], [class*=swiper i], [class*=picker i], [class*=calendar i]):not(html, body)";
+// Each goes with a number, and says what that counts.
+export const COUNTS_RECORDS =
+  /total|results|items|entries|records|rows|matches|gesamt|treffer|ergebnisse|einträge|résultats|éléments|resultados|registros|всего|件|共|نتيجة|إجمالي/i;
+export const COUNTS_OTHER_THINGS =
+  /(per|pro|par|por|\/) ?(page|seite|página|页)|selected|ausgewählt|sélectionn|seleccionad|選択|已选/i;
+export const OPEN_ENDED =
+  /\d ?\+|(more than|over|at least|mehr als|über|plus de|más de|[>≥]) ?\d|以上|\b(many|vielen)\b/i;
+export const CUT_SHORT = /(first|limited to|ersten|primeros|最初の) ?\d|\d premiers/i;
+// Buttons by a list that do something other than turn its page.
+export const LIST_ACTIONS =
+  /^\+? ?(add|new|create|save|delete|remove|edit|export|import|download|print|cancel|close|refresh|neu|speichern|löschen|ajouter|enregistrer|supprimer)\b/i;
 
 // Fields
 
