@@ -50,6 +50,15 @@ async def test_a_slider_gets_real_input(page, event):
     assert await page.evaluate("taken") == 200
 
 
+async def test_a_time_in_segments_is_left_so_that_the_app_takes_it(page):
+    segment = "<span role=spinbutton tabindex=0 aria-label={0} data-type={0}>00</span>"
+    await page.show(f"""<div id=at role=group aria-label=At>{segment.format("hour")}:{segment.format("minute")}</div><script>
+        at.onkeydown = ({{target, key}}) => target.textContent = target.textContent[1] + key;
+        at.addEventListener('focusout', (e) => e.relatedTarget || (window.taken = at.textContent))</script>""")
+    assert (await page.fill("#at", "09:30"))["warnings"] == []
+    assert await page.evaluate("taken") == "09:30"
+
+
 async def test_a_label_means_only_its_own_field(page):
     await page.show("""<header><input id=q placeholder="Search quotes, contacts..."></header>
         <div><label>Level</label><div><div id=level onclick="menu.hidden = !menu.hidden">All</div>

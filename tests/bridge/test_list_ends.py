@@ -23,6 +23,10 @@ NUMBERS = "${[1, 2, 3].map(n => n == at ? `<b>${n}</b>` : `<a href='javascript:g
 NEXT = "<button ${at < 3 ? '' : 'disabled'} onclick='go(at + 1)'>Next</button>"
 WHOLE = {
     "bare numbers": paged(NUMBERS),
+    "icons in a bar that is named for both": paged(
+        "<nav class=previous-next-bar><button class=first-page disabled>·</button>"
+        "<button class=next-page ${at < 3 ? '' : 'disabled'} onclick='go(at + 1)'>·</button></nav>"
+    ),
     "a total that grows": paged(f"${{at * 3 - 2}}–${{at * 3}} o dros ${{at * 3}} {NEXT}"),
     "a count that does not move": paged(f"<span>Showing 3 of 9</span> {NEXT}"),
     "a count of something else": paged(f"<nav><span>Page ${{at}}, 4 per page</span> {NEXT}</nav>"),

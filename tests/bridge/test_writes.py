@@ -140,8 +140,9 @@ def test_a_record_with_a_query_is_no_graphql():
     [
         "note.oninput = () => { fetch('/api', {method: 'POST', body: note.value}); later(1500) }",
         "note.onclick = () => { out.textContent = 'Deleted. Undo'; later(5200) }",
+        "note.oninput = () => note.title = 'x'; setInterval(() => note.title && (note.title = '', later(800)), 700)",
     ],
-    ids=["validated first", "may be undone"],
+    ids=["validated first", "may be undone", "noticed by an interval"],
 )
 async def test_a_late_save_is_sent_before_the_page_is_left(page, site, handler):
     path = site.add("saved")
@@ -284,6 +285,35 @@ async def test_a_message_is_a_write_and_is_lost_with_its_socket(page):
             [],
         )
         assert "got no answer (the socket closed)" in (await page.click("#ready"))["warnings"][0]
+
+
+async def test_an_icon_whose_name_says_busy_keeps_a_message_open(page):
+    async def work(socket):
+        await socket.recv()
+        await socket.send("<div role=img aria-label='Running...'><svg></svg></div>")
+        await asyncio.sleep(WAIT.longest_quiet + 0.3)
+        await socket.send("Booked")
+        await socket.wait_closed()
+
+    async with serve(work, "127.0.0.1", 0) as server:
+        script = f"""const s = new WebSocket('ws://127.0.0.1:{server.sockets[0].getsockname()[1]}');
+            s.onmessage = ({{data}}) => out.innerHTML = data; s.onopen = () => go.id = 'ready'"""
+        await page.show(button("s.send('book')", script))
+        assert "Booked" in (await page.click("#ready"))["changes"]
+
+
+async def test_a_spinner_that_a_script_turns_keeps_the_actions_stream_open(page):
+    async def work(socket):
+        await asyncio.sleep(WAIT.longest_quiet + 0.6)
+        await socket.send("Booked")
+
+    async with serve(work, "127.0.0.1", 0) as server:
+        handler = f"""out.innerHTML = '<b>o</b>';
+            const turning = setInterval(() => out.firstChild.style.rotate = `${{Date.now() % 360}}deg`, 50);
+            new WebSocket('ws://127.0.0.1:{server.sockets[0].getsockname()[1]}').onmessage = ({{data}}) => {{
+              clearInterval(turning); out.textContent = data }}"""
+        await page.show(button(handler))
+        assert "Booked" in (await page.click("#go"))["changes"]
 
 
 async def test_work_that_a_pop_up_causes_in_its_opener_counts(page, site):

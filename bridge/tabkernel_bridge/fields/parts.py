@@ -118,6 +118,7 @@ async def fill_segments(action: Action, field: Field, text: str) -> None:
     # An app that is slow to echo its state may put back a year that was only half typed.
     for _ in range(_PASSES):
         await _enter(action.call, field, wrong, wanted)
+        await if_possible(field.element.document.call("leaveAndReturn"))
         if (parts := await _read(action, field, [each["handle"] for each in segments])) is None:
             action.unchecked(field.name)
             return

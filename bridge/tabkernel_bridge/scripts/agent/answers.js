@@ -4,7 +4,7 @@ import { WAIT } from "../conventions/waits.js";
 import { hear, listen, onLeaving, tell } from "../link.js";
 import { busySigns } from "./busy.js";
 import { freshElements, knownRoots } from "./changes.js";
-import { isVisible, parentOf, squeeze } from "./dom.js";
+import { holds, isVisible, parentOf, squeeze } from "./dom.js";
 
 /** @type {Record<string, number>} */
 const FIRST_REPLY_MS = {
@@ -21,6 +21,8 @@ class Exchange {
   /** @type {Map<string, {how: string, at: number}>} */ questions = new Map();
   /** @type {Element | null} */ written = null;
   /** @type {WeakMap<Node, number>} */ rewrites = new WeakMap();
+  /** What changed last, whoever changed it. @type {(Element | null)[]} */ stirred = [];
+  stirredAt = -Infinity;
   repliedAt = -Infinity;
   changedAt = -Infinity;
   ownChangeAt = -Infinity;
@@ -73,6 +75,7 @@ function noteAnswers(records) {
   const targets = new Set(
     records.map(({ target }) => (target instanceof Element ? target : parentOf(target))),
   );
+  if (exchange) [exchange.stirred, exchange.stirredAt] = [[...targets].slice(0, 20), at];
   const isUnasked = !exchange || tell("background?");
   for (const target of targets) {
     if (!target) continue;
@@ -159,6 +162,15 @@ function looksBusy() {
 }
 
 /**
+ * A script keeps moving something that the action has put up, as it does a spinner or a stopwatch.
+ * @param {Exchange} current
+ */
+function isAnimating({ stirred, stirredAt }) {
+  if (performance.now() - stirredAt > WAIT.editing) return false;
+  return freshElements().some((each) => isVisible(each) && stirred.some((it) => holds(each, it)));
+}
+
+/**
  * @param {Exchange} current
  * @param {{how: string, at: number}} question
  */
@@ -185,7 +197,9 @@ export function awaitedStreams() {
   if (!current?.questions.size) return [];
   const questions = [...current.questions];
   const awaited = questions.filter(([, each]) => awaitedUntil(current, each) > performance.now());
-  return (awaited.length || !looksBusy() ? awaited : questions).map(([description]) => description);
+  const hasOwnStream = !current.atLoad && questions.some(([, { how }]) => how === "opened");
+  const isBusy = !awaited.length && (looksBusy() || (hasOwnStream && isAnimating(current)));
+  return (isBusy ? questions : awaited).map(([description]) => description);
 }
 
 /** The block that an unfinished answer is being written into. */

@@ -27,9 +27,9 @@ export function spinners(scope = document) {
 
 /** @param {Element} element */
 function saysBusy(element) {
+  const text = element.childElementCount ? "" : element.textContent?.slice(0, 200);
   return (
-    !element.childElementCount &&
-    BUSY_WORDS.test(squeeze(element.textContent?.slice(0, 200))) &&
+    BUSY_WORDS.test(squeeze(text || element.ariaLabel || element.getAttribute("alt"))) &&
     !element.closest("button, a") &&
     isVisible(element) &&
     isRendered(element, true)
@@ -49,7 +49,7 @@ export function busySigns(scope = document) {
     .filter((each) => each.getBoundingClientRect().width > 3 && !each.closest("[class*=cursor]"));
   const texts = [
     ...(scope instanceof Element ? [scope] : []),
-    ...allIn(scope, "p, div, span, li, td"),
+    ...allIn(scope, "p, div, span, li, td, img, svg"),
   ];
   return [...spinners(scope), ...turning, ...texts.filter(saysBusy)];
 }

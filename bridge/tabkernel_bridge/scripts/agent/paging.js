@@ -205,8 +205,11 @@ export function pagingOf(items = [], memory = null) {
         items[0].compareDocumentPosition(other) & Node.DOCUMENT_POSITION_FOLLOWING &&
         items[items.length - 1].compareDocumentPosition(other) & Node.DOCUMENT_POSITION_PRECEDING,
     );
-  const hints = (/** @type {Element} */ each) =>
-    `${markupHints(each)} ${each.parentElement?.getAttribute("class")}`;
+  // A wrapper's class speaks of a control only if it holds no other.
+  const hints = (/** @type {Element} */ each) => {
+    const wrapper = each.parentElement?.childElementCount === 1 ? each.parentElement : null;
+    return `${markupHints(each)} ${wrapper?.getAttribute("class")}`;
+  };
   const isMirrored = (/** @type {Element} */ each) =>
     getComputedStyle(each).direction === "rtl" && /^[←❮◀◄◂]$/.test(captionOf(each));
   /** @type {Record<string, (control: Element) => unknown>} */

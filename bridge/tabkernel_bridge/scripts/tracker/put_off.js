@@ -11,6 +11,7 @@ import { table } from "./hooks.js";
  * @property {number} delay
  * @property {import("./cause.js").Watch | null} setBy null for one that the page set by itself
  * @property {ReturnType<typeof hold> | null} release
+ * @property {boolean} [isAdopted] what it goes on to do is waited for too, as when it starts a debounce
  */
 
 /** @type {Record<string, LooseTimer>} */
@@ -42,15 +43,19 @@ export function endLooseTimer(id, repeats = false) {
   delete looseTimers[id];
   if (repeats) noteLooseTimer(id, timer.delay, null);
   const owner = timer.release?.() ?? null;
-  return timer.setBy && owner;
+  return timer.isAdopted ? owner : null;
 }
 
-/** @param {(timer: LooseTimer) => unknown} test */
-function holdTimers(test) {
+/**
+ * @param {(timer: LooseTimer) => unknown} test
+ * @param {boolean} [adopts]
+ */
+function holdTimers(test, adopts = false) {
   for (const id in looseTimers) {
     const timer = looseTimers[id];
     if (!test(timer)) continue;
     timer.release?.();
+    timer.isAdopted = adopts;
     timer.release = hold(cause(true), `a ${timer.delay} ms timer`);
   }
   tell("progress");
@@ -71,6 +76,6 @@ export function trackPutOff() {
     if (!cause(true)?.hasSent) holdTimers(({ setBy, delay }) => !setBy && delay <= WAIT.queue);
   });
   hear("adopt", (work) =>
-    holdTimers(({ setBy }) => work === "intervals" || (work === "timers" && setBy)),
+    holdTimers(({ setBy }) => work === "intervals" || (work === "timers" && setBy), true),
   );
 }
