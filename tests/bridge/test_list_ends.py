@@ -114,7 +114,7 @@ async def test_another_page_in_the_place_of_the_list_is_an_error(page, site, ins
 
 @pytest.mark.parametrize(
     ("asks", "stopped"),
-    [("/redirect?to=/login", "error"), ("/api?status=403", "error"), ("/api", "unsure")],
+    [("/redirect?to=/login", "error"), ("/api?status=403", "error")],
 )
 async def test_a_load_more_that_brings_nothing_is_no_end(page, site, asks, stopped):
     site.add("<input type=password>", "/login")

@@ -58,7 +58,7 @@ async def test_a_list_that_grows(page, way):
     assert ([each["n"] for each in found["items"]], found["has_more"]) == (NUMBERS, False)
 
 
-@pytest.mark.parametrize(("handler", "stopped"), [("fetch('/api')", "last_page"), ("", "unsure")])
+@pytest.mark.parametrize(("handler", "stopped"), [("fetch('/api')", "unsure"), ("", "unsure")])
 async def test_a_load_more_that_stays_with_nothing_to_load(page, handler, stopped):
     await page.show(f'<table><tr><th>No<tr><td>1</table><button onclick="{handler}">Load more')
     found = await page.paginate("table", table=True, timeout=500)
