@@ -145,3 +145,10 @@ async def test_a_table_whose_request_failed_is_not_complete(page, site, asks, ro
     await page.show(f"""<table><thead><tr><th>No<th>Code<tbody>{"<tr><td>1<td>x" * rows}</table>
         <script>const OTHER = '{site.other_origin}'; fetch({asks}).then(r => r.text())</script>""")
     assert (await page.extract_table())["truncated"] == is_truncated
+
+
+async def test_next_page_of_a_table_in_a_shadow_root(page):
+    table = "<table><tr><th>No<th>Code" + "<tr><td>1<td>x" * 6 + "</table>"
+    await page.show(f"""<div><template shadowrootmode=open>{table}
+        <button onclick="this.previousElementSibling.innerHTML = '<tr><td>7'">Next</button></template></div>""")
+    assert (await page.next_page())["next_page_detected"]

@@ -316,6 +316,23 @@ async def test_a_spinner_that_a_script_turns_keeps_the_actions_stream_open(page)
         assert "Booked" in (await page.click("#go"))["changes"]
 
 
+async def test_a_second_post_is_answered_on_the_socket_too(page, site):
+    path = site.add("{}")
+
+    async def work(socket):
+        await until(lambda: any(asked in path for _, asked, body in site.requests if body == b"2"))
+        await asyncio.sleep(0.5)
+        await socket.send("Booked")
+
+    async with serve(work, "127.0.0.1", 0) as server:
+        script = f"""const s = new WebSocket('ws://127.0.0.1:{server.sockets[0].getsockname()[1]}');
+            s.onmessage = ({{data}}) => out.innerHTML = data; s.onopen = () => go.id = 'ready'"""
+        handler = f"""await fetch('/api', {{method: 'POST'}}); out.textContent = 'Valid';
+            await fetch('/api?delay=200'); fetch('{path}', {{method: 'POST', body: 2}})"""
+        await page.show(button(handler, script))
+        assert "Booked" in (await page.click("#ready"))["changes"]
+
+
 async def test_work_that_a_pop_up_causes_in_its_opener_counts(page, site):
     popup = site.add("<button onclick=\"opener.postMessage(1, '*'); close()\">Allow</button>")
     await page.show(button(f"open('{popup}')", f"onmessage = () => {SAVE}"))

@@ -52,7 +52,11 @@ export const LISTS = {
   /** For the page's main list. */
   pagingOfPage() {
     const selector = /** @type {string | null} */ (TABLES.mainGroup());
-    const rows = selector ? rowsAmong(allIn(document, selector).filter(isVisible)) : [];
+    /** @type {(Document | Element)[]} */
+    let found = selector ? [document] : [];
+    // It has a part for each shadow root on the way.
+    for (const css of selector?.split(" >> ") ?? []) found = found.flatMap((it) => allIn(it, css));
+    const rows = rowsAmong(/** @type {Element[]} */ (found).filter(isVisible));
     const paging = pagingOf(rows);
     return { ...paging, next: paging.next ?? pagingOf().next, count: rows.length };
   },

@@ -112,8 +112,14 @@ function received(channel, data) {
  */
 export function feedStreams(watch) {
   if (!watch || watch.loading) return;
-  for (const id in openChannels)
-    if (openChannels[id].askedBy !== watch) ask(openChannels[id], "afterPost", watch);
+  for (const id in openChannels) {
+    const channel = openChannels[id];
+    const question = `afterPost ${channel.description}`;
+    if (channel.askedBy !== watch) ask(channel, "afterPost", watch);
+    // The first request may only have validated what this one saves.
+    else if (watch.repeats[question] && channel.unanswered <= MOST_UNANSWERED)
+      tell("stream-asked", question);
+  }
 }
 
 /**
