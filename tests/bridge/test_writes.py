@@ -238,6 +238,27 @@ async def test_an_answer_of_200_that_turns_the_form_down(page, site, answer, sai
     assert said in warning
 
 
+LOGIN = "<h1>Sign in</h1><form><input name=user><input type=password></form>"
+
+
+async def test_a_login_page_in_the_frame_of_a_form_is_told(page, site):
+    form = site.add(f"<form method=post action={site.add(LOGIN)}><button>Save</button></form>")
+    await page.show(f"<h1>Contacts</h1><iframe src={form}></iframe>")
+    (warning,) = (await page.click("text=Save"))["warnings"]
+    assert "asks for a login" in warning
+
+
+async def test_a_new_session_in_an_answer_makes_the_pages_timer_count(page, site):
+    save = site.add(lambda _: (200, {"Set-Cookie": "app_sessid=2; Max-Age=5"}, ""))
+    leave = f"setTimeout(() => location = '{site.add(LOGIN)}', 1500)"
+    await page.show(
+        button(f"await fetch('/api'); await fetch('{save}', {{method: 'POST'}}); {leave}")
+    )
+    await page.evaluate("fetch('/api').then(() => 0)")
+    (warning,) = (await page.click("#go"))["warnings"]
+    assert "asks for a login" in warning
+
+
 async def test_logging_out_is_no_lost_login(page, site):
     site.add("<h1>Sign in</h1><form><input name=user><input type=password></form>", "/logout")
     await page.show("<form method=post action=/logout><button id=go>Bye</button></form>")
@@ -328,7 +349,8 @@ async def test_a_second_post_is_answered_on_the_socket_too(page, site):
         script = f"""const s = new WebSocket('ws://127.0.0.1:{server.sockets[0].getsockname()[1]}');
             s.onmessage = ({{data}}) => out.innerHTML = data; s.onopen = () => go.id = 'ready'"""
         handler = f"""await fetch('/api', {{method: 'POST'}}); out.textContent = 'Valid';
-            await fetch('/api?delay=200'); fetch('{path}', {{method: 'POST', body: 2}})"""
+            await fetch('/api?delay=200'); await fetch('{path}', {{method: 'POST', body: 2}});
+            out.className = 'idle'; document.body.appendChild(new Text('probe')).remove()"""
         await page.show(button(handler, script))
         assert "Booked" in (await page.click("#ready"))["changes"]
 

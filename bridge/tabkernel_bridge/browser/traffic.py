@@ -23,6 +23,7 @@ from tabkernel_bridge.scripts.conventions import WAIT, words
 from tabkernel_bridge.writes.content import content_of, error_in
 from tabkernel_bridge.writes.doubts import doubts_to_tell
 from tabkernel_bridge.writes.log import Write
+from tabkernel_bridge.writes.renewals import Renewals
 
 if TYPE_CHECKING:
     from tabkernel_bridge.browser.tab import Tab
@@ -77,7 +78,7 @@ class Traffic:
         self._open: dict[str, OpenRequest] = {}
         self._reported: dict[str, tuple[str, str]] = {}
         self._rhythm = Rhythm(tab.browser.habits)
-        self._repeats = Repeats()
+        self._repeats, self._renewals = Repeats(), Renewals()
         self._caused: list[str] = []
         self._forms_by_get: list[str] = []
         self._input_is_answered = False
@@ -86,6 +87,7 @@ class Traffic:
     def follow(self, session: CdpSession) -> None:
         self._repeats.follow(session)
         session.on("Network.requestWillBeSent", partial(self._sent, session))
+        session.on("Network.responseReceivedExtraInfo", self._renewals.note_headers)
         session.on("Network.responseReceived", self._answered)
         session.on("Network.loadingFinished", self._finished)
         session.on("Network.loadingFailed", self._failed)
@@ -218,6 +220,7 @@ class Traffic:
             known = {"kind": kind, "by_input": by_input, "carried": carried}
             known["is_caused"] = is_caused and self.is_prompted and kind == "script"
             write = self.log(method, url, media_type, body, **known)
+        self._renewals.note_request(event["requestId"], write)
         opened = self._open[event["requestId"]] = OpenRequest(
             event["requestId"],
             type,

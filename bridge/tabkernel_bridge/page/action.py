@@ -168,7 +168,12 @@ class Action:
                 self._keep(main.document, await if_possible(main.document.call("report")))
             return
         self._settled = False
-        if pending := await self._settling.run():
+        pending = await self._settling.run()
+        has_timer = any(report["put_off"] == "click" for _, report in self.reports())
+        if not pending and has_timer and any(each.renews_login for each in self.writes()):
+            # The page may be about to show that the login has ended.
+            pending = await self.adopt("timers", self._began_at or 0)
+        if pending:
             self._tab.warn(pending)
         self._settled = not pending
 

@@ -15,6 +15,8 @@ from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.network.analytics import ANALYTICS
 from tabkernel_bridge.scripts.conventions import WAIT
 
+_CROSSTALK = "messages between frames"
+
 
 class Settling:
     """`on_report` gets what each frame says when it has settled."""
@@ -47,10 +49,14 @@ class Settling:
     async def run(self) -> str | None:
         """None once the work is done, or at the bound a sentence that names what is pending."""
         began = self._settling_at = time.monotonic()
+        is_overdue = False
         while pending := await self._round():
             # Time in which a script kept the page from answering is not held against the page.
             self._settling_at = max(self._settling_at, self._call.answered_again_at)
-            if time.monotonic() >= self._deadline() and (pending := self._still(pending)):
+            was_overdue, is_overdue = is_overdue, time.monotonic() >= self._deadline()
+            if pending == [_CROSSTALK] and not was_overdue:
+                continue  # The work ended just in time, and one more look will show it.
+            if is_overdue and (pending := self._still(pending)):
                 waited = round((time.monotonic() - began) * 1000, -2)
                 brief = (re.sub(r"(wss?://[^?]*)\?.*", r"\1", each)[:150] for each in pending)
                 named = ", ".join(list(dict.fromkeys(brief))[:4])
@@ -170,7 +176,7 @@ class Settling:
         pending = [each for result in results for each in result["pending"]]
         # One frame's work may have posted a message to another that had already answered.
         crosstalk = len(frames) > 1 and any(result["busy"] for result in results)
-        return pending or (["messages between frames"] if crosstalk else [])
+        return pending or ([_CROSSTALK] if crosstalk else [])
 
     async def _settle_in(self, frame: Frame, seconds: float, needs_frame: bool) -> Params:
         is_main = frame is self.tab.main

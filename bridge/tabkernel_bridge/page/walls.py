@@ -8,7 +8,7 @@ from tabkernel_bridge.chromium.connection import Params
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.core.secrets import origin_of
 from tabkernel_bridge.network.log import masked
-from tabkernel_bridge.policy.addresses import is_login_address
+from tabkernel_bridge.policy.addresses import is_login_address, same_site
 from tabkernel_bridge.scripts.conventions import words
 
 _LOGIN_WORDS, _LOGIN_COOKIE = words("LOGIN_WORDS"), words("LOGIN_COOKIE")
@@ -50,6 +50,16 @@ async def wall_of(tab: Tab) -> Params | None:
         return await _wall_of(tab)
     except BrowserError:  # A dialog has opened, or the tab has closed, which the next call tells.
         return None
+
+
+async def has_login_in_frame(tab: Tab) -> bool:
+    """A form in a frame gets its answer there."""
+    for frame in tab.main.walk():
+        if frame.parent and frame.document and same_site(frame.url, tab.url):
+            seen = await if_possible(frame.document.call("wallEvidence"), 2)
+            if seen and await _login_reason(tab, seen):
+                return True
+    return False
 
 
 async def _wall_of(tab: Tab) -> Params | None:

@@ -40,6 +40,9 @@ class Write:
     status: int | None = None
     location: str = ""  # Where the answer redirects to.
     error: str | None = None  # The network's, or that in the body of a GraphQL or JSON-RPC answer.
+    renews_login: bool = (
+        False  # Its answer replaced a login's cookie, which answers seldom do here.
+    )
     was_repeated: bool = False  # By the browser itself.
     is_background: bool = False  # A heartbeat or a long poll.
     is_judged: bool = False  # If it failed, that has been said.

@@ -69,6 +69,29 @@ function noteTick(target, at) {
   tickTimes.set(target, [...(tickTimes.get(target) ?? []), { at, size }].slice(-TICKS_KEPT));
 }
 
+/**
+ * @param {Exchange} current
+ * @param {number} at when the page changed
+ */
+function isReply({ repliedAt, isPiped }, at) {
+  return at - repliedAt <= WAIT.drawing || isPiped;
+}
+
+/**
+ * As opposed to a button that is enabled again, or a probe that is added and removed at once.
+ * @param {MutationRecord[]} records
+ */
+function changesContent(records) {
+  const added = new Set(records.flatMap(({ addedNodes }) => [...addedNodes]));
+  const hasText = (/** @type {Node} */ node) => Boolean(node.textContent?.trim());
+  return records.some(
+    ({ type, addedNodes, removedNodes }) =>
+      type === "characterData" ||
+      [...addedNodes].some((node) => node.isConnected && hasText(node)) ||
+      [...removedNodes].some((node) => !added.has(node) && hasText(node)),
+  );
+}
+
 /** @param {MutationRecord[]} records */
 function noteAnswers(records) {
   const at = performance.now();
@@ -77,6 +100,8 @@ function noteAnswers(records) {
   );
   if (exchange) [exchange.stirred, exchange.stirredAt] = [[...targets].slice(0, 20), at];
   const isUnasked = !exchange || tell("background?");
+  const isOwn = exchange && !isUnasked && !isReply(exchange, at);
+  if (exchange?.questions.size && isOwn && changesContent(records)) exchange.ownChangeAt = at;
   for (const target of targets) {
     if (!target) continue;
     if (!exchange || isUnasked) {
@@ -92,8 +117,7 @@ function noteAnswers(records) {
  * @param {number} at
  */
 function noteChange(current, target, at) {
-  if (at - current.repliedAt > WAIT.drawing && !current.isPiped) {
-    current.ownChangeAt = at;
+  if (!isReply(current, at)) {
     current.written ??= target;
     return;
   }

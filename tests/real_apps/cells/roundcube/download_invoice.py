@@ -1,4 +1,4 @@
-smart.click("role=button[name='Mail']")
+smart.navigate(URL + "?_task=mail")
 smart.fill("role=textbox[name='Search terms']", "Invoice")
 smart.press("Enter")
 smart.click("role=link[name='Invoice for March']", click_count=2)

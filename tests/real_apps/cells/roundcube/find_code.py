@@ -1,6 +1,6 @@
 import re
 
-smart.click("role=button[name='Mail']")
+smart.navigate(URL + "?_task=mail")
 smart.fill("role=textbox[name='Search terms']", "Ghent")
 smart.press("Enter")
 smart.click("role=link[name='Your hotel booking in Ghent']", click_count=2)
