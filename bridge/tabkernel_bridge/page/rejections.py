@@ -29,7 +29,7 @@ async def look(
     call: Call, before: Before, reports: list[Params], writes: list[Write], navigates: bool
 ) -> None:
     tab = call.tab
-    sent = [each for each in writes if each.is_the_users and each.method != "GET"]
+    sent = [each for each in writes if each.is_asked_for and each.method != "GET"]
     errors = [line["error"] for each in reports for line in each["changes"] if line.get("error")]
     tab.shown_errors = [each for each in errors if each not in tab.usual_errors]
     if navigates:  # Such a banner is the page's habit.

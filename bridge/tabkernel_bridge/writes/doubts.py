@@ -12,7 +12,7 @@ def doubts_to_tell(writes: list[Write], expects_refusals: bool) -> Iterator[str]
             continue
         write.is_judged = True
         is_unknown = write.state == "lost" or (write.status or 0) >= 500
-        is_asked_for = (write.is_the_users or write.is_caused) and not expects_refusals
+        is_asked_for = write.is_asked_for and not expects_refusals
         if write.is_same_site or write.carried:
             matters = is_asked_for or (is_unknown and write.kind != "beacon")
         else:  # The page's own API on another site, or else somebody's statistics.

@@ -67,6 +67,11 @@ class Write:
     def is_the_users(self) -> bool:
         return self.kind != "beacon" and (self.by_input or bool(self.carried))
 
+    @property
+    def is_asked_for(self) -> bool:
+        """Also one that had to fetch a token first."""
+        return self.is_the_users or self.is_caused
+
     def doubt(self) -> str | None:
         """Why the site may not have taken it."""
         unknown = "so it is not known whether the site took it. Look before sending it again."
