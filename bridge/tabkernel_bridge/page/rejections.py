@@ -7,7 +7,7 @@ from tabkernel_bridge.browser.tab import Tab
 from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.chromium.connection import Params
 from tabkernel_bridge.page.recent import requests_after
-from tabkernel_bridge.page.walls import has_login_in_frame, wall_of
+from tabkernel_bridge.page.walls import shows_login_form, wall_of
 from tabkernel_bridge.policy.addresses import is_login_address
 from tabkernel_bridge.scripts.conventions import words
 from tabkernel_bridge.writes.log import Write
@@ -45,7 +45,7 @@ async def look(
         return
     wall = await wall_of(tab)
     is_walled = bool(wall and wall["kind"] == "login")
-    if sent and (is_walled or await has_login_in_frame(tab)):
+    if sent and (is_walled or await shows_login_form(tab)):
         tab.warn(f"After {sent[0].name} the site asks for a login, so it may not have taken that.")
     if wall and is_walled:
         call.remarks.note(f"{wall['reason']} {wall['suggestion']}", "wall:login")

@@ -52,12 +52,13 @@ async def wall_of(tab: Tab) -> Params | None:
         return None
 
 
-async def has_login_in_frame(tab: Tab) -> bool:
-    """A form in a frame gets its answer there."""
+async def shows_login_form(tab: Tab) -> bool:
+    """After a write less will do than for a wall, since an ended session leaves its cookie."""
     for frame in tab.main.walk():
-        if frame.parent and frame.document and same_site(frame.url, tab.url):
+        if frame.document and same_site(frame.url, tab.url):
             seen = await if_possible(frame.document.call("wallEvidence"), 2)
-            if seen and await _login_reason(tab, seen):
+            is_form = seen and seen["prominent_form"] and seen["passwords"] == 1
+            if is_form and _LOGIN_WORDS.search(f"{seen['heading']} {seen['text']}"):
                 return True
     return False
 
