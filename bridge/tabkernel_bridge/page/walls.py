@@ -57,8 +57,9 @@ async def shows_login_form(tab: Tab) -> bool:
     for frame in tab.main.walk():
         if frame.document and same_site(frame.url, tab.url):
             seen = await if_possible(frame.document.call("wallEvidence"), 2)
-            is_form = seen and seen["prominent_form"] and seen["passwords"] == 1
-            if is_form and _LOGIN_WORDS.search(f"{seen['heading']} {seen['text']}"):
+            if not (seen and seen["prominent_form"] and seen["passwords"] == 1):
+                continue
+            if _LOGIN_WORDS.search(f"{seen['heading']} {seen['text']}"):
                 return True
     return False
 
