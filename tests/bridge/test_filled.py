@@ -156,3 +156,12 @@ async def test_a_login_may_land_on_a_missing_page(page, site):
         f"<form method=post action=/redirect?to={missing}><input><input type=password><button>Go"
     )
     assert (await page.login("ann", "lamp-light-7"))["logged_in"]
+
+
+@pytest.mark.parametrize(
+    ("added", "warnings"), [("<label><input type=checkbox> Due</label>", 0), ("Due is taken", 1)]
+)
+async def test_a_list_that_adds_a_field_may_go_blank_again(page, added, warnings):
+    await page.show(f"""<select onchange="out.innerHTML = '{added}'; value = ''">
+        <option></option><option>Due</option></select><p id=out>""")
+    assert len((await page.select_option("select", "Due"))["warnings"]) == warnings

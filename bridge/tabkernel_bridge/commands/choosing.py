@@ -107,6 +107,13 @@ async def _indices(
     return indices
 
 
+def _became_field(action: Action, chosen: list[str], wanted: list[str]) -> bool:
+    """A list such as "Add filter" goes blank again, and puts a field of that name on the page."""
+    named = (rf'\b(checkbox|combobox|textbox) "{re.escape(each)}"' for each in wanted)
+    added = re.sub(r"(?m)^(changed|went):.*", "", action.changes())
+    return not any(chosen) and all(re.search(each, added) for each in named)
+
+
 async def choose_indices(
     call: Call, action: Action, select: Element, indices: list[int], name: str = "The list"
 ) -> list[str]:
@@ -131,7 +138,7 @@ async def choose_indices(
         chosen = await chosen_now()
     if chosen is None:
         action.unchecked(name)
-    elif set(chosen) != set(wanted):
+    elif set(chosen) != set(wanted) and not _became_field(action, chosen, wanted):
         message = (
             f"{name} did not keep the choice. It shows {listing(chosen)}, not {listing(wanted)}."
         )
