@@ -259,6 +259,16 @@ async def test_a_new_session_in_an_answer_makes_the_pages_timer_count(page, site
     assert "asks for a login" in warning
 
 
+async def test_a_new_session_in_a_frame_makes_the_parents_timer_count(page, site):
+    headers = {"Set-Cookie": "app_sessid=3; Max-Age=5", "Content-Type": "text/html"}
+    ended = site.add(lambda _: (200, headers, "<script>parent.leave()</script>"))
+    form = site.add(f"<form method=post action={ended}><button>Save</button></form>")
+    await page.show(f"""<iframe src={form}></iframe><script>fetch('/api');
+        leave = () => setTimeout(() => location = '{site.add(LOGIN)}', 1500)</script>""")
+    (warning,) = (await page.click("text=Save"))["warnings"]
+    assert "asks for a login" in warning
+
+
 async def test_logging_out_is_no_lost_login(page, site):
     site.add("<h1>Sign in</h1><form><input name=user><input type=password></form>", "/logout")
     await page.show("<form method=post action=/logout><button id=go>Bye</button></form>")

@@ -169,10 +169,11 @@ class Action:
             return
         self._settled = False
         pending = await self._settling.run()
-        has_timer = any(report["put_off"] == "click" for _, report in self.reports())
-        if not pending and has_timer and any(each.renews_login for each in self.writes()):
-            # The page may be about to show that the login has ended.
-            pending = await self.adopt("timers", self._began_at or 0)
+        began_at = self._began_at or 0
+        may_tell = self._tab.frames.loaded_at < began_at and not self._before.is_logging_in
+        if not pending and may_tell and any(each.renews_login for each in self.writes()):
+            # A timer may be about to show that the login has ended, and a frame may have set it.
+            pending = await self.adopt("intervals", began_at)
         if pending:
             self._tab.warn(pending)
         self._settled = not pending

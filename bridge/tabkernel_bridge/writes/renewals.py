@@ -24,6 +24,6 @@ class Renewals:
             return
         lines = masked(event["headers"], True).get("set-cookie", "").splitlines()
         renews = any(_LOGIN_COOKIE.search(line.partition("=")[0]) for line in lines)
-        if (write := self._requests[event["requestId"]]) and write.kind == "script":
+        if write := self._requests[event["requestId"]]:
             write.renews_login = renews and write.is_asked_for and not self._is_habit
         self._is_habit = renews
