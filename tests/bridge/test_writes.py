@@ -204,6 +204,16 @@ async def test_a_write_that_answers_a_challenge_is_no_repeat(site, tmp_path):
     assert ([w["status"] for w in outcome["writes"]], outcome["warnings"]) == ([200], [])
 
 
+async def test_a_value_that_the_page_sends_another_way_is_no_warning(page, site):
+    statuses = [200, 409]
+    path = site.add(lambda _: (statuses.pop(), {}, ""))
+    send = f"await fetch('{path}', {{method: 'POST', body: JSON.stringify({{[key]: note.value}})}})"
+    await page.show(button(f"for (const key of ['cached', 'whole']) {send}", "", "<input id=note>"))
+    await page.fill("#note", "Nordlys")
+    outcome = await page.click("#go")
+    assert ([w["status"] for w in outcome["writes"]], outcome["warnings"]) == ([409, 200], [])
+
+
 async def test_a_write_that_fails_after_its_action_is_told_later(page, site):
     await page.show(button("fetch('/hold?status=503', {method: 'POST'})"))
     outcome = await page.click("#go", timeout=300)
@@ -227,6 +237,7 @@ async def test_a_slow_save_is_waited_for_past_the_default_timeout(page):
     ("answer", "said"),
     [
         ("<p class=error>Name is taken</p>", "shows an error: 'Name is taken'"),
+        ("<h1>Login required</h1><a href=/login>Go there</a>", "asks for a login"),
         ("<h1>Sign in</h1><form><input name=user><input type=password></form>", "asks for a login"),
     ],
 )

@@ -12,7 +12,7 @@ from tabkernel_bridge.policy.addresses import is_login_address
 from tabkernel_bridge.scripts.conventions import words
 from tabkernel_bridge.writes.log import Write
 
-_LOGOUT = words("LOGOUT_WORDS")
+_LOGOUT, _LOGIN_NEEDED = words("LOGOUT_WORDS"), words("LOGIN_NEEDED")
 _MOST_USUAL_ERRORS = 50
 
 
@@ -37,7 +37,9 @@ async def look(
     elif sent and tab.shown_errors:
         tab.warn(f"After {sent[-1].name} the page shows an error: {tab.shown_errors[0]!r}")
     tab.asks_for_password = any(each["asks_for_password"] for each in reports)
-    if navigates or before.is_logging_in or not tab.asks_for_password:
+    told = [line["text"] for each in reports for line in each["changes"][:2]]
+    needs_login = any(_LOGIN_NEEDED.search(each) for each in told if not each.startswith("went"))
+    if navigates or before.is_logging_in or not (tab.asks_for_password or needs_login):
         return
     asked = [each.url for each in requests_after(tab, before.at) if each.type != "Image"]
     said = [*asked, *(f"{each.operation} {[*each.fields]}" for each in writes), call.target]
@@ -45,7 +47,7 @@ async def look(
         return
     wall = await wall_of(tab)
     is_walled = bool(wall and wall["kind"] == "login")
-    if sent and (is_walled or await shows_login_form(tab)):
+    if sent and (is_walled or needs_login or await shows_login_form(tab)):
         tab.warn(f"After {sent[0].name} the site asks for a login, so it may not have taken that.")
     if wall and is_walled:
         call.remarks.note(f"{wall['reason']} {wall['suggestion']}", "wall:login")

@@ -107,7 +107,12 @@ class Write:
                 if not (_TOKEN.search(name) or (write.operation and name == "id"))
             }
 
-        return (self.name, self.url, said(self)) == (earlier.name, earlier.url, said(earlier))
+        # With other fields for the same values it is a fallback, and not the next of several.
+        is_fallback = bool(earlier.carried) and self.fields.keys() != earlier.fields.keys()
+        return self.url == earlier.url and (
+            (self.name, said(self)) == (earlier.name, said(earlier))
+            or (is_fallback and self.name == earlier.name and self.carried >= earlier.carried)
+        )
 
 
 class WriteLog:

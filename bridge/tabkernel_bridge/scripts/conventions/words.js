@@ -9,6 +9,8 @@ export const SECRET_NAME =
 export const TOKEN_NAME = /token|nonce|csrf|xsrf|timestamp/i;
 export const LOGIN_WORDS =
   /\b(log ?(in|on)|sign ?(in|on)|anmelden|connexion|iniciar sesión|accedi)\b|войти|ログイン|登录|로그인|تسجيل الدخول/i;
+export const LOGIN_NEEDED =
+  /(log ?in|sign ?in|authentication) (is )?required|not (logged|signed) in|session (has )?(expired|timed out)|anmeldung erforderlich|nicht angemeldet|sitzung (ist )?abgelaufen|connexion requise|session a expiré|ログインが必要|ログインしていません/i;
 export const LOGIN_ADDRESS =
   /(?<![a-z])(log[-_]?(in|on)|sign[-_]?(in|on)|sso|saml|oauth2?|auth(n|orize|enticate)?|sessions?\/new)(?![a-z])/i;
 export const LOGOUT_WORDS =
