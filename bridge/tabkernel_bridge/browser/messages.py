@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from tabkernel_bridge.chromium.connection import CdpSession, Params
 from tabkernel_bridge.network.analytics import ANALYTICS
+from tabkernel_bridge.writes.content import content_of
 from tabkernel_bridge.writes.log import SOCKET, Write
 
 if TYPE_CHECKING:
@@ -41,7 +42,8 @@ class SocketMessages:
         traffic, text = self._tab.traffic, event["response"]["payloadData"][:_LONGEST_KEPT]
         carried = self._tab.browser.writes.carried_by(text)
         known = {"kind": "message", "by_input": traffic.is_prompted, "carried": carried}
-        write = traffic.log(SOCKET, url.partition("?")[0], "", text, **known)
+        url = url.partition("?")[0]
+        write = traffic.log(SOCKET, url, content_of(url, "", text), **known)
         self._unanswered.setdefault(event["requestId"], []).append(write)
 
     def _received(self, event: Params) -> None:

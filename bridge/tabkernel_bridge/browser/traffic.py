@@ -20,7 +20,7 @@ from tabkernel_bridge.network.log import masked
 from tabkernel_bridge.network.repeats import Repeats
 from tabkernel_bridge.policy.addresses import is_login_address, same_site
 from tabkernel_bridge.scripts.conventions import WAIT, words
-from tabkernel_bridge.writes.content import content_of, error_in
+from tabkernel_bridge.writes.content import Content, content_of, error_in
 from tabkernel_bridge.writes.doubts import doubts_to_tell
 from tabkernel_bridge.writes.log import Write
 from tabkernel_bridge.writes.renewals import Renewals
@@ -135,8 +135,8 @@ class Traffic:
         for each in [each for each in self._open.values() if session in (None, each.session)]:
             self._end(each, "the page was closed", is_abandoned=True)
 
-    def log(self, method: str, url: str, media_type: str, body: str, **known: object) -> Write:
-        content, owner = content_of(url, media_type, body), self.owner
+    def log(self, method: str, url: str, content: Content, **known: object) -> Write:
+        owner = self.owner
         tab_ids = (owner.id, *([owner.opener.id] if owner.opener else []))
         page = owner.url if owner.url.startswith("http") or not owner.opener else owner.opener.url
         facts: Params = {
@@ -156,7 +156,8 @@ class Traffic:
         if is_unseen and event["reason"].startswith("formSubmission"):
             # A person's browser sends a pop-up's first request before we can listen to it.
             method = event["reason"].removeprefix("formSubmission").upper()
-            self.log(method, url, "", "", kind="form", by_input=True, carried=frozenset())
+            content = content_of(url, "", "")
+            self.log(method, url, content, kind="form", by_input=True, carried=frozenset())
 
     def _is_form_by_get(self, url: str) -> bool:
         for tab in filter(None, [self._tab, self._tab.opener]):
@@ -219,7 +220,7 @@ class Traffic:
             kind = "form" if is_form else "beacon" if type == "Ping" else "script"
             known = {"kind": kind, "by_input": by_input, "carried": carried}
             known["is_caused"] = is_caused and self.is_prompted and kind == "script"
-            write = self.log(method, url, media_type, body, **known)
+            write = self.log(method, url, content, **known)
         self._renewals.note_request(event["requestId"], write)
         opened = self._open[event["requestId"]] = OpenRequest(
             event["requestId"],

@@ -123,11 +123,20 @@ export async function leaveField() {
     return false;
   }
   entry.beforeLeaving = readField(field).value;
-  field.blur();
+  await leaveAndReturn(field, currentField);
+  return true;
+}
+
+/**
+ * Many widgets hand their value to the app only when they are left.
+ * @param {Element | null} field
+ * @param {() => Element | null} [fieldNow] since leaving may redraw it
+ */
+export async function leaveAndReturn(field, fieldNow = () => field) {
+  /** @type {HTMLElement | null} */ (field)?.blur();
   await nextTask();
   const isFree = !focusedElement()?.matches("input, textarea, select, button");
-  if (isFree) /** @type {HTMLElement | null} */ (currentField())?.focus({ preventScroll: true });
-  return true;
+  if (isFree) /** @type {HTMLElement | null} */ (fieldNow())?.focus({ preventScroll: true });
 }
 
 /** An earlier entry that its field changed on losing the focus. */

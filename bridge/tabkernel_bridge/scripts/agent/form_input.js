@@ -10,6 +10,7 @@ import {
   readField,
   repeatEntry,
   sawInput,
+  leaveAndReturn,
 } from "./entries.js";
 import {
   chooseOptions,
@@ -131,14 +132,7 @@ export const FORM_INPUT = {
       unit,
       isList: segment.localName === "select",
     })) ?? [],
-  /** Many widgets hand their value to the app only when they are left. */
-  async leaveAndReturn() {
-    const part = /** @type {HTMLElement | null} */ (focusedElement());
-    part?.blur();
-    await nextTask();
-    if (!focusedElement()?.matches("input, textarea, select, button"))
-      part?.focus({ preventScroll: true });
-  },
+  leaveAndReturn: () => leaveAndReturn(focusedElement()),
   /** What each box or segment shows. A month that is shown by name also has its number. */
   readParts: (handles) =>
     handles.map(elementOf).map((/** @type {Element} */ part) => ({
