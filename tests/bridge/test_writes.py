@@ -104,6 +104,10 @@ async def test_a_write_that_fails_is_a_warning(page, url, said):
 POST = "{method: 'POST', body: JSON.stringify({id})}"
 FAILURES = {
     "one of several": ("for (id of [1, 2]) await fetch('/bulk', POST)", "answered with 500"),
+    "in the body, after a token": (
+        "await fetch('/api'); await (await fetch('/nonce', POST)).json()",
+        "'Stale nonce'",
+    ),
     "after a token": ("await fetch('/api'); await fetch('/api?status=403', POST)", "refused"),
     "on another site": ("await fetch(`${OTHER}/api?status=500`, POST)", "answered with 500"),
     "a login page": ("await fetch('/redirect?to=/login', POST)", "asking for a login"),

@@ -300,7 +300,7 @@ class Traffic:
         # Such an answer may hold an error under the status 200.
         is_json = status < 400 and "json" in event["response"]["mimeType"]
         request.reads_answer = is_json and bool(
-            request.sent.operation or (request.write and request.write.is_the_users)
+            request.sent.operation or (request.write and request.write.is_asked_for)
         )
         if (write := request.write) and write.state == "pending":
             self._note_answer(write, request.id, event["response"])
