@@ -113,7 +113,6 @@ class Dispatcher:
                 shared.seeded.clear()
                 raise browser_closed() from None
             error.message, error.details = redact([error.message, error.details])
-            error.details |= {"submitted": True} if told.submitted else {}
             error.args = (error.message,)
             raise
         finally:
@@ -135,7 +134,8 @@ class Dispatcher:
         values = command.bind("bridge", args, defaults | kwargs)
         call = self._new_call(values, outer.remarks)
         call.is_step, call.differences = True, outer.differences
-        call.is_patient = outer.is_patient
+        call.is_patient, call.is_edit = outer.is_patient, outer.is_edit
+        call.is_script = outer.is_script
         result = await self._run_in_turn(command, values, call, record)
         if command.acts:
             outer.outcomes.append(result)
@@ -154,8 +154,7 @@ class Dispatcher:
             return await self._run_and_record(command, values, call, record)
         finally:
             self.shared.control.typing -= types
-            if call.page:
-                call.note_submission(command, values)
+            call.give_up_unwritten()
 
     async def _run_and_record(
         self, command: Command, values: dict[str, Any], call: Call, record: bool
@@ -189,6 +188,8 @@ class Dispatcher:
                 call.entered = self.shared.writes.note_entered(values[name])
         if call.page and command.effect != "none" and not call.is_step:
             call.tab.traffic.step = command.smart or command.type
+        if call.changes:
+            self.shared.writes.cause = call.cause(command, values)
         if command.awaits_data and not self.shared.execution.frozen:
             await finish_loading(call)
         result = await command.invoke(call, values)

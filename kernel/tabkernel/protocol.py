@@ -76,7 +76,6 @@ class Answer(Model):
     complaints: list[str] = []  # The warnings which say that a form is not valid.
     differences: list[str] = []  # Those which say that a value is not as asked.
     writes: list[dict[str, Any]] = []  # The requests that may have changed data.
-    submitted: bool = False
     bulky: tuple[str, ...] | None = None  # As the command's. None if it prints as it is.
 
 

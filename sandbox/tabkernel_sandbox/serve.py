@@ -35,7 +35,7 @@ class Server:
         self._preloaded = preloaded(line, self._output, settings["timeouts"], self._reminders.add)
         line.preloaded = self._preloaded
         person.ask = lambda prompt, password: line.ask("input", prompt=prompt, password=password)
-        self._watch_opened_files()
+        self._watch_opened_files(line)
         self._variables: dict[str, Any] = {"__name__": "__main__"}
         # Among the builtins, so that `del smart` brings back a name that a cell has rebound.
         self._variables["__builtins__"] = cell_builtins(self._variables) | self._preloaded
@@ -131,9 +131,14 @@ class Server:
         if self._in_cell:
             self._channel.stop()
 
-    def _watch_opened_files(self) -> None:
-        def open(*args: Any, **kwargs: Any) -> Any:
-            file = builtins.open(*args, **kwargs)  # noqa: SIM115
+    def _watch_opened_files(self, line: Line) -> None:
+        def open(file: Any, mode: Any = "r", *args: Any, **kwargs: Any) -> Any:
+            is_named = isinstance(file, str | bytes | os.PathLike)
+            if is_named and self._in_cell and "a" not in mode and {*"w+"} & {*mode}:
+                path = os.fsdecode(file).encode(errors="replace").decode()[:5000]
+                if refusal := line.ask("claim", path=path.replace("\0", "")):
+                    raise PermissionError(refusal)
+            file = builtins.open(file, mode, *args, **kwargs)  # noqa: SIM115
             self._standbys.watch(file)
             self._tracer.wrote_file |= file.writable()
             return file

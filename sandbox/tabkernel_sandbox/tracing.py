@@ -69,12 +69,14 @@ class Tracer:
         self.cell = 0
         self.wrote_file = False
         self.whole_choices = False  # Set during a replay.
+        self.replay_step: dict[str, Any] | None = None
         self._count = 0
 
     def origin_of(self, call: Call) -> dict[str, Any]:
         self._count += 1
         name = f"{os.getpid()}-{self._count}"  # A standby counts on from where it was forked.
         origin: dict[str, Any] = {"call": name, "wrote_file": self.wrote_file}
+        origin["replay"] = self.replay_step
         self.wrote_file = False
         frames = _cell_frames()
         if not frames:

@@ -38,6 +38,9 @@ class RecordingHost:
     async def ask_person(self, prompt, password):
         return None
 
+    async def claim(self, path):
+        return None
+
     def replayed(self, name, failure):
         pass
 

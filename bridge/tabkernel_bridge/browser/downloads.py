@@ -103,8 +103,7 @@ class Downloads:
             return
         try:
             download.data["filename"] = download.data["filename"] or Path(str(saved_at)).name
-            path = files.unused("downloads", download.data["filename"])
-            path.touch()  # Takes the name before a twin download can.
+            path = files.reserve("downloads", download.data["filename"])
             source = self._folder / download.data["id"] if self._folder else Path(str(saved_at))
             await asyncio.to_thread(_place, source, path, keep_source=not self._folder)
             download.data.update(state="completed", path=str(path))

@@ -56,6 +56,7 @@ class SocketMessages:
         if messages := self._unanswered.pop(event["requestId"], None):
             for each in messages:
                 each.state, each.error = "lost", "the socket closed"
+                each.is_abandoned = bool(self._tab.main.navigation)
             if not self._tab.main.navigation:
                 self._tab.traffic.warn_of_failures(messages)
             for each in messages:

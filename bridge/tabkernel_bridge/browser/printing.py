@@ -57,7 +57,6 @@ async def _saved(owner: Tab, copy: Params) -> str:
             "preferCSSPageSize": True,
         }
         printed = await tab.session.send_raw("Page.printToPDF", options)
-        path = browser.files.unused("downloads", f"{copy['title'][:80] or 'printout'}.pdf")
-        path.touch()  # Takes the name before a twin can.
+        path = browser.files.reserve("downloads", f"{copy['title'][:80] or 'printout'}.pdf")
         await save_stream(tab.session, printed["stream"], path)
         return str(path)

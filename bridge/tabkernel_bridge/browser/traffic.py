@@ -6,7 +6,7 @@ import contextlib
 import re
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
@@ -139,7 +139,15 @@ class Traffic:
         owner = self.owner
         tab_ids = (owner.id, *([owner.opener.id] if owner.opener else []))
         page = owner.url if owner.url.startswith("http") or not owner.opener else owner.opener.url
+        cause = owner.browser.writes.cause
+        if (
+            cause.kind != "script"
+            and not known.get("by_input")
+            and owner.frames.loaded_at > cause.at
+        ):
+            cause = replace(cause, kind="load")
         facts: Params = {
+            "cause": cause,
             "step": owner.traffic.step or (owner.opener.traffic.step if owner.opener else ""),
             "operation": content.operation,
             "fields": content.fields,
@@ -367,6 +375,7 @@ class Traffic:
         if write and write.state == "pending":
             write.state, write.error = "stopped" if _NEVER_LEFT.search(error) else "lost", error
             # Pages drop requests whose answer they no longer need.
+            write.is_abandoned = is_abandoned
             write.is_judged = is_abandoned and not write.carried
         if not request.until:
             return

@@ -5,6 +5,7 @@ import contextlib
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Literal
 
 from tabkernel_bridge.browser.base import Browser
@@ -13,7 +14,8 @@ from tabkernel_bridge.calls.control import HELD
 from tabkernel_bridge.calls.shared import Shared
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.core.registry import Command
-from tabkernel_bridge.recording.evidence import is_turned_away, recorded, short_texts
+from tabkernel_bridge.policy.claims import WAITED
+from tabkernel_bridge.recording.evidence import recorded, short_texts
 from tabkernel_bridge.recording.format import Origin, Write
 from tabkernel_bridge.writes import log
 from tabkernel_bridge.writes.log import listed
@@ -21,7 +23,10 @@ from tabkernel_bridge.writes.log import listed
 # A command that notices its own deadline can say more than "timeout", so it gets the chance.
 GRACE_SECONDS = 1
 _BUSY_SECONDS = 0.1
-_PRESSES = ("browser_click", "browser_double_click", "browser_press_key", "handle_dialog")
+_SENDING = ("login", "handle_dialog")  # They take a value, and send it too.
+_EDITS = ("browser_check", "browser_clear_text", "handle_select", "browser_fill_form")
+_SCRIPTS = ("browser_evaluate", "replay_request", "call_page_tool", "cdp")
+_LOADS = ("browser_navigate", "browser_back", "browser_forward", "browser_reload", "new_tab")
 _SELECTORS = ("source", "target", "click", "container")
 
 
@@ -36,7 +41,6 @@ class Remarks:
     differences: list[str] = field(default_factory=list)  # Those that a value is not as asked.
     chose_part: bool = False  # An option was chosen by a part of its text.
     writes: list[Write] = field(default_factory=list)
-    submitted: bool = False  # It sent the site something that may have changed data.
     is_agents: bool = True  # Otherwise a front end or a person in the live view asked for it.
 
     def note(self, text: str, topic: str | None = None) -> None:
@@ -62,6 +66,9 @@ class Call:
     _alarm: asyncio.TimerHandle | asyncio.Task[None] | None = None
     page: str = ""
     is_step: bool = False
+    is_edit: bool = False
+    is_script: bool = False
+    reserved: dict[Path, int] = field(default_factory=dict)  # New files, each with its inode.
     is_patient: bool = True  # No shorter timeout was asked for, so a slow answer is waited for.
     target: str = ""
     entered: str | None = None  # By which the write log knows the value that it enters.
@@ -157,14 +164,37 @@ class Call:
         tabs = filter(None, [self.tab, self.tab.opener])
         return self.shared.writes.since(self.began_at, (each.id for each in tabs))
 
-    def note_submission(self, command: Command, values: dict[str, Any]) -> None:
-        """Typing also sends messages on a socket, but only a press commits them."""
-        presses = command.type in _PRESSES or values.get("submit")
-        self.remarks.submitted |= any(
-            presses if each.kind == "message" else each.is_same_site or each.is_the_users
-            for each in self.writes()
-            if each.state != "stopped" and not is_turned_away(each)
-        )
+    def cause(self, command: Command, values: dict[str, Any]) -> log.Cause:
+        """For the writes that follow. The parts of a command that enters a value are edits too."""
+        is_field = (command.variables and command.type not in _SENDING) or command.type in _EDITS
+        self.is_edit |= bool(is_field) and not values.get("submit")
+        self.is_script |= command.type in _SCRIPTS
+        kind: Any = "edit" if self.is_edit else "load" if command.type in _LOADS else "press"
+        origin = self.remarks.origin
+        place = dict(origin.replay) if origin and origin.replay else {}
+        return log.Cause("script" if self.is_script else kind, **place)
+
+    async def file_to_write(self, path: str | None, folder: str, name: str) -> Path:
+        """The caller's path, kept from other sessions, or else a new file of this name."""
+        files = self.shared.files
+        if not path or files.to_save(path).is_dir():
+            file = files.reserve(path or folder, name)
+            self.reserved[file] = file.stat().st_ino
+            return file
+        self.stop_clock()
+        try:
+            if await self.shared.claims.claim(files.to_save(path)):
+                self.remarks.note(WAITED)
+        finally:
+            self.restart_clock()
+        return files.to_write(path)
+
+    def give_up_unwritten(self) -> None:
+        """A file is written by replacing it, so the reserved one is left only after a failure."""
+        for file, identity in self.reserved.items():
+            with contextlib.suppress(OSError):
+                if ((status := file.stat()).st_ino, status.st_size) == (identity, 0):
+                    file.unlink()
 
     def restart_clock(self) -> None:
         self.deadline = time.monotonic() + self.timeout / 1000

@@ -11,6 +11,7 @@ from tabkernel_bridge.calls.control import Control
 from tabkernel_bridge.chromium.launch import LaunchOptions
 from tabkernel_bridge.core.secrets import Secrets
 from tabkernel_bridge.policy.addresses import AddressRules
+from tabkernel_bridge.policy.claims import Claims
 from tabkernel_bridge.policy.files import Files
 from tabkernel_bridge.policy.rules import Policy
 from tabkernel_bridge.recording.recorder import Recorder
@@ -36,10 +37,12 @@ class Shared:
         policy: Policy,
         own_ports: frozenset[int] = frozenset(),
         skill_folders: Sequence[Path] = (),
+        lock_folder: Path | None = None,
     ) -> None:
         self.policy = policy
         self.secrets = Secrets(policy.secrets)
         self.files = Files(workspace, policy.upload_folders, skill_folders)
+        self.claims = Claims(lock_folder)
         self.control = Control()
         self.storage_state: Path | None = None
         self.seeded: set[str] = set()  # The contexts that have been given it.

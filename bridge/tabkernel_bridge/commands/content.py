@@ -128,7 +128,7 @@ async def print_to_pdf(
 ) -> Params:
     """Print the page to a PDF in the workspace, on A3, A4, A5, Letter, Legal or Tabloid."""
     width, height = _PAPER_INCHES[one_of("format", format, _PAPER_INCHES)]
-    file = call.browser.files.to_write(path, "exports", "page.pdf")
+    file = await call.file_to_write(path, "exports", "page.pdf")
     paper = {"paperWidth": width, "paperHeight": height, "landscape": landscape}
     options = {"printBackground": True, "transferMode": "ReturnAsStream"}
     printed = await call.tab.session.send_raw("Page.printToPDF", paper | options)

@@ -158,7 +158,7 @@ async def export_storage_state(call: Call, path: str) -> Params:
     cookies = [each for each in cookies if policy.allows_domain(each.domain.lstrip("."))]
     state = _State(cookies=cookies, origins=origins)
     text = state.model_dump_json(indent=2, exclude={"origins": {"__all__": {"indexedDB"}}})
-    file = browser.files.to_write(path, "", "state.json")
+    file = await call.file_to_write(path, "", "state.json")
     write_atomically(file, text.encode(), private=True)
     return {"path": str(file), "cookies": len(cookies), "origins": len(origins)}
 

@@ -47,7 +47,7 @@ async def stop_video(call: Call, path: str | None = None, *, discard: bool = Fal
     """End the video, and save it in the workspace as MP4. Returns its `path` and `bytes`."""
     if not call.tab.kept.get("video"):
         raise _not_started("video")
-    file = None if discard else call.browser.files.to_write(path, "videos", "video.mp4")
+    file = None if discard else await call.file_to_write(path, "videos", "video.mp4")
     del call.tab.kept["video"]
     stream = (await call.tab.session.send_anyway("Page.stopScreenRecording"))["stream"]
     if not file:
@@ -84,7 +84,7 @@ async def stop_trace(call: Call, path: str | None = None) -> Params:
     """Save the trace for DevTools. Returns `web_vitals`, `long_tasks` and `render_blocking`."""
     if "trace" not in call.tab.kept:
         raise _not_started("trace")
-    file, session = call.browser.files.to_write(path, "exports", "trace.json"), call.tab.session
+    file, session = await call.file_to_write(path, "exports", "trace.json"), call.tab.session
     del call.tab.kept["trace"]
     complete: asyncio.Future[Params] = asyncio.get_running_loop().create_future()
     with session.listening("Tracing.tracingComplete", complete.set_result):

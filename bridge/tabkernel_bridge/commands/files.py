@@ -1,6 +1,7 @@
 """Uploads and downloads."""
 
 import contextlib
+import os
 from pathlib import Path
 from typing import Literal
 
@@ -90,8 +91,8 @@ async def handle_file_chooser(
     paths = _uploadable(call, files or [])
     for content in content_files or ():
         call.browser.require("uploads")
-        folder = call.browser.files.unused("uploads", "upload")
-        path = call.browser.files.unused(str(folder), content.filename)
+        # In a folder of its own, since the site sees its name.
+        path = call.browser.files.reserve(f"uploads/{os.urandom(6).hex()}", content.filename)
         write_atomically(path, content.data)
         paths.append(str(path))
     if not paths and not cancel:

@@ -163,7 +163,7 @@ async def paginate(
     limits = _RECORD_LIMITS if are_records or path else _TEXT_LIMITS
     most_pages, most_items = max_pages or limits[0], max_items or limits[1]
     write = table_writer(path) if path else None
-    file = call.browser.files.to_write(path, "", "") if path else None
+    file = await call.file_to_write(path, "", "") if path else None
     reader = _Reader(call, selector, table, fields)
     walk, write_at = Walk(call, selector, reader.read, reader.is_table), 0.0
     items = walk.collected.items

@@ -173,7 +173,7 @@ async def force_gc(call: Call) -> Params:
 async def take_heap_snapshot(call: Call, path: str | None = None) -> Params:
     """Write the page's JavaScript heap to the workspace, in the format that DevTools opens."""
     file, session = (
-        call.browser.files.to_write(path, "exports", "page.heapsnapshot"),
+        await call.file_to_write(path, "exports", "page.heapsnapshot"),
         call.tab.session,
     )
     held, in_strings = "", False

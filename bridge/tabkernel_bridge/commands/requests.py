@@ -154,7 +154,7 @@ async def replay_request(
             )
         file = None
         if answer["body"] is None:
-            file = body_file(call, path, answer["headers"].get("content-type", ""))
+            file = await body_file(call, path, answer["headers"].get("content-type", ""))
             blob = await document.run("() => agent.lastBody()")
             handle = await document.send("IO.resolveBlob", {"objectId": blob["objectId"]})
             await save_stream(tab.session, f"blob:{handle['uuid']}", file)

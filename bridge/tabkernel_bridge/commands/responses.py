@@ -19,9 +19,9 @@ LARGEST_INLINE_BODY = 100_000
 _REDIRECTS = (301, 302, 303, 307, 308)
 
 
-def body_file(call: Call, path: str | None, media_type: str) -> Path:
+async def body_file(call: Call, path: str | None, media_type: str) -> Path:
     extension = mimetypes.guess_extension(media_type.partition(";")[0]) or ".bin"
-    return call.browser.files.to_write(path, "responses", f"body{extension}")
+    return await call.file_to_write(path, "responses", f"body{extension}")
 
 
 def _inline_text(body: bytes) -> str | None:
@@ -69,7 +69,7 @@ async def _body_of(call: Call, exchange: Exchange, path: str | None = None) -> P
     if text is None:
         with contextlib.suppress(UnicodeError):  # Text is redacted, as it would be in the result.
             body = call.shared.secrets.redact(body.decode()).encode()
-        write_atomically(file := body_file(call, path, media_type), body)
+        write_atomically(file := await body_file(call, path, media_type), body)
     return {"mime_type": media_type, "bytes": len(body), "body": text, "path": file and str(file)}
 
 

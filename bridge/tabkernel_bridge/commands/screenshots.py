@@ -99,7 +99,7 @@ async def screenshot(
     """
     tab = call.tab
     format = format or _FORMATS.get(Path(path or "").suffix.lower(), "png")
-    file = call.browser.files.to_write(path, "", f"screenshot.{format}") if path else None
+    file = await call.file_to_write(path, "", f"screenshot.{format}") if path else None
     picture, corner, beyond = await capture(call, target, full_page, format)
     if markup or cursor:
         every = [kind for kind in get_args(Markup) if kind != "grid"]

@@ -125,7 +125,7 @@ async def extract_table(
     .csv, .tsv or .json file.
     """
     write = table_writer(path) if path else None
-    file = call.browser.files.to_write(path, "", "") if path else None
+    file = await call.file_to_write(path, "", "") if path else None
     if not (table := await read_table(call, selector, "readTable", max_rows)):
         # Says which tables it could mean.
         is_grids = selector == "table" and not await matches_of(call, selector)

@@ -115,7 +115,7 @@ async def export_har(call: Call, path: str | None = None, reveal: bool = False) 
 
     Credentials in headers are masked unless `reveal` is true, and typed passwords always.
     """
-    file, log = call.browser.files.to_write(path, "exports", "requests.har"), call.tab.network
+    file, log = await call.file_to_write(path, "exports", "requests.har"), call.tab.network
     creator = json.dumps({"name": "tabkernel", "version": version("tabkernel")})
     exchanges = list(log.exchanges)
     with replacing(file, "w", encoding="utf-8") as output:

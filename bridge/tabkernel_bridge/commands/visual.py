@@ -112,7 +112,7 @@ async def compare_screenshot(
     )
     if found.pixels:
         name = f"{call.browser.files.to_save(path).stem}-diff.png"
-        write_atomically(file := call.browser.files.unused("differences", name), found.picture)
+        write_atomically(file := call.browser.files.reserve("differences", name), found.picture)
     return {
         "ratio": float(f"{found.ratio:.4g}"),
         "regions": [

@@ -54,7 +54,7 @@ async def wall_of(tab: Tab) -> Params | None:
 
 async def shows_login_form(tab: Tab) -> bool:
     """After a write less will do than for a wall, since an ended session leaves its cookie."""
-    for frame in tab.main.walk():
+    for frame in tab.main.walk() if not (tab.closed or tab.dialog or tab.crashed) else ():
         if frame.document and same_site(frame.url, tab.url):
             seen = await if_possible(frame.document.call("wallEvidence"), 2)
             if not (seen and seen["prominent_form"] and seen["passwords"] == 1):

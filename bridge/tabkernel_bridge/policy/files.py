@@ -1,6 +1,8 @@
 """Checks upload and save paths against the workspace and the policy."""
 
+import contextlib
 import itertools
+import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -27,13 +29,9 @@ class Files:
             )
         return real
 
-    def to_write(self, path: str | None, folder: str, name: str) -> Path:
-        """The caller's path with its folder made, or else a new file of this name."""
-        if not path:
-            return self.unused(folder, name)
+    def to_write(self, path: str) -> Path:
+        """With its folder made."""
         real = self.to_save(path)
-        if real.is_dir():
-            return self.unused(path, name)
         real.parent.mkdir(parents=True, exist_ok=True)
         return real
 
@@ -56,8 +54,8 @@ class Files:
             )
         return real
 
-    def unused(self, folder: str, name: str) -> Path:
-        """A new path in the workspace for a file that a page has named."""
+    def reserve(self, folder: str, name: str) -> Path:
+        """Make a new, empty file with a name like this, so that no other session takes it."""
         safe = Path(re.sub(r'[\x00-\x1f/\\:*?"<>|]', "_", name).lstrip(". ") or "file")
         if _WINDOWS_DEVICE.match(safe.name):
             safe = Path(f"_{safe}")
@@ -65,8 +63,12 @@ class Files:
         directory = self.to_save(folder)
         directory.mkdir(parents=True, exist_ok=True)
         tags = itertools.chain([""], (f" ({number})" for number in itertools.count(2)))
-        paths = (directory / f"{stem}{tag}{safe.suffix[:20]}" for tag in tags)
-        return next(path for path in paths if not path.exists() and not path.is_symlink())
+        while True:
+            path = directory / f"{stem}{next(tags)}{safe.suffix[:20]}"
+            with contextlib.suppress(FileExistsError):
+                if not os.path.lexists(path):  # Windows has another error for a folder.
+                    path.touch(exist_ok=False)
+                    return path
 
     def resolve(self, path: str) -> Path:
         if "\0" in path:

@@ -5,18 +5,12 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import urlsplit
 
-from tabkernel_bridge.policy.addresses import is_login_address
 from tabkernel_bridge.recording.format import Write
 from tabkernel_bridge.writes import log
 
 _MOST_VALUES = 100
 _LONGEST_VALUE = 200
 _MOST_WRITES = 20
-
-
-def is_turned_away(write: log.Write) -> bool:
-    """The site asked for a login."""
-    return write.status == 401 or is_login_address(write.location)
 
 
 def recorded(writes: list[log.Write]) -> list[Write]:
@@ -27,7 +21,7 @@ def recorded(writes: list[log.Write]) -> list[Write]:
             path=urlsplit(each.url).path[:300],
             status=each.status,
             submits=each.kind == "form" or bool(each.carried),
-            refused=is_turned_away(each),
+            refused=each.is_turned_away,
         )
         for each in writes
         if each.kind in ("form", "script") and each.method != "GET" and each.is_same_site

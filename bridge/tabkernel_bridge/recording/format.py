@@ -27,6 +27,13 @@ class Event(_Record):
     data: dict[str, Any]
 
 
+class ReplayStep(_Record):
+    run: Annotated[str, Field(max_length=1000)]
+    step: int
+    is_login: bool
+    follows_params: bool
+
+
 class Origin(_Record):
     """The call in a cell that made a step. The worker says this, so nothing safe rests on it."""
 
@@ -34,6 +41,7 @@ class Origin(_Record):
     site: Annotated[str, Field(max_length=300)] = ""  # The same each time round a loop.
     line: Annotated[int, Field(exclude=True)] = 0  # In the running cell, for the live view.
     in_skill: bool = False
+    replay: Annotated[ReplayStep | None, Field(exclude=True)] = None
     whole_choices: bool = False  # A part of an option's text does not choose it.
     computed: bool = False  # An argument is not written in the cell.
     wrote_file: bool = False  # Since the call before.

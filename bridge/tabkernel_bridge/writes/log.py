@@ -21,6 +21,18 @@ _SHORTEST_SIGN = 3
 _MOST_LISTED = 20
 
 
+@dataclass(frozen=True)
+class Cause:
+    """The command that was running, or that ran last, and its place in a skill's replay."""
+
+    kind: Literal["press", "script", "edit", "load"] = "load"
+    run: str = ""  # That of a skill which another has called starts with the caller's.
+    step: int = 0  # Unique among the replays.
+    is_login: bool = False
+    follows_params: bool = False  # This step or an earlier one has used a parameter.
+    at: float = field(default_factory=time.monotonic)
+
+
 @dataclass(eq=False)
 class Write:
     """`stopped` means that it never left the browser, and `lost` that no answer will come."""
@@ -35,6 +47,7 @@ class Write:
     is_same_site: bool
     by_input: bool  # An action's input sent it, and not a page's load or an earlier answer.
     carried: frozenset[str]  # The entered values in it, as `letters` gives them.
+    cause: Cause = Cause()
     is_caused: bool = False  # The page's script sent it on behalf of an action that gives input.
     state: Literal["pending", "answered", "lost", "stopped"] = "pending"
     status: int | None = None
@@ -45,6 +58,7 @@ class Write:
     )
     was_repeated: bool = False  # By the browser itself.
     is_background: bool = False  # A heartbeat or a long poll.
+    is_abandoned: bool = False  # The page gave it up, or was left, before the answer.
     is_judged: bool = False  # If it failed, that has been said.
     sent_at: float = field(default_factory=time.monotonic)
 
@@ -71,6 +85,11 @@ class Write:
     def is_asked_for(self) -> bool:
         """Also one that had to fetch a token first."""
         return self.is_the_users or self.is_caused
+
+    @property
+    def is_turned_away(self) -> bool:
+        """The site asked for a login."""
+        return self.status == 401 or is_login_address(self.location)
 
     def doubt(self) -> str | None:
         """Why the site may not have taken it."""
@@ -118,6 +137,7 @@ class Write:
 class WriteLog:
     def __init__(self) -> None:
         self._writes: Ring[Write] = Ring(_MOST_WRITES)
+        self.cause = Cause()
         self._entered: deque[str] = deque(maxlen=_MOST_ENTERED)
 
     def add(self, write: Write) -> Write:
@@ -134,6 +154,14 @@ class WriteLog:
     def carried_by(self, text: str) -> frozenset[str]:
         sent = letters(unquote_plus(text)) if self._entered else ""
         return frozenset(sign for sign in self._entered if sign in sent)
+
+    def of_replay(self, run: str) -> list[Write]:
+        """A slow write may have been taken for a long poll, so the user's own are all kept."""
+        return [
+            each
+            for each in self._writes
+            if each.cause.run.startswith(run) and (each.is_the_users or not each.is_background)
+        ]
 
     def since(self, at: float, tab_ids: Iterable[str] | None = None) -> list[Write]:
         """Oldest first, and without heartbeats and long polls."""

@@ -273,6 +273,19 @@ def main_parser() -> argparse.ArgumentParser:
         ("--keep-line", "run line N even if it looks like a total or a footer"),
     ):
         replay.add_argument(flag, type=int, action="append", default=[], metavar="N", help=help)
+    replay.add_argument("--encoding", help="a CSV file's encoding, such as cp1250 or shift_jis")
+    replay.add_argument(
+        "--date-order", choices=["dmy", "mdy"], help="how to read 02/03/2027, if nothing says"
+    )
+    replay.add_argument(
+        "--decimal-mark", choices=[".", ","], metavar="MARK", help="the same for 1.000: . or ,"
+    )
+    changed = replay.add_mutually_exclusive_group()
+    for flag, help in (
+        ("--resume", "take a changed file as the same job, and skip its finished rows"),
+        ("--new-run", "put the earlier results aside, and run every row"),
+    ):
+        changed.add_argument(flag, action="store_true", help=help)
     replay.add_argument("--dry-run", action="store_true", help="only show how the file is read")
     replay.add_argument(
         "--login",

@@ -34,7 +34,7 @@ def _save(data: str, extension: str) -> Path:
     from tabkernel_bridge.policy.files import Files
 
     name = time.strftime(f"%Y%m%d-%H%M%S.{extension}")
-    path = Files(settings.load().workspace, []).unused("screenshots", name)
+    path = Files(settings.load().workspace, []).reserve("screenshots", name)
     write_atomically(path, base64.b64decode(data))
     return path
 

@@ -1,7 +1,7 @@
 """What passes between the session and its worker while a cell runs."""
 
 from dataclasses import dataclass, field
-from typing import Literal, Protocol
+from typing import Any, Literal, Protocol
 
 from tabkernel.protocol import Answer, Command
 from tabkernel_bridge.core.errors import BrowserError
@@ -44,6 +44,12 @@ class CellHost(Protocol):
 
     async def ask_person(self, prompt: str, password: bool) -> str | None:
         """None if the cell's client has nobody at it."""
+
+    async def judge(self, replay: Any) -> Any:
+        """What the writes of a replay say about whether the site has its data."""
+
+    async def claim(self, path: str) -> str | None:
+        """Wait until no other session is writing this file. Returns why that was in vain."""
 
     def replayed(self, name: str, failure: str | None) -> None:
         """A skill has ended."""

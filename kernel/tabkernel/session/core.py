@@ -65,7 +65,12 @@ class SessionCore:
             _connector(settings),
         )
         self.shared = Shared(
-            launch, settings.workspace, load_policy(settings), own_ports, settings.skill_paths
+            launch,
+            settings.workspace,
+            load_policy(settings),
+            own_ports,
+            settings.skill_paths,
+            settings.home / "locks",
         )
         self.shared.browsers.setting.rules.upstream = load_proxy(settings)
         self.shared.storage_state = settings.storage_state

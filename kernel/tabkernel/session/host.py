@@ -11,8 +11,10 @@ from tabkernel.reference.lookup import explain
 from tabkernel.session.activity import Activity
 from tabkernel.session.cell import CellEnd, Shown
 from tabkernel.session.core import SessionCore
+from tabkernel.session.judging import verdict_on
 from tabkernel.session.replies.reader import Page, Reader, page_in
 from tabkernel.session.replies.report import Report, Sink
+from tabkernel.session.worker.messages import Judge
 from tabkernel.untrusted_text import printable
 from tabkernel_bridge.browser.tab import ANSWER_DIALOG, Tab
 from tabkernel_bridge.calls.call import Remarks
@@ -20,6 +22,7 @@ from tabkernel_bridge.core import misspellings
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.core.misspellings import lookup
 from tabkernel_bridge.page.glance import surroundings
+from tabkernel_bridge.policy.claims import WAITED
 from tabkernel_bridge.recording.format import Origin
 from tabkernel_bridge.writes.log import listed
 from tabkernel_sandbox.printing import writes_line
@@ -102,7 +105,6 @@ class Host:
             complaints=self._redact(remarks.complaints),
             differences=self._redact(remarks.differences),
             writes=self._redact([each.model_dump() for each in remarks.writes]),
-            submitted=remarks.submitted,
             bulky=None if command.verbatim else command.bulky,
         )
 
@@ -115,6 +117,17 @@ class Host:
         """The writes since this request began."""
         line = writes_line(listed(self._shared.writes.since(self.began_at)), most=_MOST_WRITES)
         return f"It {line}." if line else "It sent nothing to any site."
+
+    async def judge(self, replay: Judge) -> Any:
+        return self._redact(await verdict_on(self.core.dispatcher, replay, self.tab()))
+
+    async def claim(self, path: str) -> str | None:
+        try:
+            if await self._shared.claims.claim(self._shared.files.resolve(path)):
+                self.note(WAITED)
+        except BrowserError as error:
+            return f"{error.message} {error.suggestion}"
+        return None
 
     def replayed(self, name: str, failure: str | None) -> None:
         self.core.history.end_replay(name, failure)

@@ -1,13 +1,17 @@
 """The cells that check and replay a skill for `tabkernel replay`."""
 
+import os
+import time
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel
 
 _REPLAY = """\
 try:
-    _ended = {{"result": smart.run_skill({skill!r}, _params, progress={progress})}}
+    _result = smart.run_skill({skill!r}, _params, progress={progress}, unattended={mode!r})
+    _ended = {{"files": _result.pop("files"), "result": _result}}
 except BrowserError as _error:
     _ended = {{"code": _error.code, "message": _error.message, "suggestion": _error.suggestion}}
     _ended |= _error.details
@@ -40,11 +44,15 @@ class Invocation:
         items += [f"{name!r}: secret({value!r})" for name, value in self.secrets.items()]
         return f"_params = {{{', '.join(items)}}}\n{code}"
 
-    def replay_code(self, screenshot: str, progress: bool = False) -> str:
-        """It leaves an `Ended` in `_ended`, as a dict. A failure's picture goes to `screenshot`."""
-        code = _REPLAY.format(skill=self.skill, screenshot=screenshot, progress=progress)
+    def replay_code(self, what: str = "", progress: bool = False, mode: str = "run") -> str:
+        """It leaves an `Ended` in `_ended`, as a dict. `what` helps name a failure's picture."""
+        parts = [Path(self.skill).name, time.strftime("%Y%m%d-%H%M%S"), what, os.urandom(3).hex()]
+        name = f"failures/{'-'.join(filter(None, parts))}"
+        code = _REPLAY.format(
+            skill=self.skill, screenshot=f"{name}.png", progress=progress, mode=mode
+        )
         if self.is_filmed:
-            code = _START_FILM + code + _KEEP_FILM.format(path=f"{screenshot[: -len('.png')]}.mp4")
+            code = _START_FILM + code + _KEEP_FILM.format(path=f"{name}.mp4")
         return self._with_params(code)
 
     def check_code(self) -> str:
@@ -58,6 +66,7 @@ class Ended(BaseModel):
     """How a replay ended: with a `result`, or with the `code` and details of its error."""
 
     result: dict[str, Any] | None = None
+    files: list[str] = []  # Those that it wrote under names of its own.
     code: str = ""
     message: str = ""
     suggestion: str = ""
@@ -65,7 +74,15 @@ class Ended(BaseModel):
     reason: str = ""
     page_message: str = ""
     submitted: bool = False
-    may_have_run: bool = False
+    may_have_run: bool = False  # The site may have all or a part of the data.
+    may_come_late: bool = False
+    may_be_twice: bool = False
+    is_outage: bool = False
+    is_turned_down: bool = False
+    status: int | None = None  # Of the request that failed.
+    at_login: bool = False
+    asks_for_login: bool = False
+    has_typed_secret: bool = False
     url: str = ""
     data: dict[str, Any] = {}
     screenshot: str | None = None

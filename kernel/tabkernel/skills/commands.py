@@ -3,7 +3,7 @@
 from typing import Any
 
 from tabkernel.skills import folder, repair
-from tabkernel.skills.compiling import compile_function, compile_steps
+from tabkernel.skills.compiling import compile_function, compile_steps, done_script
 from tabkernel.skills.markdown import skill_markdown
 from tabkernel.skills.parameters import converted, names_for, refusal
 from tabkernel.skills.values import is_withheld
@@ -39,6 +39,7 @@ async def compile_recording(
     last: int | None = None,
     *,
     parameters: dict[str, str | list[str]] | None = None,
+    done: dict[str, Any] | None = None,
 ) -> dict[str, Any]:
     """Write skills/NAME in the workspace, for `smart.run_skill` to replay without a model.
 
@@ -46,23 +47,27 @@ async def compile_recording(
     branches and files stay. Otherwise pass what `stop_recording` returned, or None for the recent
     steps: `smart.steps()` lists them, `first` and `last` choose a range, and -1 is the latest.
     What was entered then becomes parameters, and `parameters={"label": "bug"}` names others by
-    their recorded values. `fixed` lists the values that will not vary.
+    their recorded values. `fixed` lists the values that will not vary. `done` is a function of
+    the same parameters that only reads, and returns whether the site has that row already.
     """
     shared = call.shared
     recent = {"steps": shared.recorder.between(None, None)}
     description = shared.secrets.redact_stored(description)
+    look = None if done is None else done_script(done, recent, shared.secrets)
     if recording and "function" in recording:
         if parameters or first or last:
             message = "A function's own arguments are its parameters, and all of it is compiled."
             raise BrowserError("invalid_argument", message, "Leave out parameters, first and last.")
-        skill = compile_function(shared.files, recording, recent, shared.secrets, name, description)
+        skill = compile_function(
+            shared.files, recording, recent, shared.secrets, name, description, look
+        )
     else:
         given = recent if recording is None else recording.get("session", recording)
         given = shared.secrets.redact(given)
         if is_withheld(shared.secrets.redact_stored(parameters)):
             message = "A password is a parameter already, and its value is not kept."
             raise BrowserError("invalid_argument", message, "Leave it out of parameters.")
-        skill = compile_steps(shared.files, given, name, description, first, last, parameters)
+        skill = compile_steps(shared.files, given, name, description, first, last, parameters, look)
     for warning in skill["warnings"]:
         call.remarks.note(warning)
     return skill
@@ -87,15 +92,17 @@ async def load_skill(
     start_at: int | None = None,
     *,
     partial: bool = False,
+    look: bool = False,
 ) -> dict[str, Any]:
     """Replay a skill, and return its final `url`, its `data` or `result`, and its `downloads`.
 
     If a step fails, the browser stays there. Put things right, then go on with `start_at`.
     (The bridge type only checks and returns the skill, which then runs in the sandbox. With
-    `partial`, it lets required parameters be missing.)
+    `partial`, it lets required parameters be missing. With `look`, it returns `done`.)
     """
     files, secrets = call.shared.files, call.shared.secrets
-    manifest, source = folder.read(files, place := folder.find(files, skill))
+    place = folder.find(files, skill)
+    manifest, source = folder.read(files, place, "done.py" if look else "run.py")
     given = {key: value for key, value in (params or {}).items() if value is not None}
     keys = names_for(manifest, params or {})
     keys = {name: key for name, key in keys.items() if key in given}
@@ -123,6 +130,8 @@ async def load_skill(
             del keys[name]
     return manifest.model_dump() | {
         "source": source,
+        "looks": look,
+        "function": manifest.done if look else manifest.function,
         "params": values,
         "as_given": keys,
         "secrets": stored,
@@ -164,5 +173,5 @@ async def repair_skill(
     if damage.failed:
         repaired = repair.save_step(repaired, manifest, damage, steps)
     if repaired != source:
-        folder.write(files, manifest, repaired, skill_markdown(manifest), place)
+        folder.write(files, manifest, {"run.py": repaired}, skill_markdown(manifest), place)
     return {"path": str(place), "step": damage.failed and damage.failed.step, "healed": healed}

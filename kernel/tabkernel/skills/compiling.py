@@ -45,6 +45,7 @@ def compile_steps(
     first: int | None = None,
     last: int | None = None,
     parameters: dict[str, Any] | None = None,
+    done: FunctionScript | None = None,
 ) -> dict[str, Any]:
     folder.check_name(name)
     recorded = _parsed(Recording, recording).steps
@@ -71,12 +72,18 @@ def compile_steps(
                 "Give the value as the page showed it. smart.steps() lists what was recorded.",
             )
     warnings = review.lost_logic(recorded, script) + review.coincidences(script, parameters or {})
-    skill = _write(files, name, description, steps, script, script.values.texts(), warnings)
+    skill = _write(files, name, description, steps, script, script.values.texts(), warnings, done)
     return skill | {"fixed": review.fixed_values(script)}
 
 
 def compile_function(
-    files: Files, bundled: Any, recording: Any, secrets: Secrets, name: str, description: str | None
+    files: Files,
+    bundled: Any,
+    recording: Any,
+    secrets: Secrets,
+    name: str,
+    description: str | None,
+    done: FunctionScript | None = None,
 ) -> dict[str, Any]:
     folder.check_name(name)
     bundle = _parsed(Bundle, bundled)
@@ -89,7 +96,29 @@ def compile_function(
     if steps[0].command != "browser_navigate" and steps[0].page.startswith("http"):
         warnings.append("The function opens no page first, so it works only where the tab is now.")
     described = description or secrets.redact_stored(script.description)
-    return _write(files, name, described, steps, script, script.varying, warnings, bundle.function)
+    return _write(files, name, described, steps, script, script.varying, warnings, done)
+
+
+def done_script(bundled: Any, recording: Any, secrets: Secrets) -> FunctionScript:
+    """It gets no checks, since its page differs by whether the row is there."""
+    if "function" not in bundled:
+        message = "done has to be a function."
+        raise BrowserError("invalid_argument", message, "Pass it by its name, without calling it.")
+    bundle = _parsed(Bundle, bundled)
+    recorded = bundle.steps_among(_parsed(Recording, recording).steps)
+    steps = [step for step in recorded if not step.error]
+    return FunctionScript(bundle, steps, secrets, is_checked=False)
+
+
+def _check_takes_the_same(done: FunctionScript, parameters: dict[str, folder.Parameter]) -> None:
+    for name, parameter in done.parameters.items():
+        if parameter.required and name not in parameters:
+            raise BrowserError(
+                "invalid_argument",
+                f"{done.name} needs {name}, which is no parameter of the skill.",
+                f"It may take any of: {', '.join(parameters) or 'none'}. "
+                'Write a password in it as secret("NAME").',
+            )
 
 
 def _write(
@@ -100,9 +129,13 @@ def _write(
     script: Script | FunctionScript,
     varying: list[str],
     warnings: list[str],
-    function: str | None = None,
+    done: FunctionScript | None,
 ) -> dict[str, Any]:
-    source = script.source
+    source, scripts = script.source, {"run.py": script.source}
+    if done:
+        _check_takes_the_same(done, script.parameters)
+        scripts["done.py"] = done.source_taking(script.parameters)
+        warnings += done.warnings
     urls = (url for step in steps for url in (step.url, step.page) if url.startswith("http"))
     site = next((urlsplit(url).hostname for url in urls), None) or "a page"
     usual = f"Repeats the browser task {name} on {site}. Use it when asked for that task."
@@ -118,7 +151,8 @@ def _write(
             {checks.path_pattern(str(e.data.get("url")), varying) for e in failures}
         ),
         whole_choices=not any(step.chose_part for step in steps),
-        function=function,
+        function=script.name if isinstance(script, FunctionScript) else None,
+        done=done.name if done else None,
         files=folder.carry(files, name, uploads),
     )
     markdown = skill_markdown(manifest)
@@ -138,7 +172,7 @@ def _write(
         )
     return {
         "name": name,
-        "path": str(folder.write(files, manifest, source, markdown)),
+        "path": str(folder.write(files, manifest, scripts, markdown)),
         "skill_markdown": markdown,
         "parameters": {key: each.shown() for key, each in manifest.parameters.items()},
         "warnings": warnings,

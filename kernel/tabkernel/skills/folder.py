@@ -13,13 +13,14 @@ from tabkernel_bridge.core.atomic import write_atomically
 from tabkernel_bridge.core.errors import BrowserError, closest
 from tabkernel_bridge.policy.files import Files
 
-FORMAT = 2
+FORMAT = 3
 NAME = r"^[a-z0-9]+(-[a-z0-9]+)*$"
 _LARGEST_FILE = 2 << 20
 _MOST_LISTED = 500
 LARGEST_ASSET = 20 << 20
 
 Kind = Literal["text", "list", "boolean", "integer", "number", "date"]
+Numeral = Literal["9", "9.9", "9,9"]
 Name = Annotated[str, Field(pattern=r"^\w{1,40}$")]
 
 
@@ -30,6 +31,7 @@ class Parameter(BaseModel):
     secret: bool = False
     secret_name: str | None = None  # The secret that it takes unless another value is given.
     type: Kind = "text"
+    numeral: Numeral | None = None  # How a function's text argument wrote a number.
     description: Annotated[str, Field(max_length=300)] = ""
     aliases: list[Name] = []
 
@@ -48,6 +50,7 @@ class Manifest(BaseModel):
     tolerated_errors: list[str] = []
     whole_choices: bool = False  # An option has to be named by its whole text.
     function: str | None = None  # Its name, if the skill was compiled from one.
+    done: str | None = None  # The name of the function in done.py, which looks if a row is done.
     files: dict[str, str] = {}  # For each path that it uploads, its copy's name in assets/.
 
 
@@ -67,17 +70,22 @@ def has_other_script(files: Files, name: str, source: str) -> bool:
 
 
 def write(
-    files: Files, manifest: Manifest, source: str, markdown: str, place: Path | None = None
+    files: Files,
+    manifest: Manifest,
+    scripts: dict[str, str],
+    markdown: str,
+    place: Path | None = None,
 ) -> Path:
-    """A script that is replaced may have been edited, so it is kept as run.py.previous."""
+    """A script that is replaced may have been edited, so it is kept as NAME.py.previous."""
     folder = place or f"skills/{manifest.name}"
-    script = files.to_save(f"{folder}/scripts/run.py")
-    script.parent.mkdir(parents=True, exist_ok=True)
-    if script.is_file() and script.read_bytes() != source.encode():
-        write_atomically(files.to_save(f"{folder}/scripts/run.py.previous"), script.read_bytes())
+    files.to_save(f"{folder}/scripts").mkdir(parents=True, exist_ok=True)
+    for name, source in scripts.items():
+        script = files.to_save(f"{folder}/scripts/{name}")
+        if script.is_file() and (old := script.read_bytes()) != source.encode():
+            write_atomically(files.to_save(f"{folder}/scripts/{name}.previous"), old)
     described = json.dumps(manifest.model_dump(exclude_defaults=True), indent=2) + "\n"
     for name, text in (
-        ("scripts/run.py", source),
+        *((f"scripts/{name}", source) for name, source in scripts.items()),
         ("scripts/skill.json", described),
         ("SKILL.md", markdown),
     ):
@@ -92,9 +100,7 @@ def carry(files: Files, name: str, paths: list[str]) -> dict[str, str]:
         with contextlib.suppress(BrowserError):
             if (file := files.to_upload(path)).stat().st_size <= LARGEST_ASSET:
                 copy = f"{len(copies) + 1}/{file.name}"  # The site sees its name.
-                write_atomically(
-                    files.to_write(f"skills/{name}/assets/{copy}", "", ""), file.read_bytes()
-                )
+                write_atomically(files.to_write(f"skills/{name}/assets/{copy}"), file.read_bytes())
                 copies[path] = copy
     return copies
 
@@ -108,7 +114,7 @@ def carried(files: Files, place: Path, manifest: Manifest) -> dict[str, str]:
             continue
         copy = _readable(files, place / "assets" / name)
         if copy.is_file() and not copy.is_relative_to(files.workspace):
-            inside = files.to_write(f"imported-skills/{manifest.name}/assets/{name}", "", "")
+            inside = files.to_write(f"imported-skills/{manifest.name}/assets/{name}")
             copy = Path(shutil.copyfile(copy, inside))
         found[path] = str(copy)
     return found
@@ -132,8 +138,8 @@ def find(files: Files, skill: str) -> Path:
     raise BrowserError("invalid_argument", message, "compile_recording makes one.")
 
 
-def read(files: Files, place: Path) -> tuple[Manifest, str]:
-    return _manifest(files, place), _text(files, place / "scripts/run.py")
+def read(files: Files, place: Path, script: str = "run.py") -> tuple[Manifest, str]:
+    return _manifest(files, place), _text(files, place / "scripts" / script)
 
 
 def saved(files: Files) -> list[Manifest]:
@@ -183,7 +189,7 @@ def _manifest(files: Files, folder: Path) -> Manifest:
     path = folder / "scripts/skill.json"
     try:
         data = json.loads(_text(files, path))
-        if isinstance(data, dict) and data.get("format", FORMAT) not in (1, FORMAT):
+        if isinstance(data, dict) and data.get("format", FORMAT) not in range(1, FORMAT + 1):
             message = (
                 f"The skill has format {str(data['format'])[:9]}, and {FORMAT} is the newest here."
             )

@@ -7,6 +7,7 @@ beside its selectors, and a check around each call that had an effect.
 import ast
 import re
 from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Annotated, Any
 
@@ -16,7 +17,7 @@ from tabkernel.skills import checks
 from tabkernel.skills.folder import Kind, Name, Parameter
 from tabkernel.skills.logins import login_steps
 from tabkernel.skills.markdown import in_words, inert
-from tabkernel.skills.parameters import kind_of, unused
+from tabkernel.skills.parameters import kind_of, numeral_of, unused
 from tabkernel.skills.values import Known, Values, call, in_quotes, is_withheld, literal
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.core.registry import commands
@@ -129,7 +130,10 @@ def _value_of(node: ast.expr) -> Any:
 
 
 class FunctionScript:
-    def __init__(self, bundle: Bundle, steps: list[Step], secrets: Secrets) -> None:
+    def __init__(
+        self, bundle: Bundle, steps: list[Step], secrets: Secrets, is_checked: bool = True
+    ) -> None:
+        self.name, self._is_checked = bundle.function, is_checked
         self.steps_in_words: list[str] = []
         self.warnings: list[str] = []
         self._bundle, self._secrets = bundle, secrets
@@ -164,8 +168,11 @@ class FunctionScript:
 
     @property
     def source(self) -> str:
+        return self.source_taking(self.parameters)
+
+    def source_taking(self, given: Collection[str]) -> str:
         bundle = self._bundle
-        names = ", ".join(literal(each.name) for each in bundle.parameters)
+        names = ", ".join(literal(each.name) for each in bundle.parameters if each.name in given)
         last = f"{'await ' * bundle.is_async}{bundle.function}(**replay.arguments({names}))"
         source = "\n\n".join(
             [_HEADER, *(each.edited() + "\n" for each in self._pieces), last + "\n"]
@@ -188,6 +195,7 @@ class FunctionScript:
                 required=declared.required,
                 default=declared.default,
                 type=_ANNOTATIONS.get(declared.annotation) or kind_of(example),
+                numeral=numeral_of(example),
                 description=inert(documented.get(name, ""))[:300],
             )
             is_password = (
@@ -252,7 +260,7 @@ class FunctionScript:
                 )
             self._add_locators(piece, node, [step for run in runs for step in run])
             # The way to a login leads elsewhere for a user who is logged in.
-            if not (login and runs[0][0] is steps[0]):
+            if self._is_checked and not (login and runs[0][0] is steps[0]):
                 self._add_check(piece, node, [run[-1] for run in runs])
             if len(runs) == 1 and any(runs[0][0] is each for each in login):
                 guard = guard or self._login_guard(login)

@@ -105,6 +105,9 @@ def skill_markdown(manifest: Manifest) -> str:
         else "Do that step with `smart`, and save it with `smart.repair_skill`. `run_skill` with\n"
         "`start_at` goes on from a later step."
     )
+    looks = "\nA batch first runs `scripts/done.py`, and skips a row that is done." * bool(
+        manifest.done
+    )
     steps = "\n".join(f"{number}. {words}" for number, words in enumerate(manifest.steps, 1))
     return f"""\
 ---
@@ -147,7 +150,7 @@ tabkernel replay {name}{"".join(flags)}
 ```
 
 `--rows FILE` runs it for each row of a CSV or Excel file. The result has the final `url`,
-{found} and any `downloads`.
+{found} and any `downloads`.{looks}
 
 ## When a step fails
 

@@ -9,8 +9,10 @@ import unicodedata
 from collections.abc import Iterable
 from typing import Any
 
-from tabkernel.skills.folder import Kind, Manifest, Parameter
+from tabkernel.skills import dates
+from tabkernel.skills.folder import Kind, Manifest, Numeral, Parameter
 from tabkernel_bridge.core.errors import BrowserError
+from tabkernel_bridge.core.numbers import mark_among
 from tabkernel_bridge.core.secrets import WITHHELD
 
 _FILLER = [
@@ -29,20 +31,6 @@ _FILLER = [
     "txt",
 ]
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
-_DATE_SPELLINGS = [
-    "%Y/%m/%d",
-    "%Y-%m-%d",
-    "%d.%m.%Y",
-    "%d/%m/%Y",
-    "%m/%d/%Y",
-    "%d-%m-%Y",
-    "%m-%d-%Y",
-    "%d %b %Y",
-    "%d %B %Y",
-    "%d-%b-%Y",
-    "%b %d, %Y",
-    "%B %d, %Y",
-]
 _YES, _NO = ("true", "yes", "y", "1", "on", "x"), ("false", "no", "n", "0", "off", "")
 _EXPECTED = {
     "date": "a date that exists, written as 2027-03-01",
@@ -79,6 +67,16 @@ def kind_of(value: Any) -> Kind:
         return "date" if _ISO_DATE.fullmatch(value) and _is_real_date(value) else "text"
     kinds: dict[type, Kind] = {list: "list", bool: "boolean", int: "integer", float: "number"}
     return kinds.get(type(value), "text")
+
+
+def numeral_of(value: Any) -> Numeral | None:
+    """How a recorded text wrote its number, if it was one. A leading zero marks a code."""
+    if not (isinstance(value, str) and re.fullmatch(r"-?(?!0\d)\d[\d.,]*", value)):
+        return None
+    if value.lstrip("-").isdigit():
+        return "9"
+    mark = mark_among([value])
+    return ("9.9" if mark == "." else "9,9") if mark and mark in value else None
 
 
 def spellings(manifest: Manifest) -> dict[str, str]:
@@ -129,7 +127,9 @@ def converted(name: str, parameter: Parameter, value: Any) -> Any:
                 remedy = "Remove the zero, or annotate that argument with str and compile again."
                 raise refusal(f"{name} is a number, so {text!r} would lose its first zero.", remedy)
             case "integer" | "number" if re.fullmatch(r"[+-]?\d+(\.\d+)?", text):
-                return float(text) if "." in text else int(text)
+                whole, _, fraction = text.partition(".")
+                is_whole = not (fraction.strip("0") if parameter.type == "integer" else fraction)
+                return int(whole) if is_whole else float(text)
     raise refusal(f"{name} is {value[:60]!r}, and has to be {_EXPECTED[parameter.type]}.")
 
 
@@ -140,15 +140,10 @@ def _is_real_date(text: str) -> bool:
 
 
 def _iso_date(name: str, text: str) -> str:
-    days = set()
-    for spelling in _DATE_SPELLINGS:
-        with contextlib.suppress(ValueError):
-            days.add(datetime.datetime.strptime(text, spelling).date().isoformat())
+    days = sorted({*dates.readings(text).values()})
     if len(days) > 1:
-        message = f"{name} is {text!r}, which may be {' or '.join(sorted(days))}."
-        raise refusal(message, "Write it in that form.")
-    (day,) = days
-    return day
+        raise refusal(f"{name} is {text!r}, which may be {' or '.join(days)}.", "Write it so.")
+    return days[0]
 
 
 def _items(text: str) -> list[Any]:

@@ -53,7 +53,7 @@ class Shipping:
             with self._files.to_save(request.path).open("rb") as source:
                 source.seek(request.offset)
                 return Chunk(data=base64.b64encode(source.read(CHUNK_BYTES)).decode())
-        file = self._files.to_write(request.path, "", "file")
+        file = self._files.to_write(request.path)
         with file.open("ab" if request.offset else "wb") as target:
             written = target.write(base64.b64decode(request.data))
         if written < CHUNK_BYTES:

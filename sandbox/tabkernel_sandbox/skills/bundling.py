@@ -35,12 +35,12 @@ def _refusal(message: str, remedy: str) -> BrowserError:
     return BrowserError(message, "invalid_argument", remedy)
 
 
-def bundle(function: types.FunctionType, tracer: Tracer) -> dict[str, Any]:
+def bundle(function: types.FunctionType, tracer: Tracer, needs_run: bool) -> dict[str, Any]:
     """What the session compiles. A call is named by its place in a walk of its piece's tree."""
     name, run = function.__name__, tracer.runs.get(inspect.unwrap(function).__code__)
     if not name.isidentifier():
         raise _refusal("A lambda cannot be a skill.", "Define it with def.")
-    if not run:
+    if needs_run and not run:
         remedy = "Call it once with real values, and then compile it."
         raise _refusal(f"{name} has not done anything in the browser yet.", remedy)
     gathered = _Gatherer()
@@ -67,7 +67,7 @@ def bundle(function: types.FunctionType, tracer: Tracer) -> dict[str, Any]:
                 "place": places.get((each.filename, each.end)),
                 "arguments": each.arguments,
             }
-            for each in run.calls
+            for each in (run.calls if run else ())
         ],
     }
 

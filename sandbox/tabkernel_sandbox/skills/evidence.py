@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -33,6 +34,23 @@ def fits_text(text: str, pattern: str) -> bool:
     """Spaces and case do not count, and * stands for anything."""
     parts = (re.escape("".join(each.casefold().split())) for each in pattern.split("*"))
     return bool(re.search(".*?".join(parts), "".join(text.casefold().split())))
+
+
+def texts_in(value: Any) -> Iterator[Any]:
+    """The values among a call's arguments. Options such as `submit=True` say nothing."""
+    if isinstance(value, dict | list | tuple):
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from texts_in(each)
+    elif value is not None and not isinstance(value, bool):
+        yield value
+
+
+def is_written_in(source: str, text: str) -> bool:
+    """Whether a script has it as constants, so that it cannot come from a parameter."""
+    return all(
+        each in source or repr(each)[1:-1] in source or json.dumps(each)[1:-1] in source
+        for each in text.split(" || ")
+    )
 
 
 @dataclass

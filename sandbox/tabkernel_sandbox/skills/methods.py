@@ -31,11 +31,11 @@ class Skills:
     def _compile(self, _: str | None, /, *args: Any, **kwargs: Any) -> Any:
         from tabkernel_sandbox.skills.bundling import bundle
 
-        def sendable(value: Any) -> Any:
+        def sendable(value: Any, name: str = "") -> Any:
             is_function = isinstance(value, types.FunctionType)
-            return bundle(value, self._line.tracer) if is_function else value
+            return bundle(value, self._line.tracer, name != "done") if is_function else value
 
-        named = {name: sendable(value) for name, value in kwargs.items()}
+        named = {name: sendable(value, name) for name, value in kwargs.items()}
         return self._send("compile_recording", *map(sendable, args), **named)
 
     def _run(
@@ -47,10 +47,13 @@ class Skills:
         *,
         start_at: int | None = None,
         progress: bool = False,
+        unattended: str = "",
     ) -> dict[str, Any]:
+        """`unattended` is for `tabkernel replay`: "run", or "look" for the skill's `done`."""
         from tabkernel_sandbox.skills.replay import Replay
 
-        loaded = self._send("run_skill", _path_of(skill), params, start_at)
+        look = {"look": True} if unattended == "look" else {}
+        loaded = self._send("run_skill", _path_of(skill), params, start_at, **look)
         earlier = self._replays.get(loaded["name"])
         resumes = start_at and earlier and not earlier.is_finished
         replay = earlier if earlier and resumes else Replay(self._line, tab_id, self._users)
@@ -58,13 +61,13 @@ class Skills:
         # Neither a secret's handle nor text that would be redacted can come back from the session.
         given = {key: params[each] for key, each in loaded["as_given"].items() if params}
         try:
-            result = replay.play(loaded, given, start_at or 1, progress)
+            result = replay.play(loaded, given, start_at or 1, progress, bool(unattended))
         except BrowserError as error:
             failure = str(error.message).partition("\n")[0][:1000]
             self._line.ask("replayed", name=loaded["name"], failure=failure)
             raise
         self._line.ask("replayed", name=loaded["name"], failure=None)
-        return result
+        return result | ({"files": replay.files} if unattended else {})
 
     def _repair(self, _: str | None, /, skill: Any) -> Any:
         name = _path_of(skill).rstrip("/").rpartition("/")[2]

@@ -1,6 +1,7 @@
 """Runs a skill's script in the sandbox, and watches each step."""
 
 import contextlib
+import os
 import re
 import sys
 import time
@@ -15,7 +16,13 @@ from tabkernel_sandbox.language import compiler
 from tabkernel_sandbox.language.builtins import cell_builtins
 from tabkernel_sandbox.preloaded import BrowserError, Line
 from tabkernel_sandbox.skills import helpers
-from tabkernel_sandbox.skills.evidence import Evidence, fits_path, fits_text
+from tabkernel_sandbox.skills.evidence import (
+    Evidence,
+    fits_path,
+    fits_text,
+    is_written_in,
+    texts_in,
+)
 from tabkernel_sandbox.surfaces import Call, Smart
 from tabkernel_sandbox.tracing import SKILL_SUFFIX
 
@@ -31,6 +38,7 @@ def _failed_check(message: str) -> BrowserError:
 class Replay:
     def __init__(self, line: Line, tab_id: str | None, users: dict[str, Any]) -> None:
         self.is_finished = False
+        self.files: list[str] = []  # Those that it wrote under names of its own.
         self._line = line
         self._users = users
         self._tabs = [tab_id]
@@ -40,15 +48,26 @@ class Replay:
         self._failed: dict[str, Any] | None = None
         self._usual_errors: list[str] = []
         self._url = ""
+        self._follows_params = False
         self._submitted = False
 
     def play(
-        self, skill: dict[str, Any], given: dict[str, Any], start_at: int, progress: bool
+        self,
+        skill: dict[str, Any],
+        given: dict[str, Any],
+        start_at: int,
+        progress: bool,
+        leaves: bool,
     ) -> dict[str, Any]:
         self._skill, self._start_at, self._progress = skill, start_at, progress
+        caller = self._line.tracer.replay_step
+        self._run, self._leaves = (caller["run"] if caller else "") + os.urandom(6).hex(), leaves
+        self._step_is_login = self._has_typed_secret = self._is_navigating = False
         self._is_strict = skill["format"] > 1
         stored = {key: SecretHandle(name) for key, name in skill["secrets"].items()}
         self._params = skill["params"] | stored | given
+        secret = [name for name, each in skill["parameters"].items() if each["secret"]]
+        self._passwords = [self._params[name] for name in secret]
         self._number, self._doing = 0, ""
         self._dialog: dict[str, Any] | None = None
         self._selectors: list[str] = []
@@ -58,26 +77,47 @@ class Replay:
         variables, line = self._variables(), self._line
         filename = f"<cell {skill['name']}{SKILL_SUFFIX}"
         tracebacks.remember(filename, skill["source"])
-        outer = line.supervisor, line.observer, line.tracer.whole_choices
+        outer = line.supervisor, line.observer, line.tracer.whole_choices, line.tracer.replay_step
         line.tracer.whole_choices = skill["whole_choices"]
         line.supervisor, line.observer = self._supervise, self._observe
+        self._file_calls()
         try:
             value = compiler.run(skill["source"], filename, variables)
             self._check_values()
             if self._dialog:
                 raise BrowserError(f"A dialog is open: {self._dialog['message']!r}", "dialog_open")
+            if skill["looks"] and not isinstance(value, bool):
+                raise _failed_check(f"It has to return True or False, not {type(value).__name__}.")
+            verdict = self._judged("looked" if skill["looks"] else "passed")
+            if fault := verdict["doubt"] or verdict["refusal"]:
+                raise BrowserError(fault, "network_error", details={"verdict": verdict})
         except Exception as error:
-            line.supervisor = line.observer = None
+            line.supervisor = line.observer = line.tracer.replay_step = None
             raise self._failure(error).with_traceback(error.__traceback__) from None
         finally:
-            line.supervisor, line.observer, line.tracer.whole_choices = outer
+            line.supervisor, line.observer, line.tracer.whole_choices = outer[:3]
+            line.tracer.replay_step = outer[3]
         if not (self._number or skill["function"]):
             message = f"The script of {skill['name']} has no step {start_at} or later."
             raise BrowserError(message, "invalid_argument", "Nothing was done to the page.")
-        self.is_finished = True
+        self.is_finished, self.files = True, verdict.get("files", [])
         result = {"result": value} if skill["function"] else {}
         about = {"name": skill["name"], "steps": self._number, "url": self._url}
         return {**about, **result, "data": self._data, **self._found}
+
+    def _judged(self, ending: str, by_command: bool = False) -> dict[str, Any]:
+        """The session's verdict on the writes, once their answers have come."""
+        verdict: dict[str, Any] = self._line.ask(
+            "judge",
+            run=self._run,
+            step=self._step_id,
+            ending=ending,
+            by_command=by_command,
+            posts="sends=" in self._skill["source"],
+            leaves=self._leaves,
+            tolerated_errors=self._skill["tolerated_errors"],
+        )
+        return verdict
 
     def damage(self) -> dict[str, Any]:
         """What `repair_skill` needs to know."""
@@ -123,6 +163,7 @@ class Replay:
 
     def _begin_step(self) -> None:
         self._evidence, self._downloaded = Evidence(), False
+        self._step_id = int.from_bytes(os.urandom(6))
 
     def _step(self, number: int) -> bool:
         if number < self._start_at:
@@ -147,15 +188,56 @@ class Replay:
         if "upload" in call.name or "file_chooser" in call.name:
             named = {key: self._carried(value) for key, value in call.kwargs.items()}
             call = call._replace(args=self._carried(call.args), kwargs=named)
+        self._announce(call)
         try:
-            return self._line.call_all([call])[0]
+            return self._checked(call, self._line.call_all([call])[0])
         except BrowserError as error:
-            self._submitted |= bool(error.details.get("submitted")) and not self._in_login
             if call.name == "expect" and error.code == "timeout":
                 raise _failed_check(error.message) from None
             raise
         finally:
+            self._file_calls()
             self._in_login &= not self._skill["function"]
+
+    def _announce(self, call: Call) -> None:
+        """The session files each write under the step that caused it."""
+        self._step_is_login = self._in_login or call.name == "login"
+        self._is_navigating = call.name.endswith("navigate")
+        given = [*texts_in([call.args, call.kwargs])]
+        self._has_typed_secret |= call.name == "login" or any(
+            isinstance(each, SecretHandle) or each in self._passwords for each in given
+        )
+        if not (self._step_is_login or self._follows_params):
+            source, values = (
+                self._skill["source"],
+                [*filter(None, map(str, texts_in(self._params)))],
+            )
+            self._follows_params = not self._params or any(
+                not is_written_in(source, str(each)) or any(value in str(each) for value in values)
+                for each in given
+            )
+        self._file_calls(self._step_is_login, self._follows_params)
+
+    def _file_calls(self, is_login: bool = False, follows_params: bool = True) -> None:
+        """The defaults are for calls that are not supervised, as those of `send_all`."""
+        self._line.tracer.replay_step = {
+            "run": self._run,
+            "step": self._step_id,
+            "is_login": is_login,
+            "follows_params": follows_params,
+        }
+
+    def _checked(self, call: Call, result: Any) -> Any:
+        """An error page has no records on it either."""
+        if self._skill["looks"] and call.name == "replay_request":
+            self._check_status(result["status"], "its request")
+        return result
+
+    def _check_status(self, status: int | str, request: str) -> None:
+        is_absence = self._skill["looks"] and status in (404, 410)
+        if not is_absence and (isinstance(status, str) or status >= 400):
+            message = f"The site answered {status} to {request}."
+            raise BrowserError(message, "network_error", details={"status": status})
 
     def _carried(self, value: Any) -> Any:
         """The skill's own copy stands in for a file that this workspace lacks."""
@@ -274,7 +356,6 @@ class Replay:
             return
         self._dialog, self._url = None, value["url"]
         self._evidence.add(answer)
-        self._submitted |= answer["submitted"] and not self._in_login
         self._found["warnings"] += [f"Step {self._number}: {each}" for each in value["warnings"]]
         for event in value["events"]:
             data = event["data"]
@@ -286,10 +367,8 @@ class Replay:
                 self._found["downloads"].append(data["path"])
                 self._downloaded = True
             elif event["type"] == "http_error" and self._is_fatal(data["url"], value["url"]):
-                status = data["status"] or data["error"]
-                raise BrowserError(
-                    f"The site answered {status} to {data['method']} {data['url']}.",
-                    "network_error",
+                self._check_status(
+                    data["status"] or data["error"], f"{data['method']} {data['url']}"
                 )
 
     def _is_fatal(self, url: str, page: str) -> bool:
@@ -319,6 +398,21 @@ class Replay:
             remedy = "Repair it, or compile the skill again."
             return BrowserError(message, "invalid_argument", remedy)
         self._failed = {"step": number, "time": time.time()}
+        details, code = known.details if known else {}, known.code if known else "action_error"
+        status = details.get("status")
+        is_outage = (
+            code == "network_error" and not (isinstance(status, int) and status < 500)
+        ) or (code == "timeout" and self._is_navigating)
+        objects = bool(self._unusual(self._evidence.errors) or self._evidence.complaints)
+        is_turned_down = objects and code != "network_error"
+        verdict = details.get("verdict") or self._judged(
+            "turned_down" if is_turned_down else "failed", bool(known)
+        )
+        is_outage = verdict["is_outage"] or (is_outage and "verdict" not in details)
+        self._submitted |= verdict["submitted"]
+        if (doubt := verdict["doubt"]) and doubt not in reason:
+            is_the_same = status and str(status) in doubt
+            reason = doubt if is_the_same else f"{reason} {doubt}"
         snapshot, page_message = "", self._page_message() if number else ""
         with contextlib.suppress(BrowserError):
             view = {"compact": True, "collapse": True, "text_only": True, "max_lines": 20}
@@ -333,14 +427,22 @@ class Replay:
         )
         return BrowserError(
             f"{message}\n{snapshot[:2000]}".strip(),
-            known.code if known else "action_error",
+            code,
             f"The browser is still there. {remedy}",
             {
                 "step": number,
                 "reason": reason,
                 "page_message": page_message,
                 "submitted": self._submitted,
-                "may_have_run": bool(known and known.details.get("may_have_run")),
+                "may_have_run": bool(doubt or details.get("may_have_run")),
+                "may_come_late": verdict["may_come_late"],
+                "may_be_twice": verdict["may_be_twice"],
+                "is_outage": is_outage,
+                "is_turned_down": is_turned_down or bool(verdict.get("is_turned_down")),
+                "status": status if isinstance(status, int) else verdict.get("status"),
+                "at_login": self._step_is_login,
+                "asks_for_login": bool(verdict.get("asks_for_login")),
+                "has_typed_secret": self._has_typed_secret,
                 "url": self._url,
                 "snapshot": snapshot,
                 "data": self._data,

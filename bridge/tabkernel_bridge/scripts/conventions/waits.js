@@ -11,6 +11,7 @@ export const WAIT = {
   // Requests.
   slowAnswer: 10_000, // Past this, a request that no input sent is taken for a long poll.
   slowWrite: 30_000, // For the answer to a write that the input sent.
+  lastAnswer: 120_000, // For the same, before a replay says how it ended.
   unheardAnswer: 500, // For a beacon, whose answer the page cannot read.
   namedPoll: 150, // For a GET that is named like a long poll, and that no input sent.
   doubtfulPoll: 2000, // For any other that is named so, unless it is a write that the input sent.

@@ -75,11 +75,12 @@ class Mirror:
         file = self._files.to_save(change.path)
         present = digest(file) if file.is_file() else None
         if present != change.digest:
-            is_ours_to_replace = present and present == change.replaces
-            if file.exists() and not is_ours_to_replace:
-                file = self._files.unused(str(file.parent), file.name)
-            file.parent.mkdir(parents=True, exist_ok=True)
-            file.touch()  # Takes the name before another session's twin can.
+            if not (present and present == change.replaces):
+                file.parent.mkdir(parents=True, exist_ok=True)
+                try:
+                    file.touch(exist_ok=False)
+                except FileExistsError:
+                    file = self._files.reserve(str(file.parent), file.name)
             with replacing(file) as target:
                 for offset in range(0, change.size, CHUNK_BYTES):
                     chunk = await self._transfer(Transfer(path=change.path, offset=offset))

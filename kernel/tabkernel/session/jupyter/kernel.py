@@ -172,6 +172,8 @@ class SessionKernel(SharedKernel):
 
     async def _handle(self, core: SessionCore, request: Request[Any], turn: Turn) -> Model:
         async with contextlib.AsyncExitStack() as stack:
+            if request.queued:
+                stack.callback(core.shared.claims.release)
             if core.keeper and request.queued:
                 await stack.enter_async_context(core.keeper.in_use())
             if isinstance(turn.output, Broadcast):

@@ -19,7 +19,7 @@ class KeptReplies:
         self._written: deque[Path] = deque(maxlen=_FILES_KEPT)
 
     def keep(self, text: str) -> Path:
-        path = self._files.unused("replies", f"{datetime.now():%Y%m%d-%H%M%S-%f}.txt")
+        path = self._files.reserve("replies", f"{datetime.now():%Y%m%d-%H%M%S-%f}.txt")
         write_atomically(path, self._redact(text).encode())
         self._written.append(path)
         for old in sorted(path.parent.glob("????????-??????*.txt"))[:-_FILES_KEPT]:

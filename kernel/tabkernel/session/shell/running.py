@@ -36,13 +36,19 @@ async def _perform(host: Host, action: Action, params: Params, cwd: str, tell: O
     if special := WallActions(host, tell).by_name(action.name):
         return await special(params)
     stable = params.pop("wait_stable", action.name == "click-wait")
-    if action.command.returns == "image" and "path" not in params:
+    is_named_by_us = action.command.returns == "image" and "path" not in params
+    if is_named_by_us:
         name = time.strftime(f"%Y%m%d-%H%M%S.{params.get('format', 'png')}")
-        params["path"] = str(host.core.shared.files.unused("screenshots", name))
+        params["path"] = str(host.core.shared.files.reserve("screenshots", name))
     for name in ("path", "files") if action.command.type in _UPLOADS else ():
         if isinstance(params.get(name), str) and Path(cwd, params[name]).is_file():
             params[name] = str(Path(cwd, params[name]))  # The policy still decides.
-    result = await host.send(action.command.type, **params)
+    try:
+        result = await host.send(action.command.type, **params)
+    except BaseException:
+        if is_named_by_us:
+            Path(params["path"]).unlink(missing_ok=True)
+        raise
     if stable and result["settled"]:
         result["stable"] = (await host.send("wait_for_idle"))["status"] == "idle"
     if action.command.returns == "image":

@@ -130,6 +130,10 @@ class Conversation:
                 return await self._host.ask_person(question.prompt, question.password)
             case messages.Replayed():
                 return self._host.replayed(question.name, question.failure)
+            case messages.Judge():
+                return await self._host.judge(question)
+            case messages.Claim():
+                return await self._host.claim(question.path)
             case messages.SameSite():
                 return same_site(question.url, question.other)
             case messages.Call(requests=[only]):

@@ -109,6 +109,22 @@ class Replayed(Question):
     failure: _Short | None
 
 
+class Judge(Question):
+    type: Literal["judge"]
+    run: _Short
+    step: int
+    ending: Literal["passed", "turned_down", "failed", "looked"]
+    by_command: bool  # A command or a check failed, and not the skill's own code.
+    posts: bool
+    leaves: bool  # Nothing more will be done on the page.
+    tolerated_errors: Annotated[list[str], Field(max_length=1000)]
+
+
+class Claim(Question):
+    type: Literal["claim"]
+    path: Annotated[str, StringConstraints(max_length=5000)]
+
+
 class FailureReport(_Message):
     name: _Short
     message: str
@@ -124,7 +140,7 @@ class Done(_Message):
     rebound: Annotated[list[Preloaded], Field(max_length=10)]
 
 
-_Questions = Call | Explain | Advise | Input | SameSite | Replayed
+_Questions = Call | Explain | Advise | Input | SameSite | Replayed | Judge | Claim
 Message = Started | Ready | Notice | Output | Show | Done | _Questions
 _MESSAGE: TypeAdapter[Message] = TypeAdapter(Annotated[Message, Field(discriminator="type")])
 

@@ -1,5 +1,6 @@
 """Tells a total, a row of units or a footer from the rows of a table."""
 
+import functools
 import re
 from collections import Counter, deque
 
@@ -21,6 +22,7 @@ _SHAPES = {
 _UNIT = re.compile(r"[(\[].*[)\]]|[^\d]{1,5}|[dmyj]{2,4}\W[dmyj]{2}\W[dmyj]{2,4}", re.IGNORECASE)
 
 
+@functools.lru_cache(10_000)
 def _shape(cell: str) -> str:
     text = cell.strip()
     return text and next((name for name, form in _SHAPES.items() if form.fullmatch(text)), "text")
@@ -71,7 +73,9 @@ class Misfits:
         written = [text for text in own.values() if text]
         if is_first and written and all(map(_UNIT.fullmatch, written)):
             return "a row of units"
-        is_lone = sum(map(bool, shapes)) == 1 and self._sparse == 1 and len(shapes) > 1
+        # Under two columns, a name with no date beside it is an ordinary row.
+        stands_out = len(shapes) > 2 or len(" ".join(cells).split()) > 3
+        is_lone = sum(map(bool, shapes)) == 1 and self._sparse == 1 and stands_out
         return (
             "a note, and not a row"
             if (is_lone and not written and others > 1) or len(written) > 1

@@ -1,16 +1,21 @@
 """A CSV or Excel file as people save it, read as a skill's parameters. Every value stays text."""
 
-import itertools
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
 from tabkernel.skills.batch import sheets
+from tabkernel.skills.batch.columns import BadCell, Columns
 from tabkernel.skills.batch.misfits import Misfits
 from tabkernel.skills.batch.sheets import refusal
+from tabkernel.skills.dates import Order
+from tabkernel.skills.folder import Manifest
+from tabkernel.skills.parameters import spellings
 from tabkernel_bridge.core.errors import closest, letters
+from tabkernel_bridge.core.numbers import Mark
 
 _LINES_BEFORE_HEADER = 100
+_MOST_ROWS = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -18,49 +23,55 @@ class Row:
     number: int
     line: int
     values: dict[str, str]
+    cells: list[str]  # As the file has them.
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What the user has said about the file."""
+
+    sheet: str | None = None
+    skip: Collection[int] = ()
+    keep: Collection[int] = ()
+    encoding: str | None = None
+    date_order: Order | None = None
+    decimal_mark: Mark | None = None
 
 
 class Table:
     """Making one reads the whole file, so that a fault anywhere is found before any row runs."""
 
-    def __init__(
-        self,
-        path: Path,
-        spellings: dict[str, str],
-        sheet: str | None = None,
-        skip: Collection[int] = (),
-        keep: Collection[int] = (),
-    ) -> None:
-        """`spellings` has each name of a parameter, with the parameter that it means."""
-        self._path, self._skip = path, skip
-        self._by_letters = {letters(name): meant for name, meant in spellings.items()}
-        self._find_header(sheet)
-        misfits = Misfits()
-        for line, cells in self._lines():
-            if line not in keep:
-                misfits.see(line, cells)
-        if found := misfits.found():
-            line, cells, what = found[0]
-            shown = ", ".join(filter(None, cells))[:80]
-            remedy = f"Add --skip-line {line} to leave it out, or --keep-line {line} to run it."
-            raise refusal(path, f"has what looks like {what} in line {line}: {shown!r}", remedy)
-        if self.reading.sheet:
-            lines = {line for line, _ in self._lines() if line not in keep}
-            sheets.check_layout(path, self.reading.sheet, lines, {*self.columns.values()})
-        self.count = sum(1 for _ in self)
-        if not self.count:
+    def __init__(self, path: Path, skill: Manifest, choices: Choices) -> None:
+        self._path, self._skill, self._choices = path, skill, choices
+        self._by_letters = {letters(name): meant for name, meant in spellings(skill).items()}
+        self._find_header()
+        lines = self._lines()
+        self._check_misfits(lines)
+        self._check_layout({line for line in lines if line not in choices.keep})
+        if not lines:
             raise refusal(path, "has a header but no rows", "Add a row for each run.")
+        self.rows = self._rows(lines)
 
-    def _find_header(self, sheet: str | None) -> None:
+    def _readings(self) -> list[sheets.Reading]:
+        path, choices = self._path, self._choices
+        if sheets.is_excel(path):
+            from tabkernel.skills.batch.excel import excel_readings
+
+            return excel_readings(path, choices.sheet)
+        if choices.sheet:
+            raise refusal(path, "has no sheets", "Leave out --sheet.")
+        return sheets.csv_readings(path, choices.encoding)
+
+    def _find_header(self) -> None:
         """It is the first line that names the most parameters, whatever stands above it."""
         candidates = [
             ((named, len(cells) > 1), reading, line, cells)
-            for reading in sheets.readings(self._path, sheet)
+            for reading in self._readings()
             for line, cells in sheets.first_lines(reading, _LINES_BEFORE_HEADER)
             if (named := len({*map(letters, cells)} & self._by_letters.keys()))
         ]
         if not candidates:
-            takes = ", ".join(dict.fromkeys(self._by_letters.values())) or "none"
+            takes = ", ".join(self._skill.parameters) or "none"
             fault = "has no header that names a parameter of the skill"
             raise refusal(self._path, fault, f"Its parameters are: {takes}.")
         score, self.reading, self.header_line, self.header = max(candidates, key=lambda c: c[0])
@@ -79,37 +90,94 @@ class Table:
         if twice := [name for name in self.columns if names.count(name) > 1]:
             raise refusal(self._path, f"has two columns for {twice[0]}", "Remove or rename one.")
 
-    def check_covers(self, needed: list[str], optional: list[str]) -> None:
-        """A misspelt column would otherwise run every row with the recorded value."""
-        for name in [*needed, *optional]:
-            if name in self.columns:
+    def check_covers(self, given: Collection[str]) -> list[str]:
+        """Refuse a parameter that nothing gives. Returns those that keep a function's default."""
+        defaults = []
+        for name, parameter in self._skill.parameters.items():
+            if name in self.columns or name in given or parameter.secret_name:
                 continue
             near = closest(letters(name), map(letters, self.unused))
-            if near or name in needed:
-                instead = "".join(f", but has {c!r}" for c in self.unused if letters(c) == near)
-                remedy = f"Name a column {name}, or give it with --param or --secret."
-                raise refusal(self._path, f"has no column {name}{instead}", remedy)
+            # A function's default is no recorded value, but an unused column may be meant for it.
+            has_default = self._skill.function and not parameter.required
+            if has_default and not near and not (self.unused and parameter.default):
+                defaults.append(name)
+                continue
+            others = [each for each in self.unused if letters(each) == near] or self.unused[:10]
+            instead = f", but has {', '.join(map(repr, others))}" * bool(others)
+            flag = f"--secret {name}=SECRET" if parameter.secret else f"--param {name}=VALUE"
+            remedy = f"Name a column {name}, or give every row one value with {flag}."
+            raise refusal(self._path, f"has no column {name}{instead}", remedy)
+        return defaults
 
-    def _lines(self) -> sheets.Lines:
-        header = [*map(letters, self.header)]
+    def _lines(self) -> dict[int, list[str]]:
+        header, found = [*map(letters, self.header)], {}
+        place, skip = min(self.columns.values()), {*self._choices.skip}
         for line, cells in self.reading.lines():
-            is_row = line > self.header_line and line not in self._skip and "".join(cells).strip()
-            if is_row and [*map(letters, cells)] != header:
-                padding = [] if self.reading.separator else [""] * (len(header) - len(cells))
-                yield line, cells + padding
+            if line <= self.header_line or line in skip or not "".join(cells).strip():
+                continue
+            may_be_header = place < len(cells) and letters(cells[place]) == header[place]
+            if not (may_be_header and [*map(letters, cells)] == header):
+                found[line] = cells
+            if len(found) > _MOST_ROWS:
+                raise refusal(self._path, f"has more than {_MOST_ROWS:,} rows", "Split it.")
+        return found
 
-    def __iter__(self) -> Iterator[Row]:
-        for number, (line, cells) in zip(itertools.count(1), self._lines()):
-            yield Row(number, line, self._values(cells, line))
+    def _check_misfits(self, lines: dict[int, list[str]]) -> None:
+        misfits = Misfits()
+        for line, cells in lines.items():
+            if line not in self._choices.keep:
+                misfits.see(line, cells + [""] * (len(self.header) - len(cells)))
+        for line, cells, what in misfits.found():
+            shown = ", ".join(filter(None, cells))[:80]
+            remedy = f"Add --skip-line {line} to leave it out, or --keep-line {line} to run it."
+            fault = f"has what looks like {what} in line {line}: {shown!r}"
+            raise refusal(self._path, fault, remedy)
 
-    def _values(self, cells: list[str], line: int) -> dict[str, str]:
+    def _check_layout(self, lines: set[int]) -> None:
+        """Refuse rows that a person sees otherwise than they are stored."""
+        layout = self.reading.layout
+        if hidden := sorted(layout.hidden_lines & lines):
+            remedy = "Show or delete the hidden rows, or copy the visible ones to another sheet."
+            fault = f"has {len(hidden)} hidden rows, from line {hidden[0]}"
+            raise refusal(self._path, fault, remedy)
+        last = max(lines, default=0)
+        for area in layout.merged:
+            from openpyxl.utils import range_boundaries
+
+            left, top, right, bottom = (each or 0 for each in range_boundaries(area))
+            used = [place + 1 for place in self.columns.values() if left <= place + 1 <= right]
+            covered = ((line, n) for n in used for line in range(top, min(bottom, last) + 1))
+            if any(each[0] in lines and each != (top, left) for each in covered):
+                remedy = "Unmerge them, and give each row its own value."
+                raise refusal(self._path, f"has the merged cells {area}", remedy)
+
+    def _check_widths(self, lines: dict[int, list[str]], separator: str) -> None:
         width = max(place for place, cell in enumerate(self.header, 1) if cell.strip())
-        separator = self.reading.separator
-        if separator and (len(cells) < width or "".join(cells[len(self.header) :]).strip()):
-            raise refusal(
-                self._path,
-                f"has {len(cells)} values in line {line}, and {width} columns in its header",
-                f"Give each row one for each column, and quote any with {separator!r} in it. "
-                f"--skip-line {line} leaves it out.",
-            )
-        return {name: cells[place] for name, place in self.columns.items()}
+        for line, cells in lines.items():
+            if len(cells) < width or "".join(cells[len(self.header) :]).strip():
+                raise refusal(
+                    self._path,
+                    f"has {len(cells)} values in line {line}, and {width} columns in its header",
+                    f"Give each row one for each column, and quote any with {separator!r} in it. "
+                    f"--skip-line {line} leaves it out.",
+                )
+
+    def _rows(self, lines: dict[int, list[str]]) -> list[Row]:
+        choices, separator = self._choices, self.reading.separator
+        if separator:
+            self._check_widths(lines, separator)
+        columns = Columns([*lines.values()], separator, choices.date_order, choices.decimal_mark)
+        kept = {index for index, line in enumerate(lines) if line in choices.keep}
+        values = {}
+        for name, place in self.columns.items():
+            parameter = self._skill.parameters[name]
+            try:
+                values[name] = columns.values(place, parameter, kept)
+            except BadCell as error:
+                what = "a value that cannot be read" if parameter.secret else error.fault
+                where = f"line {[*lines][error.index]}, column {self.header[place].strip()!r}"
+                raise refusal(self._path, f"has {what} in {where}", error.remedy) from None
+        return [
+            Row(index + 1, line, {name: each[index] for name, each in values.items()}, cells)
+            for index, (line, cells) in enumerate(lines.items())
+        ]

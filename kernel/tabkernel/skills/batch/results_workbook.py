@@ -11,7 +11,7 @@ from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 from tabkernel.skills.batch.results import ResultLine
 from tabkernel_bridge.core.atomic import replacing
 
-_OWN = ("url", "step", "page_message", "submitted", "message", "screenshot")
+_OWN = ("url", "step", "page_message", "submitted", "found", "message", "screenshot")
 _LONGEST_CELL = 32_767
 
 
