@@ -8,7 +8,7 @@ NO_TELEMETRY := CI=1 DO_NOT_TRACK=1 NEXT_TELEMETRY_DISABLED=1 NUXT_TELEMETRY_DIS
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
 export NPM_CONFIG_UPDATE_NOTIFIER := false
 
-.PHONY: test-windows test-apps test-faults test-frameworks test-clients docs demo test lint lint-python lint-scripts check-install bench bytecode browser test-packages
+.PHONY: test-windows test-apps test-faults test-rows test-frameworks test-clients docs demo test lint lint-python lint-scripts check-install bench bytecode browser test-packages
 
 demo: .venv/.product browser
 	$(BIN)/tabkernel demo
@@ -41,6 +41,9 @@ test-faults: .venv/.dev bytecode browser
 	rm -rf .venv/apps/faults
 	$(BIN)/pytest -q -m faults tests/real_apps $(ARGS); status=$$?; \
 		$(BIN)/python -m tests.real_apps.fault_counts && exit $$status
+
+test-rows: .venv/.dev bytecode browser
+	TEST_ROWS=1000 $(BIN)/pytest -q -s tests/kernel/test_rows_simulation.py $(ARGS)
 
 test-clients: .venv/.dev .venv/.bench .venv/clients
 	$(BIN)/pytest -q -m heavy tests/kernel $(ARGS)

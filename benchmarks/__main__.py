@@ -24,6 +24,7 @@ BENCHMARKS = {
         scale.compute,
         rows.workers,
         rows.rows_memory,
+        rows.workbook,
         shell.run,
         skills.replay,
         steps.step,

@@ -1,12 +1,17 @@
 """`tabkernel replay --rows`, as a process of its own."""
 
 import contextlib
+import itertools
 import json
+import statistics
+import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
 
 import psutil
+import xlsxwriter
 
 from benchmarks.timing import report
 from tests.support.programs import running
@@ -73,6 +78,38 @@ async def workers(tools, site):
         print(
             f"  {one:.0f} on one worker, {four:.0f} on four: {four / one:.2f}x, target 3x: {verdict}"
         )
+
+
+async def workbook(tools, site):
+    """Both as whole processes. Half of the eight columns have a number format."""
+    names = ["name", "code", "amount", "due", "quantity", "town", "note", "mail"]
+    example = ["Ann", "INV-1", 2.5, "2027-03-01", 2, "Oslo", "None", "ann@example.com"]
+    code = f"def task({', '.join(names)}): smart.navigate({site.add('Hello')!r})\n"
+    with tempfile.TemporaryDirectory() as home:
+        shell, file = Shell(home), Path(home, "rows.xlsx")
+        shell(
+            "exec", "-c", f"{code}task(*{example!r}); compile_recording(task, 'task')", check=True
+        )
+        with xlsxwriter.Workbook(file) as book:
+            sheet = book.add_worksheet()
+            sheet.write_row(0, 0, names)
+            for place, shown in enumerate(['"INV-"00000', "#,##0.00", "dd/mm/yyyy", "0"], 1):
+                sheet.set_column(place, place, 20, book.add_format({"num_format": shown}))
+            for n in range(1, 20_001):
+                texts = [f"Town {n % 300}", f"A note about {n}", f"p{n}@example.com"]
+                sheet.write_row(n, 0, [f"Person {n}", n, n / 7, 45_000 + n % 900, n % 17, *texts])
+        reading = f"import openpyxl; [*openpyxl.load_workbook({str(file)!r}, True).active.values]"
+        commands = {
+            "tabkernel": [COMMAND, "replay", "task", "--rows", file, "--dry-run"],
+            "openpyxl": [sys.executable, "-c", reading],
+        }
+        seconds = {name: [] for name in commands}
+        for _, name in itertools.product(range(5), commands):
+            began = time.perf_counter()
+            subprocess.run(commands[name], env=shell.env, check=True, capture_output=True)
+            seconds[name].append(time.perf_counter() - began)
+    medians = {name: statistics.median(each) for name, each in seconds.items()}
+    report("Check a workbook of 20,000 rows", medians, {"openpyxl": 2}, "s")
 
 
 async def rows_memory(tools, site):

@@ -1,5 +1,6 @@
 """Each row is sent once, and its status is true, by the count of the site itself."""
 
+import asyncio
 import json
 import shutil
 import subprocess
@@ -10,7 +11,8 @@ from pathlib import Path
 import pytest
 
 from tests.support.ledger import PASSWORD, SKILLS, Ledger
-from tests.support.servers import Shell
+from tests.support.programs import running
+from tests.support.servers import COMMAND, Shell, until
 
 BY_SCRIPT = """
 def by_evaluate(ref, amount, due):
@@ -216,3 +218,18 @@ def test_results_of_format_1_resume(job):
     done = job.run("pay", "--retry", "failed")
     assert done.stdout.startswith("2 run now (2 ok), 3 skipped (1 ok, 2 unknown)"), done.stderr
     assert job.ledger.arrived == Counter(["refused", "last"])
+
+
+async def test_two_sessions_take_turns_at_one_path(job, site):
+    holding = f"open('turn.txt', 'w').write('first'); smart.navigate({site.origin + '/hold'!r})"
+    waiting = "open('began.txt', 'w'); print(open('turn.txt', 'r+').read())"
+    workspace = job.shell.home / "workspace"
+    with running([COMMAND, "exec", "-c", holding], env=job.shell.env):
+        await until(lambda: "/hold" in site.visits)
+        command = [COMMAND, "exec", "-c", waiting]
+        with subprocess.Popen(command, env=job.shell.env, stdout=-1, stderr=-2) as second:
+            await until((workspace / "began.txt").exists)
+            await asyncio.sleep(0.5)
+            assert second.poll() is None
+            site.release()
+            assert b"Another session was writing" in second.communicate()[0]

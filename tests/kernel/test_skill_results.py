@@ -284,10 +284,11 @@ def test_rows_log_in_once_and_again_when_the_login_lapses(session, shell, app, t
     app.requests_per_login = 8  # It lapses at a form's submission, and at a page's opening.
     titles = ["Row a", "Row b", "Row c", "Row b", "Row d", "Row e", "Row f"]
     (rows := tmp_path / "rows.csv").write_text("\n".join(["Title", *titles]))
-    done = shell("replay", "file", "--rows", rows, "--login", "log-in")
+    done = shell("replay", "file", "--rows", rows, "--login", "log-in", "--param", "body=B")
     assert [each["title"] for each in app.issues[1:]] == [*dict.fromkeys(titles)], done.stderr
     assert (done.returncode, len(app.logins)) == (1, 3)
     lines = [*map(json.loads, rows.with_suffix(".results.jsonl").read_text().splitlines())]
+    assert [each["status"] for each in lines] == [*["ok"] * 3, "failed", *["ok"] * 3]
     assert lines[0]["url"] == f"{app.origin}/issues/2"
     assert (lines[3]["page_message"], lines[3]["submitted"]) == ("That title is taken.", True)
 

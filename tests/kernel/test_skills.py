@@ -148,7 +148,7 @@ async def test_page_text_stays_out_of_the_markdown_and_is_a_literal_in_the_scrip
     ("file", "content", "said"),
     [
         ("skill.json", "{", "is not JSON"),
-        ("skill.json", '{"format": 3}', "Upgrade tabkernel"),
+        ("skill.json", '{"format": 4}', "Upgrade tabkernel"),
         ("run.py", None, "run.py is missing"),
         ("run.py", "smart.navigate('x')\nif step(1:", "failed before any step"),
     ],

@@ -31,7 +31,44 @@ _FILLER = [
     "txt",
 ]
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
-_YES, _NO = ("true", "yes", "y", "1", "on", "x"), ("false", "no", "n", "0", "off", "")
+# Excel saves TRUE and FALSE in its own language.
+_YES = [
+    "true",
+    "yes",
+    "y",
+    "1",
+    "on",
+    "x",
+    "wahr",
+    "vrai",
+    "verdadero",
+    "verdadeiro",
+    "vero",
+    "waar",
+    "sant",
+    "sand",
+    "ja",
+    "oui",
+]
+_NO = [
+    "",
+    *[
+        "false",
+        "no",
+        "n",
+        "0",
+        "off",
+        "falsch",
+        "faux",
+        "falso",
+        "onwaar",
+        "falskt",
+        "falsk",
+        "nein",
+        "nej",
+        "non",
+    ],
+]
 _EXPECTED = {
     "date": "a date that exists, written as 2027-03-01",
     "boolean": "yes or no",

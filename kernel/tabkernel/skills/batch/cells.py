@@ -4,7 +4,6 @@ import datetime
 import functools
 import re
 import unicodedata
-from collections.abc import Callable
 from decimal import ROUND_HALF_UP, Context, Decimal
 from typing import Any, NamedTuple, Self
 
@@ -27,14 +26,14 @@ class Stored(str):
     fault: str
 
     @classmethod
-    def of(cls, value: Any, number_format: str, unescape: Callable[[str], str]) -> Self:
-        cell = cls(unescape(value) if isinstance(value, str) and "_x" in value else value)
+    def of(cls, text: object, value: Any, number_format: str) -> Self:
+        cell = cls(text)
         cell.value, cell.number_format, cell.fault = value, number_format, ""
         return cell
 
     @classmethod
     def faulty(cls, fault: str) -> Self:
-        cell = cls.of("#", "General", str)
+        cell = cls.of("#", "#", "General")
         cell.fault = fault
         return cell
 
@@ -81,6 +80,11 @@ def shown(cell: Stored, kind: str) -> str:
     number = f"{value:.{_EXACT_DIGITS}g}"
     if (quantity := _quantity(number_format)) and (kind == "number" or not quantity.has_unit):
         return _amount(Decimal(number), quantity)
+    if "General" in number_format:  # The library takes that for the whole format.
+        digits = re.sub(r"\d", "0", re.sub(r"^-?\d+", "0", number))
+        number_format = number_format.replace("General", digits)
+    if isinstance(value, int) and value > 0 and (mask := _mask(number_format, len(number))):
+        return mask.format(*number)
     # Excel rounds the decimal digits, so 1.005 is 1.01 although the float is a little less.
     return _rendered(number_format, value if value % 1 == 0 else float(number) * (1 + 2**-51))
 
@@ -98,6 +102,17 @@ def _rendered(number_format: str, value: Any) -> str:
         return str(_renderer().format(number_format, value))
     except Exception:  # It raises many kinds.
         raise Unreadable(f"the number format {number_format!r}, which cannot be shown,") from None
+
+
+@functools.cache
+def _mask(number_format: str, count: int) -> str | None:
+    """Where the digits of a code of this length go. The library is too slow for every cell."""
+    ones, twos = (_rendered(number_format, int(digit * count)) for digit in "12")
+    pairs = [*zip(ones, twos, strict=False)]
+    is_mask = [each for each in pairs if each[0] != each[1]] == [("1", "2")] * count
+    if not is_mask or len(ones) != len(twos) or re.search(r"\[[<>=]", number_format):
+        return None
+    return "".join("{}" if one != two else one * (1 + (one in "{}")) for one, two in pairs)
 
 
 def _first_section(number_format: str) -> list[str]:
@@ -167,6 +182,7 @@ def _moment(value: datetime.date | datetime.time, number_format: str, kind: str)
     day, clock = (day, clock) if ":" in clock else (clock, "00:00:00")
     time = iso_time(clock[: 8 if "s" in letters else 5]) if "h" in letters else None
     is_whole_day = letters in ("", "general") or ("d" in letters and "m" in letters.split("h")[0])
+    is_whole_day &= not (kind == "number" and number_format.isalpha())  # As yyyymmdd.
     if day and (is_whole_day or kind == "date"):
         return f"{day}T{time}" if time else day
     if time and not {*letters} & {*"dy"}:

@@ -18,6 +18,7 @@ Convention = TypeVar("Convention", dates.Order, Mark)
 
 _MARKS: tuple[Mark, ...] = (".", ",")
 _MANGLED_ID = re.compile(r"\d([.,]\d+)?E\+(1[1-9]|[2-9]\d)")
+_EXPONENT = re.compile(r"-?[0-9]([.,][0-9]+)?[eE][-+]?[0-9]{1,2}")
 _ERROR_VALUE = re.compile(r"#(N/A|REF!|DIV/0!|VALUE!|NAME\?|NUM!|NULL!|SPILL!|CALC!|#{4,})")
 _FORCED_TEXT = re.compile(r'="([^"]*)"')  # Exports write this to keep Excel from reading a number.
 _HAS_CENTS = re.compile(r"[.,]\d\d(?![\d.,])")
@@ -123,6 +124,8 @@ class Columns:
         def number(index: int, text: str) -> str:
             if isinstance(text, Amount):
                 return text.replace(".", ",") if numeral == "9,9" else str(text)
+            if is_typed and _EXPONENT.fullmatch(text):
+                return format(Decimal(text.replace(",", ".")), "f")
             is_as_typed = text.isdigit() or not (is_typed or is_surely_an_amount(text))
             if is_as_typed or not (plain := _settled(NUMBERS, text, mark, index)):
                 return text

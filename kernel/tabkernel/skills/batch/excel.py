@@ -27,7 +27,7 @@ _EAST_ASIAN_DATES = {*range(27, 32), 36, *range(50, 55), 57, 58}
 class _Parser(WorkSheetParser):
     def parse_cell(self, element: Any) -> Any:
         cell: Any = super().parse_cell(element)
-        cell["is_formula"] = element.find(FORMULA_TAG) is not None
+        cell["is_empty_formula"] = not cell["value"] and element.find(FORMULA_TAG) is not None
         return cell
 
 
@@ -41,8 +41,8 @@ def excel_readings(path: Path, sheet: str | None) -> list[Reading]:
         archive = zipfile.ZipFile(content)
         if sum(each.file_size for each in archive.infolist()) > _LARGEST_UNPACKED:
             raise refusal(path, f"unpacks to over {_LARGEST_UNPACKED >> 30} GB", "Split it.")
-        with warnings.catch_warnings(action="ignore"):  # Of styles that it lacks.
-            book = openpyxl.load_workbook(content, read_only=True, data_only=True)
+        warnings.filterwarnings("ignore", module="openpyxl")  # Of styles and extensions it lacks.
+        book = openpyxl.load_workbook(content, read_only=True, data_only=True)
         # A program that cannot compute formulas stores 0 for each, and asks Excel to do it.
         asked = ElementTree.fromstring(archive.read("xl/workbook.xml")).find("{*}calcPr")
     except _DAMAGE:
@@ -75,12 +75,7 @@ def _lines(path: Path, sheet: Any, is_computed: bool, layout: Layout) -> Lines:
         dates, durations = book._date_formats | regional, book._timedelta_formats
         with sheet._get_source() as source:
             parser: Any = _Parser(source, sheet._shared_strings, True, book.epoch, dates, durations)
-            rows = parser.parse()
-            while True:
-                with warnings.catch_warnings(action="ignore"):  # Of extensions that it lacks.
-                    line, cells = next(rows, (0, None))
-                if cells is None:
-                    break
+            for line, cells in parser.parse():
                 if parser.row_dimensions.pop(str(line), {}).get("hidden") in ("1", "true"):
                     layout.hidden_lines.add(line)
                 yield line, _placed(cells, formats, is_computed)
@@ -93,14 +88,18 @@ def _placed(cells: list[dict[str, Any]], formats: list[str], is_computed: bool) 
     texts: list[str] = []
     for cell in cells:
         value, is_number = cell["value"], cell["data_type"] == "n"
-        if cell["is_formula"] and is_number and (value is None or not (value or is_computed)):
+        if cell["is_empty_formula"] and is_number and (value is None or not is_computed):
             text: str = Stored.faulty("a formula that was never computed")
         elif value is None:
             continue
         elif cell["data_type"] == "e":
             text = Stored.faulty(value)
         else:
-            text = Stored.of(value, formats[cell["style_id"] or 0], unescape)
+            number_format = formats[cell["style_id"] or 0]
+            text = unescape(value) if isinstance(value, str) and "_x" in value else value
+            # Format 1 of the results knew a row by its text as it was stored.
+            if text is not value or not isinstance(value, str) or "@" in number_format:
+                text = Stored.of(text, value, number_format)
         texts += [""] * (cell["column"] - 1 - len(texts))
         texts.append(text)
     return texts

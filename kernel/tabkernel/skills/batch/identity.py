@@ -26,6 +26,8 @@ def _column_meanings(texts: list[str]) -> dict[str, str]:
     def meaning(text: str) -> str:
         if text.lower() in ("true", "false"):
             return text.lower()
+        if not re.search(r"\d[%)\s]*$|^\W*\d", text):
+            return text
         if len(days := DATES.meaning(text, order)) == 1:
             return days[0]
         amount = text.removesuffix("%")
