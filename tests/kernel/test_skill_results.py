@@ -282,9 +282,10 @@ def test_rows_log_in_once_and_again_when_the_login_lapses(session, shell, app, t
     compiled(session, "file", FILING, before="")
     app.logins.clear()
     app.requests_per_login = 8  # It lapses at a form's submission, and at a page's opening.
+    fixed = ["--param", "body=Words", "--param", "code=A1", "--param", "labels=bug"]
     titles = ["Row a", "Row b", "Row c", "Row b", "Row d", "Row e", "Row f"]
     (rows := tmp_path / "rows.csv").write_text("\n".join(["Title", *titles]))
-    done = shell("replay", "file", "--rows", rows, "--login", "log-in", "--param", "body=B")
+    done = shell("replay", "file", "--rows", rows, "--login", "log-in", *fixed)
     assert [each["title"] for each in app.issues[1:]] == [*dict.fromkeys(titles)], done.stderr
     assert (done.returncode, len(app.logins)) == (1, 3)
     lines = [*map(json.loads, rows.with_suffix(".results.jsonl").read_text().splitlines())]

@@ -92,7 +92,7 @@ class Table:
 
     def check_covers(self, given: Collection[str]) -> list[str]:
         """Refuse a parameter that nothing gives. Returns those that keep a function's default."""
-        defaults = []
+        defaults, missing, meant = [], {}, []
         for name, parameter in self._skill.parameters.items():
             if name in self.columns or name in given or parameter.secret_name:
                 continue
@@ -102,11 +102,17 @@ class Table:
             if has_default and not near and not (self.unused and parameter.default):
                 defaults.append(name)
                 continue
-            others = [each for each in self.unused if letters(each) == near] or self.unused[:10]
-            instead = f", but has {', '.join(map(repr, others))}" * bool(others)
-            flag = f"--secret {name}=SECRET" if parameter.secret else f"--param {name}=VALUE"
-            remedy = f"Name a column {name}, or give every row one value with {flag}."
-            raise refusal(self._path, f"has no column {name}{instead}", remedy)
+            meant += [each for each in self.unused if letters(each) == near]
+            missing[name] = (
+                f"--secret {name}=SECRET" if parameter.secret else f"--param {name}=VALUE"
+            )
+        if missing:
+            others = ", ".join(map(repr, meant or self.unused[:10]))
+            fault = f"has no column {' and no '.join(missing)}" + f", but has {others}" * bool(
+                others
+            )
+            remedy = f"Name a column so, or give every row one value: {' '.join(missing.values())}."
+            raise refusal(self._path, fault, remedy)
         return defaults
 
     def _lines(self) -> dict[int, list[str]]:
