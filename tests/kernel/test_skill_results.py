@@ -289,7 +289,8 @@ def test_rows_log_in_once_and_again_when_the_login_lapses(session, shell, app, t
     assert [each["title"] for each in app.issues[1:]] == [*dict.fromkeys(titles)], done.stderr
     assert (done.returncode, len(app.logins)) == (1, 3)
     lines = [*map(json.loads, rows.with_suffix(".results.jsonl").read_text().splitlines())]
-    assert [each["status"] for each in lines] == [*["ok"] * 3, "failed", *["ok"] * 3]
+    # The login ends between the saving of "Row d" and the page that would confirm it.
+    assert [each["status"] for each in lines] == ["ok", "ok", "ok", "failed", "unknown", "ok", "ok"]
     assert lines[0]["url"] == f"{app.origin}/issues/2"
     assert (lines[3]["page_message"], lines[3]["submitted"]) == ("That title is taken.", True)
 
