@@ -103,7 +103,7 @@ class Browser:
         tracking = {"key": key, "analytics": ANALYTICS.pattern, "headless": self.is_hidden}
         self.scripts = (
             scripts.installer(
-                "agent/index.js", {"key": key, "binding": BINDING, "person": self.for_person}
+                "agent.js", {"key": key, "binding": BINDING, "person": self.for_person}
             ),
             scripts.installer("tracker/index.js", tracking),
         )

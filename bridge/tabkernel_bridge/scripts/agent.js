@@ -1,0 +1,360 @@
+// The agent: our code in each frame, in an isolated world that the page cannot see or alter.
+
+import { WAIT } from "./conventions/waits.js";
+import { listenToEditors } from "./editors.js";
+import { hear, hearNode, listen, onLeaving, openLink, tell } from "./link.js";
+import { AUDIT } from "./audit/audit.js";
+import { CELLS } from "./fields/cells.js";
+import { observeNewRoot } from "./model/changes.js";
+import { CHOOSING } from "./fields/choosers.js";
+import { reportPerson } from "./person/demonstration.js";
+import { candidate, nearMatches, successorOf } from "./model/describe.js";
+import {
+  Refusal,
+  boxesOf,
+  elementAt,
+  focusedElement,
+  hearingKeypress,
+  isRendered,
+  isVisible,
+  listening,
+  nearest,
+  noteShadowRoot,
+  parentOf,
+  withinPanes,
+} from "./core/dom.js";
+import { DRAGGING } from "./fields/dragging.js";
+import {
+  changedOnLeaving,
+  leaveField,
+  currentField,
+  readField,
+  watchEntries,
+} from "./fields/entries.js";
+import { optionsOf } from "./fields/fields.js";
+import { changedSinceFilled, notePress, pressKindOf } from "./fields/filled.js";
+import { FORM_INPUT } from "./fields/form_input.js";
+import { FREEZING, prepareFreezing } from "./core/freeze.js";
+import { Detached, elementOf, handleOf } from "./core/handles.js";
+import { IDLE, awaitsHandler, watchDelegation } from "./core/idle.js";
+import { INSPECTION, lastBody } from "./core/inspection.js";
+import { LISTS } from "./lists/lists.js";
+import { locatorsForAll, recordOf } from "./core/locators.js";
+import { marks } from "./model/marks.js";
+import { liveTest } from "./core/modality.js";
+import { nextFrame } from "./core/motion.js";
+import { composedText, visibleText } from "./core/names.js";
+import { outline } from "./model/outline.js";
+import { PAGE_CHECKS } from "./audit/page_checks.js";
+import { PERSON_INPUT, reportTypedSecrets } from "./person/person_input.js";
+import { PICTURES_COMPARED } from "./audit/pictures.js";
+import {
+  aim,
+  aimThrough,
+  arm,
+  disarm,
+  guardPresses,
+  outOfFrame,
+  renewGuard,
+} from "./core/pointer.js";
+import { printout } from "./model/printout.js";
+import { PROBLEMS } from "./model/problems.js";
+import { BadSelector, isUsable, runSearch } from "./core/query.js";
+import { readableHtml } from "./model/readable.js";
+import { scene } from "./model/scene.js";
+import { begin, end, report, settle, watchProgress } from "./core/settle.js";
+import { STORAGE } from "./core/storage.js";
+import { standInFor } from "./core/surfaces.js";
+import { TABLES } from "./lists/tables.js";
+import { UPLOADS, watchUpload } from "./fields/uploads.js";
+import { WIDGETS } from "./fields/widgets.js";
+import { BUTTONS } from "./core/wording.js";
+
+const MOST_CANDIDATES = 6;
+
+/**
+ * @typedef {import("./core/query.js").Search} Search
+ * @type {Record<string, (...args: any[]) => unknown>}
+ */
+const METHODS = {
+  ...AUDIT,
+  ...CELLS,
+  ...CHOOSING,
+  ...FORM_INPUT,
+  ...DRAGGING,
+  ...FREEZING,
+  ...IDLE,
+  ...INSPECTION,
+  ...LISTS,
+  ...PAGE_CHECKS,
+  ...PERSON_INPUT,
+  ...PICTURES_COMPARED,
+  ...PROBLEMS,
+  ...STORAGE,
+  ...TABLES,
+  ...UPLOADS,
+  ...WIDGETS,
+  /**
+   * @param {Search} search
+   * @param {[string, ...any[]]} [next] the call that a sole match would get, to save a round trip
+   */
+  async count(search, next) {
+    const { rank, elements, frames } = runSearch(search);
+    const visible = elements.filter(isUsable);
+    const first = visible[0] ?? elements[0];
+    const alone = (visible.length || elements.length) === 1;
+    const counted = {
+      rank,
+      total: elements.length,
+      visible: visible.length,
+      first: first ? handleOf(first) : 0,
+      frames,
+      record: search.records && alone ? recordOf(first, search.records === "reading") : null,
+    };
+    if (!next || visible.length !== 1) return counted;
+    return { ...counted, next: await METHODS[next[0]](counted.first, ...next.slice(1)) };
+  },
+  /** The matches that are neither inert nor behind a modal dialog. @param {Search} search */
+  liveMatches(search) {
+    const isLive = liveTest();
+    return runSearch({ ...search, single: true })
+      .elements.filter((each) => isUsable(each) && isLive(each))
+      .slice(0, 2)
+      .map(handleOf);
+  },
+  isLive: (handle) => liveTest()(elementOf(handle)),
+  /**
+   * @param {Search} search
+   * @param {number} index
+   */
+  pick(search, index) {
+    const element = runSearch(search).elements[index];
+    if (!element) throw new Detached();
+    return handleOf(element);
+  },
+  /** @param {Search} search */
+  texts: (search) =>
+    runSearch(search)
+      .elements.filter((each) => isUsable(each) || isRendered(each))
+      .map(visibleText),
+  /** @param {Search} search */
+  candidates(search) {
+    const { elements } = runSearch(search);
+    const visible = elements.filter(isUsable);
+    return (visible.length ? visible : elements).slice(0, MOST_CANDIDATES).map(candidate);
+  },
+  /** @param {Search} search */
+  locatorsForAll: (search) => locatorsForAll(runSearch(search).elements),
+  record: (handle, reading) => recordOf(elementOf(handle), reading),
+  nearMatches,
+  successorOf,
+  readableHtml,
+  scene,
+
+  text: (handle) =>
+    visibleText(handle ? elementOf(handle) : (document.body ?? document.documentElement)),
+  prose: () => composedText(document.documentElement, "select, textarea"),
+  outline: (handle, full) => outline(handle ? elementOf(handle) : null, full),
+  isVisible: (handle) => isVisible(elementOf(handle)),
+  isRendered: (handle) => isRendered(standInFor(elementOf(handle))),
+  isOpen: (handle) => elementOf(handle).matches(":open"),
+  at({ x, y }) {
+    const element = elementAt(x, y);
+    if (!element) return null;
+    const corner = outOfFrame(element, { x: 0, y: 0 });
+    const control = element.closest("button, a[href]") ?? element;
+    return { handle: handleOf(control), inside: { x: x - corner.x, y: y - corner.y } };
+  },
+  /** Answered after the page has been told of a change. */
+  permissionState: async (name) => (await navigator.permissions.query({ name })).state,
+  marks,
+  viewport: () => ({
+    width: innerWidth,
+    height: innerHeight,
+    x: scrollX,
+    y: scrollY,
+    scale: devicePixelRatio,
+  }),
+  /** What a step's envelope says of the page. */
+  surroundings(x, y) {
+    const root = document.scrollingElement ?? document.documentElement;
+    const under = elementAt(x, y);
+    const cursor = under ? getComputedStyle(under).cursor.replace(/.*, /, "") : "default";
+    const automatic = under?.matches(":read-write") ? "text" : "default";
+    return {
+      scroll: {
+        scrollX,
+        scrollY,
+        pageWidth: root?.scrollWidth ?? 0,
+        pageHeight: root?.scrollHeight ?? 0,
+        viewportWidth: innerWidth,
+        viewportHeight: innerHeight,
+      },
+      cursor: { x, y, cursor_type: cursor === "auto" ? automatic : cursor },
+    };
+  },
+  openDropDown() {
+    const select = focusedElement();
+    const isOpen = select instanceof HTMLSelectElement && select.matches(":open");
+    return isOpen ? { handle: handleOf(select), options: optionsOf(select) } : null;
+  },
+  /** What is shown around a hidden element, unless the pointer is on it already. */
+  unhoveredHolder(handle) {
+    if (isVisible(elementOf(handle))) return null;
+    let holder = parentOf(elementOf(handle));
+    while (holder && !isVisible(holder)) holder = parentOf(holder);
+    return holder && !holder.matches(":hover, html, body") ? handleOf(holder) : null;
+  },
+  async box(handle, block) {
+    const element = elementOf(handle);
+    if (!isVisible(element)) return null;
+    element.scrollIntoView({ block, inline: "nearest", behavior: "instant" });
+    await nextFrame();
+    const own = element.getBoundingClientRect();
+    const { left, top, right, bottom } = withinPanes(
+      element,
+      own.width && own.height ? own : boxesOf(element)[0],
+    );
+    return [
+      { x: left, y: top },
+      { x: right, y: bottom },
+    ];
+  },
+  isCutByPane(handle) {
+    const own = elementOf(handle).getBoundingClientRect();
+    const { left, top, right, bottom } = withinPanes(elementOf(handle), own);
+    return own.width - (right - left) > 2 || own.height - (bottom - top) > 2;
+  },
+
+  async aim(handle, needs) {
+    const found = await aim(elementOf(handle), needs);
+    if ("obstacle" in found) return found;
+    const { target, ...point } = found;
+    if (needs.guard) {
+      arm(target);
+      begin();
+    }
+    const opens = target instanceof HTMLSelectElement && !target.multiple && target.size <= 1;
+    const unheard = needs.guard && awaitsHandler(target);
+    const press = needs.guard ? pressKindOf(target) : null;
+    notePress(press !== null);
+    const changed = press && press !== "link" ? changedSinceFilled(nearest(target, BUTTONS)) : [];
+    return { ...point, unheard, press, changed, options: opens ? optionsOf(target) : null };
+  },
+  async aimThrough(owner, point, guarded) {
+    const found = await aimThrough(elementOf(owner), point);
+    if (guarded && !("obstacle" in found)) arm(null);
+    return found;
+  },
+  outOfFrame: (owner, points) =>
+    points.map((/** @type {any} */ each) => outOfFrame(elementOf(owner), each)),
+  /** Before Enter, which sends the form that has the focus. */
+  beforeEnter() {
+    const focused = /** @type {HTMLInputElement | null} */ (focusedElement());
+    if (!focused || focused.matches("body, iframe, frame") || !document.hasFocus()) return null;
+    notePress(true);
+    return {
+      press: focused?.form && focused.localName === "input" ? "submit" : "button",
+      changed: focused?.matches("textarea, [contenteditable]") ? [] : changedSinceFilled(focused),
+    };
+  },
+  disarm,
+  renewGuard,
+  /** A wheel that turns sideways past the page's edge would move in the tab's history. */
+  async containOverscroll() {
+    const sheet = new CSSStyleSheet();
+    sheet.replaceSync("html { overscroll-behavior-x: none !important }");
+    document.adoptedStyleSheets.push(sheet);
+    setTimeout(() => {
+      document.adoptedStyleSheets = document.adoptedStyleSheets.filter((each) => each !== sheet);
+    }, WAIT.scrolling);
+    await nextFrame().then(nextFrame);
+  },
+  nextFrames: () => nextFrame().then(nextFrame),
+
+  begin,
+  disown: (request) => tell("disown", request),
+  adopt: (work) => tell("adopt", work),
+  /** With `checksField`, it also gives what the field of this action's entry holds. */
+  async settle(limitMs, needsFrame, checksField) {
+    const deadline = performance.now() + limitMs;
+    let result = await settle(limitMs, needsFrame);
+    const left = changedOnLeaving();
+    if (checksField && !result.pending.length && (await leaveField())) {
+      const { busy } = result;
+      result = await settle(deadline - performance.now(), false);
+      result = { ...result, busy: busy || result.busy };
+    }
+    const [reported, field] = [report(), checksField && currentField()];
+    return {
+      ...result,
+      ...reported,
+      left: left ?? reported.left,
+      field: field && readField(field),
+    };
+  },
+  report,
+  end() {
+    disarm();
+    end();
+  },
+};
+
+/** @param {ShadowRoot} root */
+function adoptRoot(root) {
+  noteShadowRoot(root);
+  observeNewRoot(root);
+}
+
+/** @param {{key: string, binding: string, person: boolean}} settings */
+export function install({ key, binding, person }) {
+  const scope = /** @type {any} */ (globalThis);
+  if (scope.agent) return;
+  openLink(key, () => {
+    hearNode("shadow-root", adoptRoot);
+    hearNode("clickable", (element) => listening.add(element));
+    hearNode("hears-keypress", (element) => hearingKeypress.add(element));
+    hear("permission", (name) => scope[binding](name));
+    hear("request", (name) => scope[binding](`request ${name}`));
+    hear("message", (url) => scope[binding](`message ${url}`));
+    hear("print", () => scope[binding](`print ${JSON.stringify(printout())}`));
+    hear("clipboard", () => scope[binding]("clipboard"));
+    // The browser announces a download only when its first bytes arrive.
+    listen(scope.navigation ?? window, "navigate", (event) => {
+      if (typeof event.downloadRequest === "string") scope[binding]("download");
+    });
+    watchProgress();
+    watchDelegation();
+    watchEntries();
+    listenToEditors();
+    prepareFreezing();
+    guardPresses();
+    reportTypedSecrets((message) => scope[binding](message));
+    if (person) reportPerson((message) => scope[binding](message));
+  });
+  onLeaving(() => delete scope.agent);
+  scope.agent = {
+    adoptRoot,
+    handleOf,
+    elementOf,
+    lastBody,
+    watchUpload,
+    /**
+     * Values travel as JSON text, which the browser copies much faster than deep objects.
+     * @param {string} method
+     * @param {string} args
+     */
+    async call(method, args) {
+      try {
+        return JSON.stringify({ value: await METHODS[method](...JSON.parse(args)) });
+      } catch (error) {
+        if (error instanceof Detached) return JSON.stringify({ detached: true });
+        if (error instanceof BadSelector) return JSON.stringify({ invalid: error.message });
+        if (error instanceof Refusal || error instanceof DOMException) {
+          return JSON.stringify({ refused: error.message });
+        }
+        throw error;
+      }
+    },
+  };
+}

@@ -1,0 +1,213 @@
+// Waits until the work that an action caused in this frame is done.
+
+import { WAIT } from "../conventions/waits.js";
+import { UNDO_WORDS } from "../conventions/words.js";
+import { hear, listen, tell } from "../link.js";
+import {
+  answerTarget,
+  awaitedStreams,
+  beginExchange,
+  endExchange,
+  watchStreams,
+} from "./answers.js";
+import { isUndrawnApp, newPageLines } from "../model/arrival.js";
+import {
+  beginJournal,
+  changedLines,
+  complaints,
+  contentChangeCount,
+  editedFields,
+  endJournal,
+  freshElements,
+  isBackground,
+  knownRoots,
+  mutationCount,
+} from "../model/changes.js";
+import { isVisible } from "./dom.js";
+import { changedOnLeaving } from "../fields/entries.js";
+import { isButtonPressed, noteFilled, notePress } from "../fields/filled.js";
+import { handleOf } from "./handles.js";
+import {
+  movements,
+  nextFrame,
+  nextLayoutReport,
+  nextTask,
+  runsScripts,
+  scrolling,
+  watchScrolling,
+} from "./motion.js";
+import { excerptOf } from "./names.js";
+import { watchToasts, watchToastsOfLoad } from "../model/toasts.js";
+
+let progress = 0;
+let frameWanted = false;
+let observesLayout = false;
+let awaitsLoad = false;
+let watchingLoad = true;
+let parsedAt = Infinity;
+let hasAwaitedQueues = false;
+let begunAt = 0;
+let seen = { progress: 0, mutations: 0, scrolls: 0 };
+/** @type {WeakSet<Animation>} */
+let olderAnimations = new WeakSet();
+/** @type {Set<() => void>} */
+const sleepers = new Set();
+/** @type {string[]} */
+let pendingHeard = [];
+
+function noteProgress() {
+  progress++;
+  for (const wake of sleepers) wake();
+}
+
+/** @param {number} ms */
+function progressWithin(ms) {
+  return new Promise((resolve) => {
+    const wake = () => {
+      clearTimeout(timer);
+      sleepers.delete(wake);
+      resolve(undefined);
+    };
+    const timer = setTimeout(wake, ms);
+    sleepers.add(wake);
+  });
+}
+
+export function watchProgress() {
+  hear("progress", noteProgress);
+  hear("pending", (description) => void pendingHeard.push(description));
+  hear("frame", () => void (frameWanted = true));
+  hear("observes-layout", () => void (observesLayout = frameWanted = true));
+  hear("awaits-load", () => void (awaitsLoad = true));
+  listen(document, "readystatechange", noteProgress);
+  listen(document, "DOMContentLoaded", () => {
+    parsedAt = performance.now();
+    noteProgress();
+  });
+  watchScrolling();
+  watchStreams(noteProgress);
+  watchToastsOfLoad();
+}
+
+export function begin() {
+  watchingLoad = frameWanted = hasAwaitedQueues = false;
+  watchScrolling();
+  beginJournal();
+  notePress(false);
+  beginExchange();
+  watchToasts();
+  olderAnimations = new WeakSet(movements().map(({ animation }) => animation));
+  seen = { progress, mutations: 0, scrolls: scrolling.count };
+  begunAt = performance.now();
+  tell("begin");
+  return true;
+}
+
+export function end() {
+  watchingLoad = false;
+  endJournal();
+  endExchange();
+  tell("end");
+}
+
+/** What is unfinished, and how soon to look again if nothing says so sooner. */
+function unfinished() {
+  pendingHeard = [];
+  tell("pending?");
+  const streams = awaitedStreams();
+  const pending = [...streams, ...pendingHeard];
+  let recheckMs = streams.length ? WAIT.streamCheck : Infinity;
+  if (watchingLoad && document.readyState !== "complete") {
+    const imagesLeftMs = parsedAt + WAIT.images - performance.now();
+    const needed = awaitsLoad || document.body?.hasAttribute("onload");
+    if (needed || imagesLeftMs > 0) pending.push("the page's load");
+    if (imagesLeftMs > 0) recheckMs = imagesLeftMs;
+  }
+  if (watchingLoad && performance.now() < parsedAt + WAIT.firstContent && isUndrawnApp()) {
+    pending.push("the page's first content");
+    recheckMs = Math.min(recheckMs, WAIT.streamCheck);
+  }
+  if (pending.length || watchingLoad) return { pending, recheckMs };
+  for (const { animation, target, leftMs } of movements()) {
+    if (olderAnimations.has(animation) || isBackground(target)) continue;
+    if (!(leftMs <= WAIT.transition)) olderAnimations.add(animation);
+    else {
+      pending.push("an animation");
+      recheckMs = Math.min(recheckMs, leftMs);
+      frameWanted = true; // Its end event comes with a frame.
+    }
+  }
+  return { pending, recheckMs };
+}
+
+/** @param {Element} field */
+function isChoice(field) {
+  return field.matches("select, [type=checkbox], [type=radio]");
+}
+
+/**
+ * @param {number} limitMs
+ * @param {boolean} needsFrame for input that takes effect only at the next frame
+ */
+export async function settle(limitMs, needsFrame) {
+  const deadline = performance.now() + limitMs;
+  const progressAtStart = seen.progress;
+  if (!runsScripts()) return { pending: [], busy: false };
+  frameWanted ||= needsFrame;
+  if (!hasAwaitedQueues && (isButtonPressed() || editedFields().some(isChoice))) {
+    hasAwaitedQueues = true;
+    frameWanted ||= tell("restless?");
+    tell("queues");
+  }
+  for (;;) {
+    const scrolled =
+      scrolling.count !== seen.scrolls && performance.now() - begunAt < WAIT.scrolling;
+    const relaidOut =
+      observesLayout &&
+      (watchingLoad ? progress !== seen.progress : mutationCount() !== seen.mutations);
+    const framed = frameWanted || scrolled || relaidOut;
+    frameWanted = false;
+    seen = { progress, mutations: mutationCount(), scrolls: scrolling.count };
+    if (framed) await (observesLayout ? nextLayoutReport() : nextFrame());
+    if (scrolled) await nextFrame(); // Smooth scrolling may skip one.
+    await nextTask();
+    const { pending, recheckMs } = unfinished();
+    const moved = scrolling.count !== seen.scrolls && performance.now() - begunAt < WAIT.scrolling;
+    const quiet = !pending.length && !frameWanted && !moved && progress === seen.progress;
+    const leftMs = deadline - performance.now();
+    if (quiet || leftMs <= 0) {
+      if (!quiet && !pending.length) pending.push("rendering");
+      const streaming = !quiet && (awaitedStreams().length > 0 || tell("answering?"));
+      const written = streaming && answerTarget();
+      const busy = progress !== progressAtStart;
+      return { pending, busy, streaming, written: written ? handleOf(written) : 0 };
+    }
+    if (pending.length) await progressWithin(Math.min(leftMs, recheckMs));
+  }
+}
+
+/** What the action has left running that may be going to save it. */
+function putOff() {
+  if (watchingLoad) return null;
+  if (!editedFields().length) {
+    const offersUndo = freshElements().some((each) => UNDO_WORDS.test(excerptOf(each, 200)));
+    return tell("put-off?", `${offersUndo ? WAIT.putOffEdit : WAIT.putOffClick}`) ? "click" : null;
+  }
+  return tell("put-off?", `${WAIT.putOffEdit}`) ? "edit" : tell("interval?") ? "interval" : null;
+}
+
+export function report() {
+  const changes = watchingLoad ? newPageLines() : changedLines();
+  if (!watchingLoad) noteFilled(editedFields());
+  return {
+    changes,
+    complaints: complaints(),
+    left: changedOnLeaving(),
+    content_changes: contentChangeCount(),
+    title: document.title,
+    put_off: putOff(),
+    asks_for_password: knownRoots().some((root) =>
+      [...root.querySelectorAll("input[type=password]")].some(isVisible),
+    ),
+  };
+}
