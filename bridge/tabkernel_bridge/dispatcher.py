@@ -26,9 +26,16 @@ from tabkernel_bridge.page.earlier_work import (
     unsaved,
 )
 from tabkernel_bridge.page.unresponsive import why_no_answer
+from tabkernel_bridge.recording.evidence import seen_in
 from tabkernel_bridge.recording.format import WRITING_A_FILE
 
 _SUSPICIOUSLY_SHORT_MS = 50
+_INPUTS = {
+    **dict.fromkeys(["browser_click", "browser_double_click", "browser_hover"], "click"),
+    **dict.fromkeys(["browser_fill", "browser_type", "browser_clear_text", "date_pick"], "text"),
+    **dict.fromkeys(["browser_select_option", "search_select"], "choice"),
+    "browser_check": "toggle",
+}
 _SECONDS_FOR_A_TAB = 20
 _MS_TO_SETTLE = 5000
 _SECONDS_FOR_A_SLOW_SCRIPT = 30
@@ -106,6 +113,7 @@ class Dispatcher:
                 call = self._new_call(values, told)
                 call.is_patient = values["timeout"] >= command.timeout
                 result = await self._run_in_turn(command, values, call, command.recorded)
+            told.seen = seen_in(result["changes"]) if command.acts else []
             if command.shapes_run:
                 shared.recorder.leave_out(command.type)
         except BrowserError as error:
@@ -183,6 +191,7 @@ class Dispatcher:
 
     async def _invoke(self, command: Command, values: dict[str, Any], call: Call) -> Any:
         call.target = str(values.get("target", ""))
+        call.acts_by = _INPUTS.get(command.type, "other" if command.effect == "destroys" else None)
         for name in command.variables:
             if isinstance(values[name], str):
                 call.entered = self.shared.writes.note_entered(values[name])
@@ -250,6 +259,13 @@ class Dispatcher:
                     return result
                 finally:
                     call.stop_clock()
+                    if (
+                        on_tab
+                        and call.changes
+                        and not call.is_step
+                        and command.type != "handle_dialog"
+                    ):
+                        call.tab.dialog_answer = None  # It must not confirm anything later.
         except TimeoutError:
             if hasattr(call, "browser"):
                 call.browser.check_link()

@@ -75,6 +75,7 @@ class Answer(Model):
     healed: str | None = None  # The later alternative of a selector, if that is what matched.
     complaints: list[str] = []  # The warnings which say that a form is not valid.
     differences: list[str] = []  # Those which say that a value is not as asked.
+    seen: list[dict[str, str]] = []  # The words that an action brought onto the page.
     writes: list[dict[str, Any]] = []  # The requests that may have changed data.
     bulky: tuple[str, ...] | None = None  # As the command's. None if it prints as it is.
 

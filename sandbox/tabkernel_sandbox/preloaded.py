@@ -109,7 +109,9 @@ class Line:
                 return Smart(self, answer["value"]["id"])
         if answer["bulky"] is None:
             return answer["value"]
-        return printed(answer["value"], answer["kind"] == "outcome", answer["bulky"])
+        return printed(
+            answer["value"], answer["kind"] == "outcome", answer["bulky"], answer["seen"]
+        )
 
 
 def preloaded(

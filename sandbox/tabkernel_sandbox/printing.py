@@ -2,14 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 _LONGEST_URL = 120
 _MOST_WRITES = 3
 _ANCHOR = re.compile(r"#[^/]*$")
-# After the title, a heading that repeats it or the first words of the site's bar say nothing.
-_ECHO_OF_TITLE = re.compile(r'^(new page: "(.+).*")\nappeared: (heading "\2" .*|text ".*…")')
 _EMPTY: tuple[object, ...] = (None, "", [], {})
 _USUAL = {"settled": True, "truncated": False, "dropped": 0}
 _PLAINER = {"uploaded": "chosen for upload"}  # Many pages send a file only at a later click.
@@ -119,20 +117,33 @@ class Result(dict[str, Any]):
 class Outcome(Result):
     """What an action did: `url`, `changes`, `events`, `warnings`, `writes` and `settled`."""
 
+    _seen: Sequence[dict[str, str]] = ()  # `changes` as data.
+
+    def _changes(self) -> str:
+        """A heading that repeats the title says nothing, nor does the start of the site's bar."""
+        lines = self["changes"].splitlines()
+        match self._seen[:2]:
+            case [{"kind": "page", "text": title}, {"role": role, "text": text}]:
+                is_echo = role == "heading" and title.startswith(text)
+                if is_echo or (role == "text" and text.endswith("…")):
+                    del lines[1]
+        return "\n".join(lines)
+
     def _lines(self) -> Iterator[str]:
+        is_new_page = any(each["kind"] == "page" for each in self._seen)
         events = [each for each in self["events"] if each["type"] != "navigation"]
         has_moved = len(events) < len(self["events"])
         yield from (f"Warning: {each}" for each in self["warnings"])
         if self["changes"] or not (self["events"] or self["warnings"]):
             nothing = f"No change of text or controls seen{'' if self['settled'] else ' so far'}."
-            yield _ECHO_OF_TITLE.sub(r"\1", self["changes"]) or nothing
+            yield self._changes() or nothing
         if sent := writes_line(self["writes"], self["url"]):
             yield sent
-        if has_moved and ("new page:" in self["changes"] or not _ANCHOR.search(self["url"])):
+        if has_moved and (is_new_page or not _ANCHOR.search(self["url"])):
             yield f"url: {_clipped(self['url'])}"
         yield from map(event_line, events)
         for key, value in self.items():
-            is_told = key in _OUTCOME_KEYS or (key == "title" and "new page:" in self["changes"])
+            is_told = key in _OUTCOME_KEYS or (key == "title" and is_new_page)
             is_usual = _USUAL.get(key, ...) is value or (key, value) == ("status", 200)
             if not (is_told or is_usual or value in (None, "")):
                 yield from _entry(_PLAINER.get(key, key), value)
@@ -147,7 +158,7 @@ class Records(list[Any]):
         return "\n".join(_current(self))
 
 
-def printed(value: Any, is_outcome: bool, bulky: list[str]) -> Any:
+def printed(value: Any, is_outcome: bool, bulky: list[str], seen: list[dict[str, str]]) -> Any:
     """`bulky` are the keys of which only the size is printed."""
     if isinstance(value, list):
         return Records(value) if _are_records(value) else value
@@ -155,6 +166,8 @@ def printed(value: Any, is_outcome: bool, bulky: list[str]) -> Any:
         return value
     result = (Outcome if is_outcome else Result)(value)
     result._bulky = bulky
+    if isinstance(result, Outcome):
+        result._seen = seen
     for key, entries in value.items():
         if _are_records(entries) and entries[0].get("earlier_page"):
             result[key] = Records(entries)

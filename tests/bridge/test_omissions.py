@@ -78,9 +78,9 @@ async def test_a_found_cell_comes_with_its_row(page):
 
 
 async def test_a_stale_ref_names_the_control_that_took_its_place(page):
-    await page.show("<p id=a><button>Select all</button></p>")
+    await page.show("<p id=a>Ann <button>Select all</button></p>")
     ref = re.findall(r"ref=(e\d+)", await page.find("Select all"))[-1]
-    await page.evaluate("window.old = a.firstChild; a.innerHTML = a.innerHTML")
+    await page.evaluate("window.old = a.firstChild; a.innerHTML = a.innerHTML.replace('Ann', 'Bo')")
     error = await failure(page.click(ref), "stale_ref")
     assert 'There is now button "Select all"' in error.message
     assert await page.read(error.details["near_matches"][0]["ref"]) == "Select all"

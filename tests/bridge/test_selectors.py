@@ -17,7 +17,7 @@ PAGE = """
 <table><tr><td>Ann<td><button>Edit 1</button><tr><td>Bo<td><button disabled>Edit 2</button></table>
 <x-card><template shadowrootmode=open><div class=inner><i>Shadow</i></div></template></x-card>
 <iframe id=f srcdoc='<button>Framed</button><li>three'></iframe><li>one<li>two
-<script>"Sign in"</script>"""
+<div role=navigation><b>Menu</b></div><script>"Sign in"</script>"""
 
 
 @pytest.mark.parametrize(
@@ -53,6 +53,25 @@ PAGE = """
         ("li >> nth=2", ["three"]),
         ("li >> nth=-2", ["two"]),
         ("li >> nth=3", []),
+        ("role=button[name=/^edit \\d$/i][disabled]", ["Edit 2"]),
+        ("text=/^(Ann|Bo)$/", ["Ann", "Bo"]),
+        ("label=/mail/", ["mail"]),
+        ("button >> text=Sign in >> visible=true", ["Sign in"]),
+        ("tr >> has=button:disabled >> td >> nth=0", ["Bo"]),
+        ('tr >> internal:has-not="text=Bo" >> button', ["Edit 1"]),
+        ("tr >> has-not-text=/bo/i >> button", ["Edit 1"]),
+        ("h2 >> or=a", ["Sign in to go on", "Don't stop"]),
+        ('role=button >> and="[title]"', ["Sign in"]),
+        ("h2:has-text('go'), td:text-is('Ann')", ["Sign in to go on", "Ann"]),
+        ("tr:has(td:text('bo')) button", ["Edit 2"]),
+        ("tr:not(:has-text('Ann')) :text-matches('edit', 'i')", ["Edit 2"]),
+        ("td:has-text('Ann') + td", ["Edit 1"]),
+        ("button:has-text('Edit'):not([disabled])", ["Edit 1"]),
+        (":nth-match(td:visible, 3)", ["Bo"]),
+        ('internal:role=button[name="edit 1"i]', ["Edit 1"]),
+        ('internal:attr=[placeholder="address"i]', ["mail"]),
+        ("title=1", ["Sign in"]),
+        ("nav > b", ["Menu"]),
         ("tr >> nth=1 >> td >> nth=0", ["Bo"]),
     ],
 )
@@ -91,6 +110,12 @@ async def test_no_match_offers_near_ones(page, selector):
         "a >> nth=x",
         "role=button[nam=a]",
         "a" * 5000,
+        "role=buton",
+        "text=/(/",
+        "a:right-of(b)",
+        "_react=Button",
+        "has=a",
+        "getByRole('button')",
     ],
 )
 async def test_a_bad_selector_is_refused_without_waiting(page, selector):
@@ -104,11 +129,41 @@ async def test_a_ref_means_one_element_and_never_another(page):
     await page.evaluate("u.insertAdjacentHTML('afterbegin', '<li>zero</li>')")
     assert f"[ref={ref}]: one" in await page.snapshot()
     assert [await page.read(f"[ref={ref}]"), await page.send("get_text", ref=ref)] == ["one", "one"]
-    await page.evaluate("u.innerHTML += ''")
+    await page.evaluate("u.innerHTML = '<li>zero<li>two'")
     await failure(page.click(f"ref={ref}"), "stale_ref")
     await page.reload()
     assert f"[ref={ref}]" not in await page.snapshot()
     await failure(page.click(f"ref={ref}"), "stale_ref")
+
+
+async def test_a_word_in_running_text_is_not_a_target_in_another_case(page):
+    await page.show("<a href=#a>You have 23 unread messages</a><button>Mark as unread</button>")
+    assert len(await page.read_all("text=Unread")) == 2
+    assert "#a" not in (await page.click("text=Unread"))["url"]
+    error = await failure(page.click("role=link[name=Unread]", timeout=60), "element_not_found")
+    await page.click(error.details["near_matches"][0]["selector"])
+    assert await page.evaluate("location.hash") == "#a"
+
+
+@pytest.mark.parametrize(
+    ("markup", "selector"),
+    [
+        ("<div><div><div>Go on <b>THIS</b></div></div></div>", "div:has-text('Go on')"),
+        ("<h2>Go</h2><button THIS>Go</button>", "text=Go"),
+        ("<a href=/go THIS>Go</a><a href=/go>Go</a>", "text=Go"),
+        (
+            "<ul><li><button>Other</button><ul><li>Ann <button THIS>Go</button></ul></ul>",
+            "li:has-text('Ann') >> button",
+        ),
+    ],
+)
+async def test_several_matches_are_one_if_only_one_can_be_meant(page, markup, selector):
+    listener = (
+        "<script>onclick = (e) => { e.preventDefault(); window.hit = e.target.outerHTML }</script>"
+    )
+    await page.show(markup + listener)
+    await page.click(selector)
+    assert "this" in (await page.evaluate("hit")).lower()
 
 
 async def test_wait_for_states(page):

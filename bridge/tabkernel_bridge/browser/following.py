@@ -179,8 +179,18 @@ class Follower:
         tab.dialog = {"type": event["type"], "message": event["message"][:2000]}
         if event["type"] == "prompt":
             tab.dialog["default"] = event.get("defaultPrompt", "")
-        tab.emit("dialog", **tab.dialog)
-        tab.refuse_calls(True)
+        if not (answer := tab.dialog_answer):
+            tab.emit("dialog", **tab.dialog)
+            tab.refuse_calls(True)
+            return
+        dialog, tab.dialog = tab.dialog, None
+        text = dialog.get("default", "") if answer.text is None else answer.text
+        tab.emit("dialog", **dialog, accepted=answer.accept)
+        tab.session.post(
+            "Page.handleJavaScriptDialog", {"accept": answer.accept, "promptText": text}
+        )
+        if dialog["type"] == "beforeunload" and not answer.accept:
+            tab.main.navigation = None
 
     def _dialog_closed(self, event: Params) -> None:
         tab = self._tab

@@ -22,7 +22,7 @@ from tabkernel_bridge.network.log import NetworkLog
 if TYPE_CHECKING:
     from tabkernel_bridge.browser.base import Browser
 
-ANSWER_DIALOG = 'bridge.send("handle_dialog", accept=True), or accept=False.'
+ANSWER_DIALOG = "smart.handle_dialog(accept=True), or accept=False."
 _LONGEST_URL = 2000
 _PROMPTS = ("file_chooser", "select_open", "permission")
 
@@ -33,6 +33,14 @@ class FileChooser:
     backend_node_id: int
     multiple: bool
     frame_id: str
+
+
+@dataclass(frozen=True)
+class DialogAnswer:
+    """Given ahead, for the dialogs of the next action."""
+
+    accept: bool
+    text: str | None
 
 
 @dataclass(frozen=True)
@@ -75,8 +83,10 @@ class Tab:
         self.is_persons = False
         self.turn = asyncio.Lock()
         self.changes_seen = 0
+        self.views = 0  # How often an action has redrawn most of the page.
         self.held_modifiers = 0
         self.dialog: Params | None = None
+        self.dialog_answer: DialogAnswer | None = None
         self.file_chooser: FileChooser | None = None
         self.open_select: Element | None = None
         self.last_snapshot: tuple[Any, str] | None = None

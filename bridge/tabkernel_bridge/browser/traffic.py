@@ -300,7 +300,7 @@ class Traffic:
         if event["type"] == "Document" and event.get("frameId") == self._tab.target_id:
             self.status = status
         if status >= 400 and (reported := self._reported.pop(event["requestId"], None)):
-            self._tab.emit("http_error", status=status, method=reported[0], url=reported[1])
+            self._report_failure(*reported, status=status)
         if not (request := self._open.get(event["requestId"])):
             return
         request.sent.has_failed = status >= 500 or status == 429
@@ -353,12 +353,17 @@ class Traffic:
         error = event["errorText"] or event.get("blockedReason", "blocked")
         reported = self._reported.get(event["requestId"])
         if reported and not event.get("canceled"):
-            self._tab.emit(
-                "http_error", status=None, error=error, method=reported[0], url=reported[1]
-            )
+            self._report_failure(*reported, status=None, error=error)
         self._forget_code(event)
         if request := self._open.get(event["requestId"]):
             self._end(request, error, is_abandoned=bool(event.get("canceled")))
+
+    def _report_failure(self, method: str, url: str, **facts: object) -> None:
+        """What every page of a site loads in vain from another is told once."""
+        tab = self._tab
+        is_embedded = method == "GET" and not (tab.main.navigation or same_site(url, tab.url))
+        if not (is_embedded and tab.browser.habits.has_failed_before(url)):
+            tab.emit("http_error", **facts, method=method, url=url)
 
     def _forget_code(self, event: Params) -> None:
         self._reported.pop(event["requestId"], None)

@@ -15,8 +15,8 @@ from tabkernel_bridge.calls.shared import Shared
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.core.registry import Command
 from tabkernel_bridge.policy.claims import WAITED
-from tabkernel_bridge.recording.evidence import recorded, short_texts
-from tabkernel_bridge.recording.format import Origin, Write
+from tabkernel_bridge.recording.evidence import recorded, short_texts, told_by
+from tabkernel_bridge.recording.format import Origin, Seen, Write
 from tabkernel_bridge.writes import log
 from tabkernel_bridge.writes.log import listed
 
@@ -37,9 +37,11 @@ class Remarks:
     notes: dict[str, str] = field(default_factory=dict)  # By topic. They hold no page text.
     origin: Origin | None = None
     healed: list[str] = field(default_factory=list)  # Later alternatives of selectors that matched.
+    loose: dict[str, str] = field(default_factory=dict)  # What each inexact selector matched.
     complaints: list[str] = field(default_factory=list)  # The warnings that a form is not valid.
     differences: list[str] = field(default_factory=list)  # Those that a value is not as asked.
     chose_part: bool = False  # An option was chosen by a part of its text.
+    seen: list[Seen] = field(default_factory=list)
     writes: list[Write] = field(default_factory=list)
     is_agents: bool = True  # Otherwise a front end or a person in the live view asked for it.
 
@@ -71,6 +73,7 @@ class Call:
     reserved: dict[Path, int] = field(default_factory=dict)  # New files, each with its inode.
     is_patient: bool = True  # No shorter timeout was asked for, so a slow answer is waited for.
     target: str = ""
+    acts_by: str | None = None  # What its target has to take: "click", "text", "toggle", "choice".
     entered: str | None = None  # By which the write log knows the value that it enters.
     incomplete: str | None = None  # Why what it reads may not be all.
     changes: bool = False  # It is the agent's, and may change a page.
@@ -152,7 +155,7 @@ class Call:
         if isinstance(result, BrowserError):
             step["error"] = result.code
         elif command.acts:
-            step |= {key: result[key] for key in ("url", "changes", "events")}
+            step |= {key: result[key] for key in ("url", "events")} | told_by(result["changes"])
             step |= {"differed": True} if self.remarks.differences else {}
             step |= {"chose_part": True} if self.remarks.chose_part else {}
         else:

@@ -1,10 +1,9 @@
 """Checkboxes, radio buttons, drop-downs and suggestions."""
 
-import re
-
 from tabkernel_bridge.browser.frames import Element, if_possible
 from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.chromium.connection import Params
+from tabkernel_bridge.core.changes import Changes, items_of
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.core.registry import Target, command
 from tabkernel_bridge.fields import cells
@@ -17,10 +16,6 @@ from tabkernel_bridge.page.asking import element_for
 from tabkernel_bridge.page.locate import Obstacle, locate, selector_for
 
 _OPTIONS_LISTED = 20
-
-_LIST_LINES = re.compile(
-    r"^(\w+: (option|listbox|\d+ more)|  (option|\d+ more)).*\n?", re.MULTILINE
-)
 
 
 @command(
@@ -109,9 +104,10 @@ async def _indices(
 
 def _became_field(action: Action, chosen: list[str], wanted: list[str]) -> bool:
     """A list such as "Add filter" goes blank again, and puts a field of that name on the page."""
-    named = (rf'\b(checkbox|combobox|textbox) "{re.escape(each)}"' for each in wanted)
-    added = re.sub(r"(?m)^(changed|went):.*", "", action.changes())
-    return not any(chosen) and all(re.search(each, added) for each in named)
+    added = [each for each in action.changes().items if each.kind == "appeared"]
+    added += [control for each in added for control in each.controls]
+    fields = {each.name for each in added if each.role in ("checkbox", "combobox", "textbox")}
+    return not any(chosen) and fields.issuperset(wanted)
 
 
 async def choose_indices(
@@ -228,7 +224,11 @@ async def select_option(
         labels = await chooser.choose(wanted, exact, only=not isinstance(option, str))
         _note_parts(call, wanted, labels)
         for outcome in call.outcomes:  # The list has closed, so its comings and goings are no news.
-            outcome["changes"] = _LIST_LINES.sub("", outcome["changes"]).strip()
+            outcome["changes"] = Changes.of(
+                each
+                for each in items_of(outcome["changes"])
+                if not (each.is_count or each.role in ("option", "listbox"))
+            )
     return call.joined(selected=next(iter(labels), "") if isinstance(option, str) else labels)
 
 

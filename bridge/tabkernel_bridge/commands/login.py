@@ -149,4 +149,5 @@ async def login(
 
     if not (is_confirmed := await eventually(call, is_in, _REMEDY)):
         call.tab.warn(_UNCONFIRMED)
+    call.tab.views += 1
     return call.joined(logged_in=is_confirmed or None)

@@ -150,6 +150,14 @@ async def _navigation(call: Call, go: Callable[[], Awaitable[None]]) -> Outcome:
         call.restart_clock()
         await go()
         await action.settle()
+    prompts = (each["data"] for each in action.outcome["events"] if each["type"] == "dialog")
+    if any(each["type"] == "beforeunload" and not each.get("accepted") for each in prompts):
+        raise BrowserError(
+            "dialog_open" if tab.dialog else "action_error",
+            "The page was not left. It asks first, since it may have unsaved changes.",
+            "smart.handle_dialog(accept=True) leaves it, and accept=False stays.",
+            dialog=tab.dialog,
+        )
     title = action.title or ("" if action.outcome["settled"] else (await tab.describe())["title"])
     return action.outcome | {"title": title, "status": tab.traffic.status}
 

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from tabkernel_bridge.browser.tab import DialogAnswer
 from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.chromium.connection import Params
 from tabkernel_bridge.core.errors import BrowserError
@@ -23,21 +24,28 @@ async def get_dialog(call: Call) -> Params | None:
 
 @command(
     "handle_dialog",
+    smart="handle_dialog",
     variables=("prompt_text",),
     needs="tab",
     acts=True,
     keywords="alert confirm prompt accept dismiss ok cancel popup beforeunload",
     example='smart.click("text=Delete")\nbridge.send("handle_dialog", accept=True)',
 )
-async def handle_dialog(call: Call, accept: bool, prompt_text: str | None = None) -> Outcome:
-    """Accept or dismiss an alert, confirm, prompt or beforeunload dialog."""
+async def handle_dialog(call: Call, accept: bool = True, prompt_text: str | None = None) -> Outcome:
+    """Accept or dismiss an alert, confirm, prompt or beforeunload dialog.
+
+    If none is open, the answer is for the dialogs that the next action opens.
+    """
     tab = call.tab
     if not (dialog := tab.dialog):
-        raise BrowserError(
-            "invalid_argument",
-            "No dialog is open.",
-            "A dialog that the page draws itself is ordinary content: click its button.",
-        )
+        if tab.main.document and (await tab.main.document.call("scene", 0))["is_asking"]:
+            raise BrowserError(
+                "invalid_argument",
+                "No dialog of the browser's is open, but the page shows one of its own.",
+                "That is ordinary content: click its button.",
+            )
+        tab.dialog_answer = DialogAnswer(accept, prompt_text)
+        return call.joined()
     text = dialog.get("default", "") if prompt_text is None else prompt_text
     async with Action(call) as action:
         watched = tab.watching

@@ -45,6 +45,11 @@ async def _text_of(call: Call, element: Element) -> str:
     return str(found["drawn"] if text is None else text)
 
 
+async def _lacks_main(call: Call, target: Target) -> bool:
+    """Where a page marks no part as its main one, all of it is."""
+    return target == "main" and not await keep_trying(call, lambda: matches_of(call, "main"))
+
+
 async def page_text(tab: Tab) -> str:
     await reveal_closed_roots(tab.scope)
     texts = [await tab.scope.current().call("text", None)]
@@ -68,7 +73,7 @@ async def read(call: Call, target: Target | None = None) -> str:
     async def of_element(element: Element) -> str:
         return await _text_of(call, await when_rendered(element))
 
-    if target is None:
+    if target is None or await _lacks_main(call, target):
         return await keep_trying(call, lambda: page_text(call.tab))
     return await locate(call, await selector_for(call, target), of_element)
 
@@ -94,7 +99,7 @@ async def read_all(call: Call, target: str) -> list[str]:
 
 
 async def _rows(call: Call, full: bool, selector: str | None) -> list[outline.Row]:
-    if selector is None:
+    if selector is None or await _lacks_main(call, selector):
         return await keep_trying(call, lambda: outline.rows_of(call.tab.scope, None, full))
     return await locate(
         call, selector, lambda found: outline.rows_of(found.frame, found.handle, True)

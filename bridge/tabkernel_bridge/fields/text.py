@@ -87,9 +87,8 @@ async def check(action: Action, field: Field, state: Params | None, text: str, e
     if not state:
         action.unchecked(field.name)
     elif not holds(state, text, exact):
-        became_item = (
-            text and not state["value"] and not state["secret"] and text in action.changes()
-        )
+        is_shown = any(text in each.name for each in action.changes().items)
+        became_item = text and not state["value"] and not state["secret"] and is_shown
         action.call.differs(
             f"{field.name} is empty again, and the page shows {text[:60]!r} elsewhere."
             if became_item

@@ -9,6 +9,7 @@ from typing import Any
 from tabkernel_bridge.browser.frames import Moved
 from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.chromium.connection import Params
+from tabkernel_bridge.core.changes import items_of
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.macros.collected import Collected, Item, keys_of
 from tabkernel_bridge.macros.list_ends import Ending, ending_of, failure_in, once_enabled, refusal
@@ -204,10 +205,10 @@ class Walk:
             return self.collected.grow(grown, True)
         if self.stopped:
             return None
-        lines = outcome["changes"].splitlines()
-        told = next((each for each in lines if each.startswith(("appeared:", "message:"))), None)
+        news = (e for e in items_of(outcome["changes"]) if e.kind in ("appeared", "message"))
+        told = next((each.name or each.role for each in news if not each.is_count), None)
         what = f"{'Load more' if is_more else 'Next'} brought no items"
-        what += f", and this {told.replace('message:', 'appeared:', 1)}" if told else ""
+        what += f", and this appeared: {told!r}" if told else ""
         if is_empty and not await self._matches():
             ending = Ending("error", f"The list has gone from the page. {what}.")
         elif told and not (is_empty or is_more):

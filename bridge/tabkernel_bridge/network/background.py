@@ -66,6 +66,13 @@ class Habits:
     def __init__(self) -> None:
         self.long_polls: dict[tuple[str, str, str, str | None], Sent] = {}  # The latest of each.
         self._silences: Counter[str] = Counter()
+        self._failed: deque[str] = deque(maxlen=_MOST_REMEMBERED)
+
+    def has_failed_before(self, url: str) -> bool:
+        """Also notes that it has failed now."""
+        if not (is_known := url in self._failed):
+            self._failed.append(url)
+        return is_known
 
     def note_silence(self, socket_url: str) -> None:
         self._silences[_numberless(socket_url.partition("?")[0])] += 1

@@ -10,15 +10,17 @@ from tabkernel_bridge.browser.frames import Document, Element, Frame, if_possibl
 from tabkernel_bridge.browser.tab import PutOff, Tab
 from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.chromium.connection import Params
+from tabkernel_bridge.core.changes import Change, Changes
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.page import comparing, rejections
+from tabkernel_bridge.page.changes import change_from
 from tabkernel_bridge.page.settling import Settling
 from tabkernel_bridge.scripts.conventions import WAIT
 from tabkernel_bridge.writes.log import Write, listed
 
 Outcome = dict[str, Any]
 
-_MOST_CHANGE_LINES = 30
+_MOST_CHANGES = 24
 _MOST_PUT_OFF = 50
 
 
@@ -233,24 +235,23 @@ class Action:
         for kind in {each["put_off"] for each in reports} - {None}:
             put_off = PutOff(kind, self._began_at or 0, time.monotonic(), self.call.entered)
             tab.put_off = [*tab.put_off[-_MOST_PUT_OFF:], put_off]
+        tab.views += any(each["is_new_view"] for each in reports)
         for warning in self.warnings_if_sent if writes else ():
             self.call.differs(warning)
         if reports and not self._is_blocked():
             await rejections.look(self.call, self._before, reports, writes, self._navigates)
 
-    def changes(self) -> str:
+    def changes(self) -> Changes:
         new_page = self._tab.frames.loaded_at >= (self._began_at or float("inf"))
-        lines = []
-        for frame, report in self.reports():
-            for line in report["changes"] if not (new_page and frame.parent) else ():
-                ref = f" [ref={frame.current().ref(line['handle'])}]" if line["handle"] else ""
-                text = line["text"].replace("new page:", "new frame:", bool(frame.parent))
-                lines.append(text + ref)
-        if len(lines) > _MOST_CHANGE_LINES:
-            lines[_MOST_CHANGE_LINES:] = [
-                f"{len(lines) - _MOST_CHANGE_LINES} more lines, of frames"
-            ]
-        return "\n".join(lines)
+        items = [
+            change_from(each, frame.current().ref, in_frame=bool(frame.parent))
+            for frame, report in self.reports()
+            for each in report["changes"]
+            if not (new_page and frame.parent)
+        ]
+        if (surplus := len(items) - _MOST_CHANGES) > 0:
+            items[_MOST_CHANGES:] = [Change("changed", more=surplus)]
+        return Changes.of(items)
 
 
 def _unwatch_soon(tab: Tab) -> None:

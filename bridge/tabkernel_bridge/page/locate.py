@@ -89,18 +89,18 @@ async def _best_alternative(call: Call, choices: tuple[str, ...]) -> tuple[list[
 async def _search(
     call: Call, selector: str, records: str | None = None, ahead: Ahead = None
 ) -> list[FrameMatches]:
-    matches = await search(call.tab, selector, records, ahead)
+    matches = await search(call.tab, selector, records, ahead, call.acts_by)
     unsearched = [
         f for f in call.tab.main.walk() if f.document and not f.document.searched_for_roots
     ]
     if matches or not unsearched:
         return matches
     await asyncio.gather(*(if_possible(reveal_closed_roots(f), patience(f)) for f in unsearched))
-    return await search(call.tab, selector, records)
+    return await search(call.tab, selector, records, acts=call.acts_by)
 
 
 async def _sole_live(matches: list[FrameMatches]) -> Element | None:
-    """The one match that is neither inert nor behind a modal dialog."""
+    """The one match that is innermost, is not behind a dialog, and can take the action."""
 
     async def is_live(frame: Frame) -> bool:
         return not frame.parent or (
@@ -111,7 +111,7 @@ async def _sole_live(matches: list[FrameMatches]) -> Element | None:
         each.element(handle)
         for each in matches
         if await is_live(each.frame)
-        for handle in await each.ask("liveMatches")
+        for handle in await each.ask("meant")
     ]
     return live[0] if len(live) == 1 else None
 
@@ -158,6 +158,8 @@ async def locate(
         except Obstacle:
             about["ref"] = element.ref
             raise
+        if match.loose and not call.is_step:
+            call.remarks.loose[used] = await element.call("described") if live else match.loose
         if has_healed:
             call.remarks.healed.append(used)
         return prepared
@@ -253,9 +255,9 @@ async def _ambiguous(selector: str, matches: list[FrameMatches]) -> BrowserError
 
 
 async def not_found(call: Call, selector: str) -> BrowserError:
-    step = [
-        each for each in parse(alternatives(selector)[0]) if each.engine not in ("nth", "visible")
-    ][-1]
+    steps = parse(alternatives(selector)[0])
+    worded = [each for each in steps if each.value and each.engine not in ("nth", "visible")]
+    step = (worded or steps)[-1]
     words, role = step.name or step.value, step.value if step.engine == "role" else None
     if step.engine == "css":  # The names in it say more than its tags and punctuation.
         words = " ".join(re.findall(r"""[#.='"]([\w -]+)""", words)) or words

@@ -11,7 +11,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from tabkernel_bridge.browser.frames import Frame
-from tabkernel_bridge.page.snapshot import Row, is_interactive, is_mute, is_omission, quote, rows_of
+from tabkernel_bridge.core.notation import written
+from tabkernel_bridge.page.snapshot import Row, is_interactive, is_mute, is_omission, rows_of
 
 REFS = re.compile(r"\[ref=e\d+\]")
 _FIELDS = {"textbox", "searchbox", "combobox", "listbox", "checkbox", "radio", "slider"} | {
@@ -38,10 +39,11 @@ _COSTS = {
     "row": 2.5,
     "image": 12.0,
 }
-_NOISE = ("level=", "clickable", "type=password")
+_NOISE = ("level=", "type=password")
 _DISABLED_SURCHARGE = 3
 _MOST_OPTIONS = 6
-_LARGEST_ROW = 60
+_LARGEST_ROW = 80
+_CELL_LENGTH = 90
 _MOST_EMPTY_REGIONS = 6
 
 
@@ -73,12 +75,12 @@ class _Region:
         )
 
     def title(self) -> str:
-        """With a ref, unless it is a plain bar of links of which nothing more can be seen."""
+        """With a ref, if there is more to read in it."""
         assert self.row
         is_cut = self.kept < self.total
-        ref = "" if self.is_within(_SITE_WIDE) and not is_cut else f"[ref={self.row.ref}]"
-        words = " ".join(filter(None, [self.row.role, _name(self.row.name), ref]))
-        return words + f", {self.kept} of {self.total}" * is_cut
+        ref = self.row.ref if is_cut or self.row.role in _TABLES else ""
+        title = written(self.row.role, _clip(self.row.name, 50), ref=ref)
+        return title + f" ({self.kept} of {self.total})" * is_cut
 
 
 @dataclass(eq=False)
@@ -87,20 +89,21 @@ class _Piece:
     role: str
     text: str
     cost: float
+    ref: str = ""
 
     @property
     def wording(self) -> str:
-        return f"{self.role} {self.text.partition('[ref=')[0].strip()}"
+        return REFS.sub("", self.text)
 
     @property
     def identity(self) -> str:
         """With its ref, so the same element in the same state."""
-        return self.text if "[ref=" in self.text else ""
+        return f"{self.ref} {self.text}"
 
     def was_shown(self, showings: Counter[str]) -> bool:
         """By an earlier overview, or by a result that the cell has just printed."""
-        refs = REFS.findall(self.text)
-        return bool(refs) and (showings[self.identity] > 0 or all(showings[each] for each in refs))
+        is_printed = self.role != "row" and showings[f"[ref={self.ref}]"] > 0
+        return bool(self.ref) and (showings[self.identity] > 0 or is_printed)
 
     def is_known(self, showings: Counter[str]) -> bool:
         """Whether it is a part of the site that the reader has been shown on other pages."""
@@ -113,10 +116,6 @@ class _Piece:
 
 def _clip(text: str, length: int) -> str:
     return text if len(text) <= length else text[: length - 1] + "…"
-
-
-def _name(text: str, length: int = 50) -> str:
-    return quote(_clip(text, length)) if text else ""
 
 
 def _tree(rows: list[Row]) -> list[_Node]:
@@ -153,13 +152,15 @@ class _Gatherer:
         self.regions.append(_Region(row, parent, weight))
         return self.regions[-1]
 
-    def _add(self, region: _Region, kind: str, role: str, text: str, wording: str = "") -> None:
+    def _add(self, region: _Region, kind: str, row: Row, text: str) -> None:
+        role = "row" if row.is_item or row.role == "row" else row.role
         region.kinds[f"{kind} piece"] += 1
         cost = _COSTS[kind] * region.weight * region.kinds[f"{kind} piece"]
-        if wording:
+        if wording := row.name or row.text:
             self._repeats[role, wording] += 1
             cost *= self._repeats[role, wording]
-        self.pieces.append(_Piece(region, role, text, cost))
+        cost *= 1 + _DISABLED_SURCHARGE * ("disabled" in row.states)
+        self.pieces.append(_Piece(region, role, text, cost, row.ref))
 
     def _take(self, node: _Node, region: _Region) -> bool:
         """Returns whether its children have more to say."""
@@ -167,111 +168,107 @@ class _Gatherer:
         if is_omission(row):
             self.pieces.append(_Piece(region, "", row.role, region.weight))
             return False
-        if row.role == "row":
-            return not self._take_row(node, region)
+        if (row.role == "row" or row.is_item) and self._take_row(node, region):
+            return False
+        node.row = row = row._replace(is_item=False, role="" if row.role == "row" else row.role)
         if is_interactive(row) and row.role not in _REGIONS:
-            inner = node.below()
-            others = [e for e in inner if is_interactive(e) and e.name != row.name]
-            has_more = bool(others) and not (row.role == "combobox" and others[0].role == "option")
-            is_wrapper = has_more and not row.name and row.role not in _FIELDS
-            is_blank = (
-                row.role not in _FIELDS
-                and row.states in ([], ["clickable"])
-                and not (row.name or row.text or inner)
-            )
-            if not (is_wrapper or is_blank) or "draggable" in row.states:
-                is_field = row.role in _FIELDS or "type=file" in row.states
-                kind = "field" if is_field else "link" if row.role == "link" else "control"
-                self._add(region, kind, _role(row), self._control(row, inner), row.name)
-                self.pieces[-1].cost *= 1 + _DISABLED_SURCHARGE * ("disabled" in row.states)
-            node.children = [e for e in node.children if not row.name or e.row.name != row.name]
-            return has_more
+            return self._take_control(node, region)
         if row.role == "heading" and row.name:
             links = [each for each in node.below() if is_interactive(each)]
             if not (region.is_within(_SITE_WIDE) or (links and links[0].name == row.name)):
-                self._add(region, "heading", "heading", _name(row.name, 80))
+                self._add(region, "heading", row, written("heading", _clip(row.name, 80)))
             return bool(links)
+        words = row.text or (row.name if row.role in ("group", "cell") else "")
         if row.role == "img" and row.name:
-            self._add(region, "image", "img", _name(row.name), row.name)
-        elif len(words := row.text or (row.name if row.role == "group" else "")) > 1 and not (
-            self.pieces and self.pieces[-1].text.startswith(quote(words))
-        ):
-            self._add(region, "text", "", _clip(words, self._text_length), words)
+            self._add(region, "image", row, written("img", _clip(row.name, 50)))
+        elif len(words) > 1 and not (self.pieces and f'"{words}"' in self.pieces[-1].text):
+            self._add(region, "text", Row(0, "", text=words), _clip(words, self._text_length))
         return True
+
+    def _take_control(self, node: _Node, region: _Region) -> bool:
+        row, inner = node.row, node.below()
+        others = [e for e in inner if is_interactive(e) and e.name != row.name]
+        has_more = bool(others) and not (row.role == "combobox" and others[0].role == "option")
+        is_field = row.role in _FIELDS or "type=file" in row.states
+        is_blank = not (row.name or row.text or inner or {*row.states} - {"clickable"})
+        if is_field or "draggable" in row.states or not (is_blank or (has_more and not row.name)):
+            kind = "field" if is_field else "link" if row.role == "link" else "control"
+            self._add(region, kind, row, self._control(row, inner))
+        node.children = [e for e in node.children if not row.name or e.row.name != row.name]
+        return has_more
 
     def _take_row(self, node: _Node, region: _Region) -> bool:
-        """One line for a row of data or of a form, but not for one that lays out a page."""
+        """A row of a list or of a form is shown whole or not at all. Not so a part of the page."""
         inner = [each for each in node.below() if each.role != "option"]
-        if len(inner) > _LARGEST_ROW or any(e.role in _REGIONS for e in inner):
+        texts = sum(len(each.text) for each in inner)
+        has_list = sum(each.is_item for each in inner) > 2 and node.row.role != "row"
+        if (
+            len(inner) > _LARGEST_ROW
+            or texts > 600
+            or has_list
+            or any(e.role in _REGIONS for e in inner)
+        ):
             return False
-        cells = [self._cell(cell) for cell in node.children if not _is_blank(cell)]
-        is_form = any(each.role in _FIELDS - {"checkbox"} for each in inner)
-        if any(cells):
-            self._add(region, "field" if is_form else "row", "row", " | ".join(cells))
+        is_form = any(each.role in _FIELDS - {"checkbox", "radio"} for each in inner)
+        cells = [self._cell(each, is_form) for each in node.children]
+        cells = cells if node.row.role == "row" else [*filter(None, cells)]
+        row, content = node.row, " | ".join(cells).rstrip(" |")
+        if content.strip(" |"):
+            # The controls in a row have names that repeat, so they are reached through its ref.
+            has_controls = any(map(is_interactive, [row, *inner])) and not is_form
+            states = [each for each in row.states if each != "clickable"]
+            name = "" if row.name in content else _clip(row.name, 50)
+            role = row.role if is_interactive(Row(0, row.role)) else "row"
+            text = written(role, name, states, row.ref * has_controls, content)
+            self._add(region, "field" if is_form else "row", row, text)
         return True
 
-    def _cell(self, cell: _Node) -> str:
+    def _cell(self, cell: _Node, has_refs: bool) -> str:
         parts, pending = [], [cell]
         while pending:
             row = (node := pending.pop()).row
-            if is_mute(row):
-                pending += node.children[::-1]
-            elif is_interactive(row) and node is not cell:
-                parts.append(f"{_role(row)} {self._control(row, node.below())}")
+            is_box = row.role in ("generic", "cell", "gridcell", "columnheader", "listitem")
+            if is_interactive(row) and not (is_box and (node.children or row.name or row.text)):
+                if not is_mute(row):
+                    parts.append(self._control(row, node.below(), has_refs, _CELL_LENGTH))
             else:
-                parts.append(_clip(row.name or row.text, 40))
+                is_repeated = row.name and any(each.name == row.name for each in node.below())
+                parts.append(_clip(row.text if is_repeated else row.name or row.text, _CELL_LENGTH))
                 pending += node.children[::-1]
         return " ".join(filter(None, parts))
 
-    def _control(self, row: Row, inner: list[Row]) -> str:
+    def _control(self, row: Row, inner: list[Row], has_ref: bool = True, length: int = 50) -> str:
         is_field = row.role in _FIELDS
         words = row.name or ("" if is_field else row.text)
         if not words and not is_field:
             words = " ".join(filter(None, (each.name or each.text for each in inner[:8])))
-        parts = [_name(words), *(f"[{s}]" for s in row.states if not s.startswith(_NOISE))]
-        is_own = 0 < len(words) <= 50 and self._wordings[words.casefold()] == 1
-        if not (row.role == "link" and is_own):  # Its words are selector enough.
-            parts.append(f"[ref={row.ref}]")
-        text = " ".join(filter(None, parts))
-        if row.text and row.text != words:
-            text += f"={_name(row.text, 60)}"
+        is_own = 0 < len(words) <= length and self._wordings[words.casefold()] == 1
+        states = [each for each in row.states if not each.startswith(_NOISE)]
+        if row.role == "checkbox" and not has_ref:
+            words, states = "", [each for each in states if not each.startswith("hint=")]
+        ref = row.ref if has_ref and not is_own else ""  # Words of its own are selector enough.
+        value = _clip(row.text, 60) if row.text != words else ""
         options = [each.name for each in inner if each.role == "option"]
         if row.role == "combobox" and options:
             more = [f"+{len(options) - _MOST_OPTIONS}"] * (len(options) > _MOST_OPTIONS)
-            text += f" ({'/'.join([*(_clip(e, 20) for e in options[:_MOST_OPTIONS]), *more])})"
-        return text
-
-
-def _is_blank(node: _Node) -> bool:
-    return is_mute(node.row) and not node.children
-
-
-def _role(row: Row) -> str:
-    return row.role if is_interactive(row._replace(states=())) else "clickable"
+            listed = "/".join([*(_clip(each, 20) for each in options[:_MOST_OPTIONS]), *more])
+            value = f"{value} ({listed})".strip()
+        return written(row.role, _clip(words, length), states, ref, value)
 
 
 def _chosen(pieces: list[_Piece], characters: int) -> set[_Piece]:
-    kept = set()
+    """Once a piece of some kind does not fit, the later ones of its region are left out too."""
+    kept, full = set(), set()
     for piece in sorted(pieces, key=lambda each: each.cost):
         region = piece.region
-        characters -= (
-            len(piece.text) + 5 + (len(region.title()) if region.row and not region.kept else 0)
-        )
-        if characters < 0:
-            break
+        size = len(piece.text) + 3 + (len(region.title()) if region.row and not region.kept else 0)
+        if size > characters or (region, piece.role) in full:
+            full.add((region, piece.role))
+            continue
+        characters -= size
         region.kept += 1
         kept.add(piece)
     return kept
-
-
-def _joint(last: _Piece, piece: _Piece) -> str:
-    """What stands between two pieces of one region, with the second's role if it needs one."""
-    label = f"{piece.role} " * (piece.role not in ("", "row"))
-    if "row" in (last.role, piece.role) or "heading" in (last.role, piece.role):
-        return f"\n{'  ' * bool(piece.region.row)}{label}"
-    if last.role == piece.role:
-        return ", " if label else "; "
-    return f"{'; ' if last.role and piece.role else ' '}{label}"
 
 
 def _text(pieces: list[_Piece], kept: set[_Piece], regions: list[_Region]) -> str:
@@ -280,17 +277,19 @@ def _text(pieces: list[_Piece], kept: set[_Piece], regions: list[_Region]) -> st
     parts: list[str] = []
     last = None
     for piece in pieces:
-        region, label = piece.region, f"{piece.role} " * (piece.role not in ("", "row"))
+        region, stands_alone = piece.region, piece.role in ("row", "heading")
         if region in untitled and (piece in kept or not region.kept):
             untitled.remove(region)
-            gap = "\n  " if piece.role in ("row", "heading") else " "
-            parts.append(f"\n{region.title()}" + f":{gap}{label}{piece.text}" * bool(region.kept))
+            gap = "\n  " if stands_alone else " "
+            parts.append(f"\n{region.title()}" + f":{gap}{piece.text}" * bool(region.kept))
         elif piece not in kept:
             continue
-        elif last and last.region is region:
-            parts.append(_joint(last, piece) + piece.text)
+        elif not last or last.region is not region:
+            parts.append(f"\n{piece.text}")
+        elif stands_alone or last.role in ("row", "heading"):
+            parts.append(f"\n{'  ' * bool(region.row)}{piece.text}")
         else:
-            parts.append(f"\n{label}{piece.text}")
+            parts.append(f"; {piece.text}")
         last = piece
     return "".join(parts).lstrip()
 

@@ -30,15 +30,15 @@ async def look(
 ) -> None:
     tab = call.tab
     sent = [each for each in writes if each.is_asked_for and each.method != "GET"]
-    errors = [line["error"] for each in reports for line in each["changes"] if line.get("error")]
+    errors = [one["name"] for each in reports for one in each["changes"] if one.get("is_error")]
     tab.shown_errors = [each for each in errors if each not in tab.usual_errors]
     if navigates:  # Such a banner is the page's habit.
         tab.usual_errors = [*tab.usual_errors, *tab.shown_errors][-_MOST_USUAL_ERRORS:]
     elif sent and tab.shown_errors:
         tab.warn(f"After {sent[-1].name} the page shows an error: {tab.shown_errors[0]!r}")
     tab.asks_for_password = any(each["asks_for_password"] for each in reports)
-    told = [line["text"] for each in reports for line in each["changes"][:2]]
-    needs_login = any(_LOGIN_NEEDED.search(each) for each in told if not each.startswith("went"))
+    told = [one for each in reports for one in each["changes"][:2] if one["kind"] != "went"]
+    needs_login = any(_LOGIN_NEEDED.search(each["name"]) for each in told)
     if navigates or before.is_logging_in or not (tab.asks_for_password or needs_login):
         return
     asked = [each.url for each in requests_after(tab, before.at) if each.type != "Image"]

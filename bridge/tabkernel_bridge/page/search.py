@@ -1,7 +1,7 @@
 """Runs a selector over all the frames of a tab."""
 
 import asyncio
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from tabkernel_bridge.browser.frames import Document, Element, Frame, Moved, if_possible, patience
@@ -25,6 +25,7 @@ class FrameMatches:
     first: int
     shown: bool
     record: Params | None
+    loose: str | None  # The first match in words, if it holds the selector's words only as a part.
 
     def element(self, handle: int | None = None) -> Element:
         return Element(self.frame, self.document, handle or self.first)
@@ -34,7 +35,11 @@ class FrameMatches:
 
 
 async def search(
-    tab: Tab, selector: str, records: str | None = None, ahead: Ahead = None
+    tab: Tab,
+    selector: str,
+    records: str | None = None,
+    ahead: Ahead = None,
+    acts: str | None = None,
 ) -> list[FrameMatches]:
     """The frames that have a match. `nth=` counts across frames, so it is applied here."""
     steps = parse(selector)
@@ -45,10 +50,10 @@ async def search(
             if step.engine != "nth":
                 run.append(step)
                 continue
-            scope, run = await _nth(await _run(tab, scope, run), int(step.value)), []
+            scope, run = await _nth(await _run(tab, scope, run, acts=acts), int(step.value)), []
             if not scope:
                 return []
-        return await _run(tab, scope, run, records, ahead)
+        return await _run(tab, scope, run, records, ahead, acts)
     except Moved:
         if steps[0].engine == "ref":
             await _check_alive(tab, int(steps[0].value))
@@ -80,7 +85,7 @@ async def _check_alive(tab: Tab, ref: int) -> None:
     if await if_possible(element.call("isVisible")) is not None:
         return
     error = _stale(ref)
-    if twin := await if_possible(element.call("successorOf")):
+    if twin := await if_possible(element.call("lookAlikeOf")):
         new_ref = element.document.ref(twin["handle"])
         error.message += f" There is now {twin['description']} [ref={new_ref}]."
         error.details["near_matches"] = [
@@ -104,12 +109,14 @@ async def _run(
     steps: list[Step],
     records: str | None = None,
     ahead: Ahead = None,
+    acts: str | None = None,
 ) -> list[FrameMatches]:
     query = {
-        "steps": [*map(vars, steps)],
+        "steps": [*map(asdict, steps)],
         "starts": [0],
         "scope": scope and scope.handle,
         "records": records,
+        "acts": acts,
     }
     frame = scope.frame if scope else tab.scope
     if scope and scope.document is not frame.document:
@@ -150,6 +157,7 @@ async def _run_in(
         count["first"],
         shown,
         count["record"],
+        count["loose"],
     )
     return [here, *(each for found in await asyncio.gather(*inside) for each in found or ())]
 

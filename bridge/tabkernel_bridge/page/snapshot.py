@@ -2,12 +2,12 @@
 
 import asyncio
 import itertools
-import json
 from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from tabkernel_bridge.browser.frames import Frame, if_possible, patience
+from tabkernel_bridge.core.notation import written
 from tabkernel_bridge.page.search import reveal_closed_roots
 
 _INTERACTIVE = frozenset(
@@ -28,7 +28,6 @@ _OMISSIONS = {
 }
 _ROWS_BEFORE_ANCHOR = 4
 _ROWS_AROUND = 9
-quote = json.JSONEncoder(ensure_ascii=False).encode
 
 
 class Row(NamedTuple):
@@ -39,6 +38,7 @@ class Row(NamedTuple):
     ref: str = ""
     text: str = ""
     url: str = ""
+    is_item: bool = False  # A row of a list. If it has no role, a snapshot shows only its content.
 
 
 @dataclass(frozen=True)
@@ -70,12 +70,12 @@ async def rows_of(frame: Frame, scope: int | None, full: bool, depth: int = 0) -
     )
     inside = dict(zip(frames, inner, strict=True))
     rows = []
-    for level, role, name, states, handle, text, url in outline:
+    for level, role, name, states, handle, text, url, is_item in outline:
         ref = document.ref(handle) if handle else ""
         if role in _OMISSIONS:
             rows.append(Row(depth + level, _OMISSIONS[role].format(name=name, size=text, ref=ref)))
             continue
-        rows.append(Row(depth + level, role, name, states, ref, text, url))
+        rows.append(Row(depth + level, role, name, states, ref, text, url, is_item))
         if handle in inside:
             missing = [Row(frames[handle], "... (this frame did not answer)")]
             rows += missing if inside[handle] is None else inside[handle] or []
@@ -83,6 +83,7 @@ async def rows_of(frame: Frame, scope: int | None, full: bool, depth: int = 0) -
 
 
 def render(rows: list[Row], style: Style) -> str:
+    rows = _without_boxes(rows)
     if style.interactive:
         rows = _without(rows, [not (is_interactive(row) or is_omission(row)) for row in rows])
     if style.text_only:
@@ -103,15 +104,8 @@ def render(rows: list[Row], style: Style) -> str:
 
 def _lines(row: Row, compact: bool) -> list[str]:
     indent = "  " * row.depth
-    line = f"{indent}- {row.role}" if not is_omission(row) else indent + row.role
-    if row.name:
-        line += f" {quote(row.name)}"
-    for state in row.states:
-        line += f" [{state}]"
-    if row.ref:
-        line += f" [ref={row.ref}]"
-    if row.text:
-        line += f": {row.text}"
+    element = written(row.role, row.name, row.states, row.ref, row.text)
+    line = indent + row.role if is_omission(row) else f"{indent}- {element}"
     if not row.url:
         return [line]
     url = "".join(row.url.split())
@@ -134,6 +128,11 @@ def is_mute(row: Row) -> bool:
 
 def _is_bare(row: Row) -> bool:
     return not (row.name or row.text or is_interactive(row) or is_omission(row))
+
+
+def _without_boxes(rows: list[Row]) -> list[Row]:
+    are_boxes = [not row.role for row in rows]
+    return _without(rows, are_boxes) if any(are_boxes) else rows
 
 
 def _without(rows: list[Row], dropped: list[bool]) -> list[Row]:
@@ -216,7 +215,7 @@ def _cut(rows: list[Row], levels: int) -> list[Row]:
 
 def around(rows: list[Row], refs: list[str]) -> list[Row]:
     """The rows near those with these refs, under their named ancestors. Without any, all rows."""
-    rows = [row for row in rows if row.role != "option" or row.ref in refs]
+    rows = [row for row in _without_boxes(rows) if row.role != "option" or row.ref in refs]
     rows = _without(rows, [(_is_bare(row) or is_mute(row)) and row.ref not in refs for row in rows])
     anchors = [index for index, row in enumerate(rows) if row.ref and row.ref in refs]
     if not anchors:
@@ -238,8 +237,9 @@ def around(rows: list[Row], refs: list[str]) -> list[Row]:
 def _with_cells(rows: list[Row], index: int) -> Row:
     """A cell says little without the rest of its table's row."""
     row = rows[index]
-    if row.role != "row" or row.text:
+    if not (row.role == "row" or row.is_item) or row.text:
         return row
+    row = row._replace(role=row.role or "generic")
     inner = itertools.takewhile(lambda each: each.depth > row.depth, rows[index + 1 : index + 60])
     text = " | ".join(filter(None, (each.name or each.text for each in inner)))
     return row._replace(text=text[:_LONGEST_ROW] + "…" * (len(text) > _LONGEST_ROW))
@@ -255,7 +255,7 @@ def matching(rows: list[Row], phrases: list[str]) -> str:
         path[row.depth :] = [index]
         # A caption is looked for because of the field that it stands before.
         is_captioned, follows = follows and is_interactive(row) and not row.name, False
-        line = f"{_lines(row, True)[0]}\n{row.name}".casefold()
+        line = f"{_lines(row, True)[0]}\n{row.name}".casefold() if row.role else ""
         if (found := any(each in line for each in wanted)) or is_captioned:
             follows = found and row.role == "text"
             kept += (_with_cells(rows, each) for each in path if each is not None)

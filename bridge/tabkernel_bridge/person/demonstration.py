@@ -13,8 +13,11 @@ from tabkernel_bridge.browser.frames import if_possible
 from tabkernel_bridge.browser.tab import Tab
 from tabkernel_bridge.calls.shared import Shared
 from tabkernel_bridge.chromium.connection import Params
+from tabkernel_bridge.core.changes import Changes
 from tabkernel_bridge.core.errors import BrowserError
+from tabkernel_bridge.page.changes import change_from
 from tabkernel_bridge.policy.addresses import is_page_address
+from tabkernel_bridge.recording.evidence import told_by
 from tabkernel_bridge.recording.recorder import Recorder, StepData
 
 _LOOK_SECONDS = 0.2
@@ -66,7 +69,7 @@ class Demonstration:
         step["url"] = tab.url
         step["events"] = [*step.get("events", ()), *tab.notices.take().events]
         if changes is not None:
-            step["changes"] = "\n".join(line["text"] for line in changes)
+            step |= told_by(Changes.of(change_from(each, lambda _: "") for each in changes))
 
     def _add(self, tab: Tab, command: str, args: Params, targets: Params | None = None) -> None:
         self._observe(None)

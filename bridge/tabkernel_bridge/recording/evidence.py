@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import urlsplit
 
-from tabkernel_bridge.recording.format import Write
+from tabkernel_bridge.core.changes import items_of
+from tabkernel_bridge.recording.format import Seen, Write
 from tabkernel_bridge.writes import log
 
 _MOST_VALUES = 100
@@ -26,6 +27,21 @@ def recorded(writes: list[log.Write]) -> list[Write]:
         for each in writes
         if each.kind in ("form", "script") and each.method != "GET" and each.is_same_site
     ][:_MOST_WRITES]
+
+
+def seen_in(changes: str) -> list[Seen]:
+    return [
+        Seen(kind=each.kind, role=each.role, text=each.name)
+        for each in items_of(changes)
+        if each.kind not in ("went", "scrolled")
+        and each.name
+        and not (each.in_frame and each.kind == "page")
+    ]
+
+
+def told_by(changes: str) -> dict[str, Any]:
+    """For a step: the text for people, and the same as data."""
+    return {"changes": str(changes), "seen": [each.model_dump() for each in seen_in(changes)]}
 
 
 def short_texts(result: Any) -> list[list[Any]]:

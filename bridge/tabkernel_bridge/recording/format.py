@@ -1,10 +1,16 @@
 """The format of a recording. A cell may hand one back, so it is validated like any input."""
 
+import contextlib
+import json
+import re
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 MOST_STEPS = 2000
+_PRINTED_CHANGE = re.compile(
+    r'^(new page|error|message|appeared|changed): (?:(\w+) )?("(?:\\.|[^"\\])*")', re.MULTILINE
+)
 WRITING_A_FILE = "open"  # In `left_out`.
 
 
@@ -57,6 +63,14 @@ class Write(_Record):
     refused: bool  # The site asked for a login.
 
 
+class Seen(_Record):
+    """Words that a step brought onto the page. `kind` is that of a `Change`."""
+
+    kind: str
+    role: str
+    text: str
+
+
 class Step(_Record):
     number: int
     command: str
@@ -78,10 +92,24 @@ class Step(_Record):
     secrets: dict[str, str] = {}
     values: list[tuple[list[str | int], str]] = []  # Short texts that it read, each by its path.
     writes: list[Write] = []
+    seen: list[Seen] = []
     differed: bool = False  # A field did not end up as it was asked to.
     chose_part: bool = False  # It chose an option by a part of its text.
     left_out: list[str] = []  # Commands before it that shaped the run, and cannot be recorded.
     left_after: list[str] = []  # Those after the last step.
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_earlier_release(cls, step: Any) -> Any:
+        """Its steps have `changes` only as the text that it printed."""
+        if not isinstance(step, dict) or "seen" in step:
+            return step
+        seen = []
+        for found in _PRINTED_CHANGE.finditer(str(step.get("changes", ""))):
+            with contextlib.suppress(ValueError):
+                kind, role, text = found[1].removeprefix("new "), found[2], json.loads(found[3])
+                seen.append({"kind": kind, "role": role or "", "text": text})
+        return step | {"seen": seen}
 
 
 class Recording(_Record):

@@ -5,10 +5,10 @@ import { listenToEditors } from "./editors.js";
 import { hear, hearNode, listen, onLeaving, openLink, tell } from "./link.js";
 import { AUDIT } from "./audit/audit.js";
 import { CELLS } from "./fields/cells.js";
-import { observeNewRoot } from "./model/changes.js";
+import { catchUp, observeNewRoot, touch } from "./model/current.js";
 import { CHOOSING } from "./fields/choosers.js";
 import { reportPerson } from "./person/demonstration.js";
-import { candidate, nearMatches, successorOf } from "./model/describe.js";
+import { candidate, describe, lookAlikeOf, nearMatches } from "./model/describe.js";
 import {
   Refusal,
   boxesOf,
@@ -35,7 +35,7 @@ import { optionsOf } from "./fields/fields.js";
 import { changedSinceFilled, notePress, pressKindOf } from "./fields/filled.js";
 import { FORM_INPUT } from "./fields/form_input.js";
 import { FREEZING, prepareFreezing } from "./core/freeze.js";
-import { Detached, elementOf, handleOf } from "./core/handles.js";
+import { Detached, elementOf, handleOf, redraws } from "./core/handles.js";
 import { IDLE, awaitsHandler, watchDelegation } from "./core/idle.js";
 import { INSPECTION, lastBody } from "./core/inspection.js";
 import { LISTS } from "./lists/lists.js";
@@ -59,7 +59,7 @@ import {
 } from "./core/pointer.js";
 import { printout } from "./model/printout.js";
 import { PROBLEMS } from "./model/problems.js";
-import { BadSelector, isUsable, runSearch } from "./core/query.js";
+import { BadSelector, PARTIAL, isUsable, meantBy, runSearch } from "./core/query.js";
 import { readableHtml } from "./model/readable.js";
 import { scene } from "./model/scene.js";
 import { begin, end, report, settle, watchProgress } from "./core/settle.js";
@@ -73,7 +73,7 @@ import { BUTTONS } from "./core/wording.js";
 const MOST_CANDIDATES = 6;
 
 /**
- * @typedef {import("./core/query.js").Search} Search
+ * @typedef {import("./protocol.js").Search} Search
  * @type {Record<string, (...args: any[]) => unknown>}
  */
 const METHODS = {
@@ -109,19 +109,17 @@ const METHODS = {
       visible: visible.length,
       first: first ? handleOf(first) : 0,
       frames,
+      loose:
+        search.acts && rank === PARTIAL && first
+          ? describe(nearest(first, BUTTONS) ?? first)
+          : null,
       record: search.records && alone ? recordOf(first, search.records === "reading") : null,
     };
     if (!next || visible.length !== 1) return counted;
     return { ...counted, next: await METHODS[next[0]](counted.first, ...next.slice(1)) };
   },
-  /** The matches that are neither inert nor behind a modal dialog. @param {Search} search */
-  liveMatches(search) {
-    const isLive = liveTest();
-    return runSearch({ ...search, single: true })
-      .elements.filter((each) => isUsable(each) && isLive(each))
-      .slice(0, 2)
-      .map(handleOf);
-  },
+  meant: (search) => meantBy(search).slice(0, 2).map(handleOf),
+  described: (handle) => describe(elementOf(handle)),
   isLive: (handle) => liveTest()(elementOf(handle)),
   /**
    * @param {Search} search
@@ -147,7 +145,7 @@ const METHODS = {
   locatorsForAll: (search) => locatorsForAll(runSearch(search).elements),
   record: (handle, reading) => recordOf(elementOf(handle), reading),
   nearMatches,
-  successorOf,
+  lookAlikeOf,
   readableHtml,
   scene,
 
@@ -312,7 +310,10 @@ export function install({ key, binding, person }) {
   if (scope.agent) return;
   openLink(key, () => {
     hearNode("shadow-root", adoptRoot);
-    hearNode("clickable", (element) => listening.add(element));
+    hearNode("clickable", (element) => {
+      listening.add(element);
+      touch(element, false);
+    });
     hearNode("hears-keypress", (element) => hearingKeypress.add(element));
     hear("permission", (name) => scope[binding](name));
     hear("request", (name) => scope[binding](`request ${name}`));
@@ -323,6 +324,7 @@ export function install({ key, binding, person }) {
     listen(scope.navigation ?? window, "navigate", (event) => {
       if (typeof event.downloadRequest === "string") scope[binding]("download");
     });
+    redraws.catchUp = catchUp;
     watchProgress();
     watchDelegation();
     watchEntries();

@@ -17,7 +17,7 @@ from tabkernel import protocol, settings
 from tabkernel.connect.pool import SESSION_HEADER, Pool
 from tabkernel.errors import SettingsError
 from tabkernel.framing import Notice
-from tabkernel.reference.mcp_tools import TOOLS
+from tabkernel.reference.mcp_tools import INSTRUCTIONS, TOOLS
 from tabkernel.state.directory import NAME
 from tabkernel_bridge.core.errors import CodedError
 
@@ -75,6 +75,7 @@ class McpServer:
         self.server = Server(
             "tabkernel",
             version=version("tabkernel"),
+            instructions=INSTRUCTIONS,
             on_list_tools=self._list_tools,
             on_call_tool=self._call_tool,
         )
@@ -121,12 +122,11 @@ class McpServer:
         if request := context.request:  # Over HTTP, a client can name its session once.
             named = request.query_params.get("session") or request.headers.get(SESSION_HEADER)
             arguments.session = arguments.session or named
+        wanted = self._request(params.name, arguments, self._reader(context))
         notices: list[Notice] = []
         reporting = asyncio.create_task(_report_progress(context, notices))
         try:
-            reply = await self._pool.request(
-                arguments.session, self._request(params.name, arguments), self._step, notices.append
-            )
+            reply = await self._pool.request(arguments.session, wanted, self._step, notices.append)
         except CodedError as error:
             return _result(f"{error.code}: {error.message} {error.suggestion}", True)
         finally:
@@ -134,12 +134,20 @@ class McpServer:
         notes = [f"Note: {each.text}" for each in notices if each.topic == "similar_name"]
         return _result("\n".join(filter(None, [reply.text, *notes])), not reply.ok, reply.images)
 
-    def _request(self, tool: str, arguments: _InSession) -> protocol.Request[protocol.CellReply]:
+    def _reader(self, context: Any) -> str:
+        """Names the client. Over HTTP with no MCP session, only its connection tells it apart."""
+        if not (request := context.request):
+            return self._id
+        return f"{self._id} {request.headers.get('mcp-session-id') or request.client}"
+
+    def _request(
+        self, tool: str, arguments: _InSession, reader: str
+    ) -> protocol.Request[protocol.CellReply]:
         if isinstance(arguments, _Execute):
             limit = arguments.timeout_ms or protocol.DEFAULT_TIMEOUT_MS
-            return protocol.Cell(code=arguments.code, timeout_ms=limit, reader=self._id)
+            return protocol.Cell(code=arguments.code, timeout_ms=limit, reader=reader)
         if isinstance(arguments, _ConnectTab):
-            return protocol.ConnectTab(url=arguments.url, tab_id=arguments.tab_id, reader=self._id)
+            return protocol.ConnectTab(url=arguments.url, tab_id=arguments.tab_id, reader=reader)
         return protocol.Tool(
             command=protocol.Command(name=tool, kwargs=arguments.model_extra or {})
         )

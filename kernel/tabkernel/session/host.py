@@ -14,6 +14,7 @@ from tabkernel.session.core import SessionCore
 from tabkernel.session.judging import verdict_on
 from tabkernel.session.replies.reader import Page, Reader, page_in
 from tabkernel.session.replies.report import Report, Sink
+from tabkernel.session.replies.trail import Trail
 from tabkernel.session.worker.messages import Judge
 from tabkernel.untrusted_text import printable
 from tabkernel_bridge.browser.tab import ANSWER_DIALOG, Tab
@@ -58,6 +59,7 @@ class Host:
         self._has_shown_since = False
         self._has_acted = False
         self._last_tab_id: str | None = None
+        self._trail = Trail()
         self.activity = core.activity = Activity(core.activity.id + 1, self.note)
 
     async def send(self, type: str, /, **params: Any) -> Any:
@@ -76,6 +78,7 @@ class Host:
         self._sink.began(command.smart or command.type)
         self.activity.step = command.smart or command.type
         self.activity.line = remarks.origin.line if remarks.origin else 0
+        page = tab.url if (tab := self.tab()) else ""
         try:
             value = await self.core.dispatcher.run(
                 request.surface, request.name, request.args, kwargs, remarks
@@ -87,6 +90,11 @@ class Host:
             raise
         finally:
             self.activity.step = ""
+        if not (remarks.origin and remarks.origin.in_skill):
+            self._trail.add_loose(remarks.loose)
+            if command.acts:
+                name = command.smart or command.type
+                self._trail.add(name, self.activity.line, page, value, remarks.seen)
         if command.variables or command.type == "checkpoint":  # The caller has seen to the login.
             self.notes.pop("wall:login", None)
         self._has_acted |= command.acts or command.returns == "tab"
@@ -104,6 +112,7 @@ class Host:
             healed=remarks.healed[-1] if remarks.healed else None,
             complaints=self._redact(remarks.complaints),
             differences=self._redact(remarks.differences),
+            seen=self._redact([each.model_dump() for each in remarks.seen]),
             writes=self._redact([each.model_dump() for each in remarks.writes]),
             bulky=None if command.verbatim else command.bulky,
         )
@@ -209,6 +218,7 @@ class Host:
             url=tab.url if tab else None,
             outline=outline,
             missed=self.missed,
+            trail=self._trail.text(end.status != "ok", self.output),
             sent=self.sent() if end.status not in ("ok", "error") and tab else "",
             first_look=await self._first_look(tab),
             printed=self._redact(self.output),

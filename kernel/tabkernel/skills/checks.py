@@ -1,7 +1,6 @@
 """Chooses what a replay should see after a step: the part of what was seen that will not vary."""
 
 import calendar
-import json
 import re
 from typing import Any
 from urllib.parse import unquote, urlsplit
@@ -16,8 +15,6 @@ _SHORTEST_SHOWN = 4
 # Best first. Rows and list items are data.
 _MESSAGES, _TITLES = ("message", "status", "alert"), ("heading", "dialog")
 _TEXTS = (*_TITLES, "paragraph", "text")
-_ERROR = re.compile(r'^error: ("(?:\\.|[^"\\])*")', re.MULTILINE)
-_LINE = re.compile(r'^(?:(?:appeared|changed): (\w+)|(message):) ("(?:\\.|[^"\\])*")', re.MULTILINE)
 # These change a field, and check it themselves. What else happens meanwhile is chance.
 _QUIET = [
     "browser_fill",
@@ -57,7 +54,7 @@ def checks_for(step: Step, values: Values, varying: list[str], is_last: bool) ->
     kinds = {event.type for event in step.events}
     wanted: dict[str, Any] = {"download": "download" in kinds}
     is_watchable = not (kinds & {"dialog", "tab_closed"} or step.args.get("settle") is False)
-    has_moved, opens = step.changes.startswith("new page:"), step.command == "browser_navigate"
+    has_moved, opens = _has_moved(step), step.command == "browser_navigate"
     if is_watchable and (has_moved or not is_quiet(step)):
         url, sends = _url(step, varying), _sending(step, varying)
         # What a page on the way says, such as "No rows", is about the data of that moment.
@@ -84,7 +81,7 @@ def last_action(steps: list[Step]) -> Step | None:
 
 
 def errors_of(step: Step) -> list[str]:
-    return [*map(_unquoted, _ERROR.findall(step.changes))]
+    return [each.text for each in step.seen if each.kind == "error"]
 
 
 def path_pattern(url: str, varying: list[str]) -> str:
@@ -120,12 +117,17 @@ def _sending(step: Step, varying: list[str]) -> str | None:
 
 
 def _lines(step: Step) -> list[tuple[str, str]]:
-    return [(role or mark, _unquoted(text)) for role, mark, text in _LINE.findall(step.changes)]
+    told = (each for each in step.seen if each.kind in ("appeared", "changed", "message"))
+    return [(each.role or each.kind, each.text) for each in told]
+
+
+def _has_moved(step: Step) -> bool:
+    return any(each.kind == "page" for each in step.seen[:1])
 
 
 def _text(step: Step, roles: tuple[str, ...], varying: list[str]) -> str | None:
     # A new page without a heading reports its first words, which are menus and labels.
-    skipped = "text" if step.changes.startswith("new page:") else ""
+    skipped = "text" if _has_moved(step) else ""
     texts = (text for wanted in roles for role, text in _lines(step) if role == wanted != skipped)
     return next(filter(None, (_stable(text, varying) for text in texts)), None)
 
@@ -142,13 +144,6 @@ def _shown(step: Step, values: Values) -> dict[str, str]:
         and not re.search(r"\[\d+\]", each.expression)  # A list may be shorter.
     ]
     return {"shows": max(seen, key=lambda each: len(each.text)).expression} if seen else {}
-
-
-def _unquoted(text: str) -> str:
-    try:
-        return str(json.loads(text))
-    except ValueError:
-        return ""
 
 
 def _holds(text: str, value: str) -> bool:

@@ -6,21 +6,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-_QUOTED = r'("(?:\\.|[^"\\])*")'
-_ERRORS = re.compile(f"^error: {_QUOTED}", re.MULTILINE)
-_MESSAGES = re.compile(f"^(?:message:|(?:appeared|changed): (?:alert|status)) {_QUOTED}", re.M)
-_SHOWN = re.compile(f"^(?:new page:|message:|(?:appeared|changed): \\w+) {_QUOTED}", re.MULTILINE)
-
-
-def _texts(pattern: re.Pattern[str], changes: str) -> list[str]:
-    texts = []
-    for each in pattern.findall(changes):
-        try:
-            texts.append(json.loads(each))
-        except ValueError:
-            texts.append(each[1:-1])
-    return texts
-
 
 def fits_path(path: str, pattern: str) -> bool:
     """* stands for one part of it."""
@@ -65,10 +50,10 @@ class Evidence:
     writes: list[dict[str, Any]] = field(default_factory=list)
 
     def add(self, answer: dict[str, Any]) -> None:
-        changes = answer["value"]["changes"]
-        self.errors += _texts(_ERRORS, changes)
-        self.messages += _texts(_MESSAGES, changes)
-        self.shown += _texts(_SHOWN, changes)
+        for each in answer["seen"]:
+            (self.errors if each["kind"] == "error" else self.shown).append(each["text"])
+            if each["kind"] == "message" or each["role"] in ("alert", "status"):
+                self.messages.append(each["text"])
         self.complaints += answer["complaints"]
         self.differences += answer["differences"]
         self.writes += answer["writes"]

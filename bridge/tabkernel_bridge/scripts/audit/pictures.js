@@ -1,6 +1,6 @@
 // The page's side of comparing it with a saved picture.
 
-import { knownRoots } from "../model/changes.js";
+import { knownRoots } from "../model/current.js";
 import { Refusal, allIn, isVisible } from "../core/dom.js";
 import { handleOf } from "../core/handles.js";
 import { markupAndWords } from "./page_checks.js";

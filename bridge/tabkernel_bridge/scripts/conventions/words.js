@@ -63,6 +63,10 @@ export const GOOD_NEWS =
 export const MARKED_INVALID = `[aria-invalid]:not([aria-invalid=false], [aria-invalid=""]),
   .is-invalid, .ng-invalid.ng-touched, .was-validated :invalid,
   :is(.has-error, .field_with_errors) *`;
+export const BADGES = `[class*=badge i], [class*=chip i], [class*=pill i], [class*=lozenge i],
+  .tag, .label, [class*=-tag], [class*=tag-], [class*=label-danger], [class*=severity i]`;
+// Only enough to tell which inline elements may be worth the full test.
+export const MESSAGE_CLASS = /error|danger|invalid|alert|notice|warning|message|success|toast/i;
 export const NAMED_TOASTS =
   "[class*=toast i], [class*=snackbar i], [class*=notification i], [data-sonner-toast]";
 export const MESSAGE_MARKS = `${ERROR_CANDIDATES}, ${NAMED_TOASTS}, [role=alert], [role=status],

@@ -3,7 +3,8 @@
 import { WAIT } from "../conventions/waits.js";
 import { hear, listen, onLeaving, tell } from "../link.js";
 import { busySigns } from "./busy.js";
-import { freshElements, knownRoots } from "../model/changes.js";
+import { knownRoots } from "../model/current.js";
+import { freshElements } from "./journal.js";
 import { holds, isVisible, parentOf, squeeze } from "./dom.js";
 
 /** @type {Record<string, number>} */

@@ -1,6 +1,6 @@
 // Freezes a document: its scripts' time through the tracker, and here what moves without scripts.
 import { hear, leave, listen, tell } from "../link.js";
-import { knownRoots } from "../model/changes.js";
+import { knownRoots } from "../model/current.js";
 import { focusedElement } from "./dom.js";
 
 // The session renews a freeze every second. If it has gone, the page thaws by itself.

@@ -8,6 +8,9 @@ const handleByElement = new WeakMap();
 const elementByHandle = new Map();
 /** The list items that a handle's element belonged to. @type {Map<number, import("./recycling.js").Tenancy[]>} */
 const itemsByHandle = new Map();
+/** @type {WeakMap<Element, Element>} */
+const successors = new WeakMap();
+export const redraws = { catchUp() {} };
 let lastHandle = 0;
 let pruneAt = 50_000;
 
@@ -31,8 +34,34 @@ export function handleOf(element) {
 
 /** @param {number} handle */
 export function elementOrNull(handle) {
-  const element = elementByHandle.get(handle)?.deref();
-  return element?.isConnected && !retireIfRecycled(handle) ? element : null;
+  const element = successorOf(formerElement(handle));
+  return element && !retireIfRecycled(handle) ? element : null;
+}
+
+/**
+ * The element or, if it has left the page, the one that has been drawn in its place.
+ * @param {Element | null | undefined} element
+ */
+export function successorOf(element) {
+  if (element && !element.isConnected) redraws.catchUp();
+  while (element && !element.isConnected) element = successors.get(element);
+  return element ?? null;
+}
+
+/**
+ * @param {Element} old
+ * @param {Element} now
+ * @param {() => boolean} isSameThing
+ */
+export function passHandle(old, now, isSameThing) {
+  const handle = handleByElement.get(old);
+  const isWanted = handle || old.matches("input, select, textarea, [role], [contenteditable]");
+  if (!isWanted || old.matches("iframe, frame") || !isSameThing()) return;
+  successors.set(old, now);
+  if (!handle || !elementByHandle.has(handle)) return;
+  elementByHandle.set(handle, new WeakRef(now));
+  itemsByHandle.set(handle, tenanciesOf(now));
+  if (!handleByElement.has(now)) handleByElement.set(now, handle);
 }
 
 /** @param {number} handle */

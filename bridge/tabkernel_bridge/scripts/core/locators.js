@@ -11,7 +11,7 @@ const ICON_PIXELS = 100;
 // As form-1-stock or rows[2][name]. Next time it may belong to another record.
 const COUNTED = /[-_[.]\d+([-_\].]|$)/;
 
-/** @typedef {{text: string, steps: import("./query.js").Step[]}} Locator */
+/** @typedef {{text: string, steps: import("../protocol.js").Step[]}} Locator */
 
 /**
  * A field for a password, a card's number or a one-time code.

@@ -2,7 +2,7 @@
 
 import { WAIT } from "../conventions/waits.js";
 import { listen } from "../link.js";
-import { knownRoots } from "../model/changes.js";
+import { knownRoots } from "../model/current.js";
 
 const PAINT_ONLY = /color|shadow|background|outline|decoration|^(fill|stroke|filter)/i;
 const KEYFRAME_FIELDS = new Set(["offset", "computedOffset", "easing", "composite"]);

@@ -19,25 +19,27 @@ import { hintOf } from "./hints.js";
 import { fieldAfter, withoutParts } from "./labels.js";
 import { liveTest } from "./modality.js";
 import { excerptOf, labelOf, labelsOf, nameOf } from "./names.js";
-import { INTERACTIVE_ROLES, roleOf, selectorForRole, statesOf } from "./roles.js";
-import { ANY_FIELD, standInFor, surfaceOf } from "./surfaces.js";
+import {
+  INTERACTIVE_ROLES,
+  isDisabled,
+  isKnownRole,
+  roleOf,
+  selectorForRole,
+  statesOf,
+} from "./roles.js";
+import {
+  ANY_FIELD,
+  CHOOSERS,
+  EDITABLE,
+  TEXT_INPUTS,
+  TOGGLES,
+  standInFor,
+  surfaceOf,
+} from "./surfaces.js";
 
 /**
- * @typedef {object} Step
- * @property {string} engine
- * @property {string} value
- * @property {boolean} exact
- * @property {string | null} name
- * @property {Record<string, string>} states
- *
- * @typedef {object} Search
- * @property {Step[]} steps
- * @property {number[]} starts the steps that may begin at the scope
- * @property {number | null} scope an element's handle, or null for the document
- * @property {string | null} [records] "acting" or "reading", if locators are wanted too
- * @property {boolean} [single] whether one element is wanted, so that a live one beats its twins
- * @property {number[]} owners the handles of the child frames' elements
- *
+ * @typedef {import("../protocol.js").Step} Step
+ * @typedef {import("../protocol.js").Search} Search
  * @typedef {Map<Element, number>} Matches each with its rank: the more exact, the higher
  * @typedef {Element | Document} Scope
  */
@@ -45,9 +47,15 @@ import { ANY_FIELD, standInFor, surfaceOf } from "./surfaces.js";
 export class BadSelector extends Error {}
 
 export const TEST_IDS = ["data-testid", "data-test-id", "data-test", "data-cy", "data-qa"];
-const PARTIAL = 1;
+// A part of running text, in another letter case. That will do for reading, and not for acting.
+const NEAR = 0.5;
+export const PARTIAL = 1;
 const EXACT_BUT_FOR_CASE = 2;
 const EXACT = 3;
+const COMMANDS =
+  "button, summary, label, option, [role=button], [role^=menuitem], [role=tab], [role=option]";
+const MOST_NESTED = 200;
+const FILTERS = /^(has|has-not|has-text|has-not-text|visible|matches|and|not|nth)$/;
 
 /**
  * Spaces are optional, because markup often has none where the page shows a break.
@@ -60,18 +68,28 @@ export function patternFor(wanted) {
 
 /**
  * @param {string} wanted
- * @param {boolean} exact
+ * @param {{exact?: boolean, flags?: string | null}} [how]
  * @returns {(text: string) => number}
  */
-function ranker(wanted, exact) {
+function ranker(wanted, { exact = false, flags = null } = {}) {
+  if (flags !== null) {
+    const pattern = new RegExp(wanted, flags);
+    return (text) => (pattern.test(squeeze(unbroken(text))) ? EXACT : 0);
+  }
   const part = new RegExp(patternFor(wanted), "i");
+  const inCaseOrFirst = [
+    new RegExp(patternFor(wanted)),
+    new RegExp(`^\\P{L}*${patternFor(wanted)}`, "iu"),
+  ];
   const whole = `^\\s*${patternFor(wanted)}\\s*$`;
   const [sameCase, anyCase] = [new RegExp(whole), new RegExp(whole, "i")];
   return (given) => {
     const text = unbroken(given);
     if (!part.test(text)) return 0;
     if (sameCase.test(text)) return EXACT;
-    return exact ? 0 : anyCase.test(text) ? EXACT_BUT_FOR_CASE : PARTIAL;
+    if (exact) return 0;
+    if (anyCase.test(text)) return EXACT_BUT_FOR_CASE;
+    return inCaseOrFirst.some((each) => each.test(text)) ? PARTIAL : NEAR;
   };
 }
 
@@ -80,8 +98,8 @@ function ranker(wanted, exact) {
  * @param {Element} element
  * @param {Step} step
  */
-function holdsText(element, { value, exact }) {
-  const rank = ranker(value, false);
+function holdsText(element, { value, exact, flags }) {
+  const rank = ranker(value, { flags });
   /** @type {(node: Node) => boolean} */
   const holdsIt = (node) =>
     !!rank(node.textContent ?? "") &&
@@ -137,7 +155,8 @@ function byCss(scope, css) {
   const roots = rootsIn(scope);
   const inRoots = (/** @type {string} */ each) =>
     roots.flatMap((r) => [...r.querySelectorAll(each)]);
-  const found = inRoots(/^[>+~]/.test(css) ? `:scope ${css}` : css);
+  if (/^[+~]/.test(css)) return scope instanceof Element ? bySiblings(scope, css) : [];
+  const found = inRoots(css.startsWith(">") ? `:scope ${css}` : css);
   if (roots.length === 1) return found;
   for (const alternative of splitCss(css, ",").filter((part) => part !== ",")) {
     const parts = splitCss(alternative, " \n>+~");
@@ -150,23 +169,34 @@ function byCss(scope, css) {
 }
 
 /**
+ * @param {Element} element
+ * @param {string} css that begins with + or ~
+ */
+function bySiblings(element, css) {
+  const place = [...(element.parentElement?.children ?? [])].indexOf(element) + 1;
+  return [
+    ...(element.parentElement?.querySelectorAll(`:scope > :nth-child(${place}) ${css}`) ?? []),
+  ];
+}
+
+/**
  * The innermost elements that hold the text.
  * @param {Scope} scope
  * @param {Step} step
  * @param {(element: Element, rank: number) => void} add
  */
 function byText(scope, step, add) {
-  const contains = new RegExp(patternFor(step.value), "i");
-  const rank = ranker(step.value, step.exact);
+  const rank = ranker(step.value, step);
+  // An anchored expression fits an element and not those around it, so nothing can be skipped.
+  const isAnchored = typeof step.flags === "string" && /[$^]/.test(step.value);
+  const contains = ranker(step.value, { flags: step.flags });
   /** @type {(Scope | ShadowRoot)[]} */
   const pending = rootsIn(scope);
   for (let node; (node = pending.pop());) {
     const element = node instanceof ShadowRoot ? node.host : node;
     if (element instanceof Element && NOT_CONTENT.has(element.localName)) continue;
-    const inner = [...node.children].filter((child) =>
-      contains.test(unbroken(child.textContent ?? "")),
-    );
-    for (const child of inner) pending.push(child);
+    const inner = [...node.children].filter((child) => contains(child.textContent ?? ""));
+    for (const child of isAnchored ? node.children : inner) pending.push(child);
     if (!(element instanceof Element)) continue;
     const own = [...node.childNodes].map((child) => (child instanceof Text ? child.data : ""));
     add(element, Math.max(rank(own.join("")), inner.length ? 0 : rank(node.textContent ?? "")));
@@ -183,7 +213,7 @@ function byText(scope, step, add) {
  * @param {Matches} matches
  */
 function byControlName(scopes, step, matches) {
-  const rank = ranker(step.value, step.exact);
+  const rank = ranker(step.value, step);
   const css =
     ":is(a[href], button, [role]):is([aria-label], [title], :has([alt], [title], [aria-label]))";
   for (const each of scopes.flatMap((scope) => allIn(scope, css))) {
@@ -199,7 +229,7 @@ function byControlName(scopes, step, matches) {
  * @param {string} label
  */
 export function fieldsCaptioned(scope, label) {
-  const rank = ranker(label.replace(/[\s:*]+$/, ""), false);
+  const rank = ranker(label.replace(/[\s:*]+$/, ""));
   /** @type {Set<Element>} */
   const fields = new Set();
   const words = { engine: "text", value: label, exact: false, name: null, states: {} };
@@ -221,7 +251,7 @@ export function fieldsCaptioned(scope, label) {
  * @param {(element: Element, rank: number) => void} add
  */
 function byLabel(scope, step, add) {
-  const rank = ranker(step.value, step.exact);
+  const rank = ranker(step.value, step);
   const labelled =
     "input, select, textarea, button, output, [role=combobox], [aria-label], [aria-labelledby]";
   /** @type {Matches} */
@@ -229,7 +259,7 @@ function byLabel(scope, step, add) {
   for (const each of allIn(scope, labelled)) {
     const text = labelOf(each);
     const exactness = Math.max(rank(text), rank(text.replace(/[\s:*]+$/, "")));
-    if (exactness) found.set(each, exactness);
+    if (exactness) found.set(each, Math.max(exactness, PARTIAL));
   }
   const kept = withoutParts([...found.keys()]);
   const highest = Math.max(...[...found.values()].slice(0, 1000));
@@ -270,13 +300,18 @@ function hasStates(element, step) {
  * @param {(element: Element, rank: number) => void} add
  */
 function runStep(scope, step, add) {
-  const rank = ranker(step.name ?? step.value, step.exact);
+  const isWorded = step.name !== null || /^(hint|placeholder|title|alt)$/.test(step.engine);
+  const rank = isWorded ? ranker(step.name ?? step.value, step) : () => 0;
   switch (step.engine) {
+    case "any":
+    case "or":
+      return within(scope, step).forEach((element) => add(element, EXACT));
     case "css":
       return byCss(scope, step.value).forEach((element) => add(element, EXACT));
     case "text":
       return byText(scope, step, add);
     case "role":
+      if (!isKnownRole(step.value)) throw new BadSelector(`has ${step.value}, which is no role`);
       return allIn(scope, selectorForRole(step.value)).forEach((element) => {
         // A menu's items look alike, whether or not they can be checked.
         const role =
@@ -302,8 +337,10 @@ function runStep(scope, step, add) {
     case "hint":
       return unnamedControls(scope).forEach((element) => add(element, rank(hintOf(element))));
     case "placeholder":
-      return allIn(scope, "[placeholder]").forEach((element) =>
-        add(element, rank(element.getAttribute("placeholder") ?? "")),
+    case "title":
+    case "alt":
+      return allIn(scope, `[${step.engine}]`).forEach((element) =>
+        add(element, Math.ceil(rank(element.getAttribute(step.engine) ?? ""))),
       );
     case "testid":
       return allIn(
@@ -320,14 +357,37 @@ function runStep(scope, step, add) {
       }
       return undefined;
     }
-    case "has-text":
-      return scope instanceof Element && add(scope, holdsText(scope, step) ? EXACT : 0);
-    case "visible":
-      return (
-        scope instanceof Element && add(scope, `${isVisible(scope)}` === step.value ? EXACT : 0)
-      );
   }
   throw new BadSelector(`${step.engine} is not a selector engine`);
+}
+
+/**
+ * The matches of the selectors that a step is made of.
+ * @param {Scope} scope
+ * @param {Step} step
+ */
+function within(scope, { inner = [] }) {
+  return inner.flatMap(
+    (steps) => runSearch({ steps, starts: [0], scope: null, owners: [] }, scope).elements,
+  );
+}
+
+/**
+ * @param {Element[]} elements
+ * @param {Step} step
+ */
+function filtered(elements, step) {
+  const { engine, value } = step;
+  if (engine === "nth") return elements.slice(Number(value)).slice(0, 1);
+  const others = new Set(engine === "and" || engine === "not" ? within(document, step) : []);
+  /** @type {(element: Element) => boolean} */
+  const holdsFor = (element) => {
+    if (engine === "visible") return `${isVisible(element)}` === value;
+    if (engine === "matches") return element.matches(value);
+    if (engine.endsWith("text")) return holdsText(element, step);
+    return engine.startsWith("has") ? within(element, step).length > 0 : others.has(element);
+  };
+  return elements.filter((each) => holdsFor(each) !== engine.includes("not"));
 }
 
 /**
@@ -359,6 +419,66 @@ function best(matches, single) {
   return { rank, elements: inPageOrder(all.filter((m) => m[1] === rank).map((m) => m[0])) };
 }
 
+/** @type {Record<string, string>} */
+const TAKERS = {
+  text: `${TEXT_INPUTS}, ${EDITABLE}, [role=textbox], [role=searchbox], [role=spinbutton]`,
+  toggle: TOGGLES,
+  choice: `select, ${CHOOSERS}, [role=radiogroup]`,
+};
+
+/**
+ * The matches that can be meant, where there are several.
+ * @param {Search} search
+ */
+export function meantBy(search) {
+  const isLive = liveTest();
+  const all = runSearch({ ...search, single: true }).elements.filter(
+    (e) => isUsable(e) && isLive(e),
+  );
+  const pressed = (/** @type {Element} */ each) => {
+    const control = nearest(
+      each,
+      `a[href], input, select, textarea, ${COMMANDS}, [role=link], [role=treeitem]`,
+    );
+    return control ?? (nearestClickable(each) || null);
+  };
+  const takes = (/** @type {Element} */ each) => {
+    if (isDisabled(each)) return false;
+    if (!TAKERS[search.acts ?? ""]) return search.acts === "click" && pressed(each) !== null;
+    const field = /** @type {HTMLLabelElement | null} */ (nearest(each, "label"))?.control ?? each;
+    const isText = search.acts === "text";
+    return (
+      field.matches(TAKERS[search.acts ?? ""]) &&
+      !(isText && field.matches(`${TOGGLES}, [readonly]`))
+    );
+  };
+  const able = all.length < MOST_NESTED ? all.filter(takes) : [];
+  // A control that is disabled may be the one that is meant, and about to be enabled.
+  const kept =
+    able.length && !all.some((each) => isDisabled(each) && search.acts === "click") ? able : all;
+  const inner =
+    kept.length < MOST_NESTED
+      ? kept.filter((e) => !kept.some((o) => o !== e && holds(e, o)))
+      : kept;
+  const effectOf = (/** @type {Element} */ each) => {
+    const control = search.acts === "click" ? pressed(each) : null;
+    const address = control?.matches(
+      "a[href]:not([href^='#'], [href^=javascript], [href=''], [onclick], [data-method])",
+    );
+    return address
+      ? /** @type {HTMLAnchorElement} */ (control).href
+      : control?.matches(COMMANDS)
+        ? control
+        : each;
+  };
+  return [...Map.groupBy(inner, effectOf).values()].map(([first]) => first);
+}
+
+/** A handler on a large part of the page is delegation. @param {Element} element */
+function nearestClickable(element) {
+  return (getComputedStyle(element).cursor === "pointer" || isClickable(element)) && element;
+}
+
 /** @param {Element[]} elements */
 function inPageOrder(elements) {
   if (elements.length < 2) return elements;
@@ -383,7 +503,7 @@ function inPageOrder(elements) {
  * @param {Scope} start
  */
 export function runSearch(
-  { steps, starts, scope, owners, single },
+  { steps, starts, scope, owners, single, acts },
   start = scope === null ? document : elementOf(scope),
 ) {
   const ownerElements = owners.map(elementOrNull);
@@ -393,21 +513,46 @@ export function runSearch(
   steps.forEach((step, index) => {
     /** @type {Scope[]} */
     const scopes = starts.includes(index) ? [start, ...found.elements] : found.elements;
-    const descends = step.engine !== "has-text" && step.engine !== "visible";
+    const isFilter = FILTERS.test(step.engine);
+    const isLast = index === steps.length - 1;
     ownerElements.forEach((owner, position) => {
       const inScope = (/** @type {Scope} */ each) => each === document || holds(each, owner);
-      if (owner && descends && scopes.some(inScope)) frameStarts[position].push(index);
+      if (owner && !isFilter && scopes.some(inScope)) frameStarts[position].push(index);
     });
     /** @type {Matches} */
     const matches = new Map();
     try {
-      for (const each of scopes) runStep(each, step, (el, rank) => rank && matches.set(el, rank));
+      if (isFilter) {
+        const elements = scopes.filter((each) => each instanceof Element);
+        found = { rank: found.rank, elements: filtered(elements, step) };
+        return;
+      }
+      if (step.engine === "or") for (const each of found.elements) matches.set(each, EXACT);
+      // Of rows within rows, the one that is meant is the innermost that has a match.
+      const isNested = single && isLast && index > 0 && scopes.length < MOST_NESTED;
+      /** @type {Scope[]} */
+      const answered = [];
+      for (const each of step.engine === "or" ? [start] : isNested ? scopes.toReversed() : scopes) {
+        if (isNested && answered.some((inner) => holds(each, inner))) continue;
+        runStep(each, step, (element, rank) => {
+          if (rank === NEAR && nearest(element, COMMANDS)) rank = PARTIAL;
+          if (rank <= (acts && isLast ? NEAR : 0)) return;
+          matches.set(element, Math.ceil(rank));
+          if (answered.at(-1) !== each) answered.push(each);
+        });
+      }
     } catch (error) {
-      if (!(error instanceof DOMException || error instanceof TypeError)) throw error;
-      throw new BadSelector(`${JSON.stringify(step.value)} is not valid ${step.engine}`);
+      if (!(
+        error instanceof DOMException ||
+        error instanceof TypeError ||
+        error instanceof SyntaxError
+      ))
+        throw error;
+      const kind = typeof step.flags === "string" ? "regular expression" : step.engine;
+      throw new BadSelector(`${JSON.stringify(step.name ?? step.value)} is not valid ${kind}`);
     }
     if (step.engine === "text" && !matches.size) byControlName(scopes, step, matches);
-    found = best(matches, single && index === steps.length - 1);
+    found = best(matches, single && isLast);
   });
   const frames = ownerElements.map((owner, position) => ({
     starts: frameStarts[position],

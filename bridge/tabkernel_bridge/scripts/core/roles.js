@@ -94,6 +94,11 @@ export function roleOf(element) {
   return role === "image" ? "img" : role;
 }
 
+/** @param {string} role */
+export function isKnownRole(role) {
+  return KNOWN_ROLES.has(role) || role === "iframe";
+}
+
 /**
  * CSS for the elements that may have the role, which are far fewer than all.
  * @param {string} role

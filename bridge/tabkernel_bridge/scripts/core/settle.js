@@ -3,6 +3,7 @@
 import { WAIT } from "../conventions/waits.js";
 import { UNDO_WORDS } from "../conventions/words.js";
 import { hear, listen, tell } from "../link.js";
+import { changesOfAction } from "../model/changes.js";
 import {
   answerTarget,
   awaitedStreams,
@@ -10,19 +11,17 @@ import {
   endExchange,
   watchStreams,
 } from "./answers.js";
-import { isUndrawnApp, newPageLines } from "../model/arrival.js";
+import { changesOfArrival, isUndrawnApp } from "../model/arrival.js";
+import { knownRoots } from "../model/current.js";
 import {
   beginJournal,
-  changedLines,
   complaints,
-  contentChangeCount,
   editedFields,
   endJournal,
   freshElements,
   isBackground,
-  knownRoots,
   mutationCount,
-} from "../model/changes.js";
+} from "./journal.js";
 import { isVisible } from "./dom.js";
 import { changedOnLeaving } from "../fields/entries.js";
 import { isButtonPressed, noteFilled, notePress } from "../fields/filled.js";
@@ -197,13 +196,12 @@ function putOff() {
 }
 
 export function report() {
-  const changes = watchingLoad ? newPageLines() : changedLines();
+  const changes = watchingLoad ? changesOfArrival() : changesOfAction();
   if (!watchingLoad) noteFilled(editedFields());
   return {
-    changes,
+    ...changes,
     complaints: complaints(),
     left: changedOnLeaving(),
-    content_changes: contentChangeCount(),
     title: document.title,
     put_off: putOff(),
     asks_for_password: knownRoots().some((root) =>

@@ -2,9 +2,10 @@
 // focus, so the focus leaves and comes back. Where that would close something, the check is made
 // when a later action moves the focus.
 
+import { successorOf } from "../core/handles.js";
 import { editorText } from "../editors.js";
 import { listen } from "../link.js";
-import { freshElements } from "../model/changes.js";
+import { freshElements } from "../core/journal.js";
 import { describe } from "../model/describe.js";
 import { focusedElement, isVisible, nearest, pageLanguage } from "../core/dom.js";
 import { kindOf } from "./fields.js";
@@ -82,7 +83,7 @@ export function currentField(field = entry?.field) {
     id || name
       ? document.querySelectorAll(id ? `#${id}` : `${field.localName}[name="${name}"]`)
       : [];
-  if (!field.isConnected) return twins.length === 1 ? twins[0] : null;
+  if (!field.isConnected) return twins.length === 1 ? twins[0] : successorOf(field);
   // A field that only shows the value may take over again when its editor loses the focus.
   const shown = [...twins].filter(
     (each) => each.parentElement === field.parentElement && isVisible(each),

@@ -1,6 +1,6 @@
 // Whether the page did anything that lasts in answer to a drop or an upload.
 
-import { knownRoots } from "../model/changes.js";
+import { knownRoots } from "../model/current.js";
 import { holds, isVisible, nearest, parentOf } from "../core/dom.js";
 
 const MOST_REACTION_RECORDS = 20_000;

@@ -1,6 +1,6 @@
 // A suggestion that typing has brought up, whether or not its list has a role.
 
-import { freshElements } from "../model/changes.js";
+import { freshElements } from "../core/journal.js";
 import { allIn, holds, isVisible, listening, nearest, parentOf } from "../core/dom.js";
 import { visibleText } from "../core/names.js";
 import { floatingAround } from "../core/surfaces.js";

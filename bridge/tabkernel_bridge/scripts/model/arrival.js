@@ -1,15 +1,15 @@
 // What a new page says first.
 
 import { MESSAGE_MARKS } from "../conventions/words.js";
-import { controlLines } from "./change_lines.js";
-import { describe, quoted } from "./describe.js";
-import { allIn, isVisible } from "../core/dom.js";
-import { handleOf } from "../core/handles.js";
-import { isMessage, messageLine } from "./messages.js";
+import { change, changeOf, controlsOf, messageOf } from "./changes.js";
+import { currentModel } from "./current.js";
+import { Builder } from "./tree.js";
+import { allIn, clip, isVisible } from "../core/dom.js";
+import { isError, isMessage } from "./messages.js";
 import { excerptOf } from "../core/names.js";
 import { innermost } from "../core/wording.js";
 
-const OPENING_LENGTH = 120;
+const OPENING_LENGTH = 70;
 const MOST_MESSAGES = 3;
 const MOST_IN_FRAME = 8;
 
@@ -29,7 +29,7 @@ function messages(told) {
     (each) =>
       isMessage(each) && !told.some((other) => other.contains(each) || each.contains(other)),
   );
-  return innermost(found).slice(0, MOST_MESSAGES).map(messageLine);
+  return innermost(found).slice(0, MOST_MESSAGES).map(messageOf);
 }
 
 /** The first heading is often the site's name, so one that the title begins with comes first. */
@@ -42,24 +42,23 @@ function pageHeading() {
   );
 }
 
-/** @returns {import("./changes.js").Line[]} */
-export function newPageLines() {
-  const heading = pageHeading();
-  const notable = [heading, withText("[role=alert], dialog[open], [role=dialog]", 10)[0]].filter(
-    Boolean,
-  );
-  const lines = notable.map((each) => ({
-    text: `appeared: ${describe(each)}`,
-    handle: handleOf(each),
-    error: isMessage(each) ? messageLine(each).error : "",
+export function changesOfArrival() {
+  const alert = withText("[role=alert], dialog[open], [role=dialog]", 10)[0];
+  const notable = [pageHeading(), alert].filter(Boolean);
+  const told = notable.map((each) => ({
+    ...changeOf("appeared", new Builder().modelOf(each)),
+    is_error: isMessage(each) && isError(each),
   }));
-  const start = !lines.length && document.body && excerptOf(document.body, OPENING_LENGTH);
-  return [
-    { text: `new page: ${quoted(document.title || location.href)}`, handle: 0 },
-    ...(start ? [{ text: `appeared: text ${quoted(start)}`, handle: 0 }] : lines),
+  const { body } = document;
+  const start = !told.length && body && clip(excerptOf(body, OPENING_LENGTH), OPENING_LENGTH);
+  const controls = window !== top && body ? controlsOf(currentModel(), MOST_IN_FRAME) : {};
+  const changes = [
+    change("page", { name: clip(document.title || location.href, OPENING_LENGTH) }),
+    ...(start ? [change("appeared", { role: "text", name: start })] : told),
     ...messages(notable),
-    ...(window !== top && document.body ? controlLines(document.body, MOST_IN_FRAME) : []),
   ];
+  Object.assign(changes[changes.length - 1], controls);
+  return { changes, content_changes: 0, is_new_view: false };
 }
 
 /** A page that has fetched its code, and shows nothing yet in the element that is meant for it. */

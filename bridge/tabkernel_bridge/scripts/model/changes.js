@@ -1,402 +1,341 @@
-// What an action changed, from the mutations that it caused, at a cost that follows their size.
+// Chooses from a difference the few changes that are told, the weightiest first.
 
-import { WAIT } from "../conventions/waits.js";
-import { hear, listen, tell, onLeaving } from "../link.js";
-import { linesOfChanges } from "./change_lines.js";
-import { CONTROLS, describe } from "./describe.js";
-import {
-  NOT_CONTENT,
-  isRendered,
-  parentOf,
-  renderedChildren,
-  rootsIn,
-  squeeze,
-} from "../core/dom.js";
+import { MESSAGE_MARKS } from "../conventions/words.js";
+import { clip, holds, nearest } from "../core/dom.js";
+import { handleOf } from "../core/handles.js";
+import { editedFields, effects } from "../core/journal.js";
 import { excerptOf } from "../core/names.js";
-import { roleOf } from "../core/roles.js";
+import { INTERACTIVE_ROLES, roleOf } from "../core/roles.js";
 import { boxAround, isTuckedAway } from "../core/surfaces.js";
+import { isError, isMessage } from "./messages.js";
+import { statesShown } from "./outline.js";
+import { OPEN_DIALOGS } from "./scene.js";
+import { below, isControl } from "./tree.js";
 
-const MOST_PER_KIND = 4;
-const MOST_RECORDS = 5000;
-const MOST_RESCANNED = 3000;
-const MOST_COMPARED = 500;
-const STATE_ATTRIBUTE =
-  /^(aria-(expanded|checked|selected|pressed|disabled|invalid|valuenow)|disabled)$/;
+/**
+ * @typedef {import("./tree.js").PageNode} PageNode
+ * @typedef {import("../protocol.js").Change} Change
+ * @typedef {{rank: number, kind: string, subject: object, change: () => Change}} Ranked
+ */
 
-/** @typedef {{text: string, handle: number, error?: string}} Line */
+const RANK = { error: 0, popUp: 1, message: 2, controls: 3, rest: 4, went: 5 };
+const FIELD_ROLES = /^(textbox|searchbox|combobox|checkbox|radio|switch|slider|spinbutton)$/;
+const MOST_LINES = 6;
+const MOST_OF_A_RANK = 4;
+const MOST_CHOICES = 14;
+const MOST_RANKED = 60;
+const MOST_SEARCHED = 600;
+const [CAPTION_LENGTH, TEXT_LENGTH, MESSAGE_LENGTH] = [40, 70, 120];
+// So much of the page has to be new for it to count as another view.
+const [LEAST_OF_A_VIEW, SHARE_OF_A_VIEW] = [8, 0.3];
 
-/** The outermost hidden elements, so that a change of style can be told as "appeared" or "went". */
-const hiddenRoots = /** @type {Set<Element>} */ (new Set());
-/** Those that have left the page, where style no longer tells. @type {WeakSet<Element>} */
-const wasHidden = new WeakSet();
-const touchedSinceScan = /** @type {Set<Element>} */ (new Set());
-const observedRoots = /** @type {Set<WeakRef<ShadowRoot>>} */ (new Set());
-const observer = new MutationObserver(takeMutations);
-onLeaving(() => observer.disconnect());
-let observing = false;
-/** @type {Journal | null} */
-let journal = null;
-
-class Journal {
-  /** @type {Set<Node>} */ added = new Set();
-  /** @type {Map<Node, Node>} */ removedFrom = new Map();
-  /** @type {Map<Node, string>} */ oldText = new Map();
-  /** @type {Set<Element>} */ restated = new Set();
-  /** @type {Set<Element>} */ shown = new Set();
-  /** @type {Set<Element>} */ hid = new Set();
-  /** @type {Set<EventTarget>} */ scrolled = new Set();
-  /** @type {WeakSet<Node>} */ background = new WeakSet();
-  /** @type {Set<HTMLInputElement>} */ invalid = new Set();
-  /** A script sets a field's value without any mutation. */
-  values = new Map(plainFields().map((field) => [field, field.value]));
-  /** @type {Set<Element>} */ edited = new Set();
-  records = 0;
-  lastRecordAt = -Infinity;
-  grewAt = -Infinity;
-}
-
-function plainFields() {
-  const css = "input:not([type=hidden], [type=checkbox], [type=radio]), textarea, select";
-  const fields = knownRoots().flatMap((root) => [...root.querySelectorAll(css)]);
-  return /** @type {HTMLInputElement[]} */ (fields.slice(0, MOST_COMPARED));
-}
-
-/** @param {MutationRecord} record */
-function lengthensText({ type, target, oldValue, addedNodes: [added], removedNodes: [removed] }) {
-  if (type === "childList" && !removed) return added instanceof Text;
-  if (type === "attributes" || (removed && !(added instanceof Text))) return false;
-  const [before, now] = [
-    oldValue ?? removed.textContent ?? "",
-    (added ?? target).textContent ?? "",
-  ];
-  return (
-    now.length > before.length &&
-    now.startsWith(before) &&
-    !/^\.+$/.test(now.slice(before.length - 1))
-  );
-}
-
-/** @param {MutationRecord} record */
-function togglesTick({ attributeName, oldValue, target }) {
-  const has = /** @type {Element} */ (target).classList.contains("checked");
-  return attributeName === "class" && has !== (oldValue ?? "").split(" ").includes("checked");
-}
-
-/** @param {MutationRecord[]} records */
-function takeMutations(records) {
-  const background = journal !== null && tell("background?");
-  if (journal && records.length && !background) journal.lastRecordAt = performance.now();
-  for (const record of records) {
-    const { target, addedNodes, removedNodes, attributeName, oldValue } = record;
-    const restyled =
-      attributeName && /** @type {Element} */ (target).getAttribute(attributeName) !== oldValue;
-    for (const node of restyled ? [target] : addedNodes) {
-      if (node instanceof Element && touchedSinceScan.size < MOST_RESCANNED)
-        touchedSinceScan.add(node);
-      if (background) journal?.background.add(node);
-    }
-    if (journal && !background && lengthensText(record)) journal.grewAt = performance.now();
-    if (!journal || background || journal.records++ > MOST_RECORDS) continue;
-    for (const node of removedNodes)
-      if (!journal.added.delete(node)) journal.removedFrom.set(node, target);
-    for (const node of addedNodes) journal.added.add(node);
-    if (record.type === "characterData" && !journal.oldText.has(target)) {
-      journal.oldText.set(target, oldValue ?? "");
-    }
-    if (restyled && (STATE_ATTRIBUTE.test(attributeName) || togglesTick(record)))
-      journal.restated.add(/** @type {Element} */ (target));
+/**
+ * @param {PageNode} node
+ * @param {number} length
+ */
+function textOf(node, length) {
+  let text = "";
+  const isNamed = (/** @type {PageNode} */ each) => each !== node && each.name && each.size < 2;
+  for (const each of below(node, isNamed)) {
+    if (text.length > length) break;
+    const isIcon = each.isUnread && each.size < 2 && each !== node;
+    const words =
+      each.role === "text"
+        ? each.value
+        : isNamed(each) && !isIcon && !FIELD_ROLES.test(each.role) && each.name;
+    if (words && !(each.role === "text" && each.element.ariaHidden === "true")) text += ` ${words}`;
   }
-}
-
-/** @param {Document | ShadowRoot} root */
-function observe(root) {
-  const all = {
-    subtree: true,
-    childList: true,
-    attributeOldValue: true,
-    characterDataOldValue: true,
-  };
-  observer.observe(root, all);
-  if (root instanceof ShadowRoot) observedRoots.add(new WeakRef(root));
-}
-
-/** @param {ShadowRoot} root */
-export function observeNewRoot(root) {
-  if (observing) observe(root);
-}
-
-/** The document and its shadow roots, as far as they are known without a search. */
-export function knownRoots() {
-  /** @type {(Document | ShadowRoot)[]} */
-  const roots = [document];
-  for (const reference of observedRoots) {
-    const root = reference.deref();
-    if (root) roots.push(root);
-    else observedRoots.delete(reference);
-  }
-  return roots;
+  return clip(text.trim(), length);
 }
 
 /**
- * @param {Element[]} pending
- * @param {number} budget
+ * @param {Change["kind"]} kind
+ * @param {Partial<Change>} known
+ * @returns {Change}
  */
-function scanForHidden(pending, budget) {
-  const seen = new Set();
-  for (let element; seen.size < budget && (element = pending.pop());) {
-    if (seen.has(element) || NOT_CONTENT.has(element.localName) || hiddenRoots.has(element))
-      continue;
-    seen.add(element);
-    if (isRendered(element, true)) {
-      if (element.localName === "select" || element.localName === "svg") continue;
-      for (const child of renderedChildren(element))
-        if (child instanceof Element) pending.push(child);
-      continue;
-    }
-    const parent = parentOf(element);
-    if (!parent || !isRendered(parent, true)) continue;
-    hiddenRoots.add(element);
-    if (!journal?.shown.delete(element)) journal?.hid.add(element);
-  }
-}
-
-function rescan() {
-  takeMutations(observer.takeRecords());
-  const pending = [...touchedSinceScan].filter((element) => element.isConnected);
-  touchedSinceScan.clear();
-  const revealed = [];
-  for (const element of hiddenRoots) {
-    if (!element.isConnected) {
-      journal?.removedFrom.delete(element);
-      wasHidden.add(element);
-    } else if (isRendered(element, true)) revealed.push(element);
-    else continue;
-    hiddenRoots.delete(element);
-  }
-  scanForHidden(pending, MOST_RESCANNED);
-  for (const element of revealed) if (!journal?.hid.delete(element)) journal?.shown.add(element);
-  const current = journal;
-  journal = null; // What is hidden inside these was hidden before, too.
-  scanForHidden(revealed, MOST_RESCANNED);
-  journal = current;
-}
-
-/** @param {Event} event */
-function noteEdit(event) {
-  const [field] = event.composedPath();
-  if (!journal || !(field instanceof Element)) return;
-  journal.restated.add(field);
-  journal.edited.add(field);
-}
-
-/** @param {Event} event */
-function noteScroll(event) {
-  if (event.target) journal?.scrolled.add(event.target);
-}
-
-/** @param {Event} event */
-function noteInvalid(event) {
-  journal?.invalid.add(/** @type {HTMLInputElement} */ (event.target));
-}
-
-/** The browser's own bubble is not in the page, so a form that it stops would seem to do nothing. */
-export function complaints() {
-  return [...(journal?.invalid ?? [])]
-    .filter((each) => each.matches(":user-invalid") && !each.form?.noValidate)
-    .slice(0, MOST_PER_KIND)
-    .map((each) => `${describe(each, 40)}: ${each.validationMessage}`);
-}
-
-export function beginJournal() {
-  journal = null;
-  if (!observing && document.documentElement) {
-    observing = true;
-    hear("editing?", () => performance.now() - (journal?.lastRecordAt ?? -Infinity) < WAIT.editing);
-    hear("writing?", () => {
-      takeMutations(observer.takeRecords());
-      return performance.now() - (journal?.grewAt ?? -Infinity) < WAIT.editing;
-    });
-    for (const root of rootsIn(document)) observe(/** @type {Document | ShadowRoot} */ (root));
-    scanForHidden([document.documentElement], Infinity);
-  }
-  rescan();
-  journal = new Journal();
-  listen(window, "input", noteEdit, true);
-  listen(window, "scroll", noteScroll, true);
-  listen(window, "invalid", noteInvalid, true);
-}
-
-export function endJournal() {
-  journal = null;
-}
-
-/** The last few elements that the action added, showed or reworded. */
-export function freshElements() {
-  if (!journal) return [];
-  rescan();
-  const { added, shown, oldText, restated } = journal;
-  return [added, shown, oldText.keys(), restated]
-    .flatMap((nodes) => [...nodes].slice(-30))
-    .flatMap((node) => (node instanceof Element ? node : parentOf(node)) ?? [])
-    .filter((each) => each.isConnected);
-}
-
-/** The fields that have had input during the action. */
-export function editedFields() {
-  return [...(journal?.edited ?? [])];
-}
-
-/** How many things other than fields and buttons the action has added, removed or reworded. */
-export function contentChangeCount() {
-  if (!journal) return 0;
-  const { added, removedFrom, shown, hid, oldText } = journal;
-  const nodes = [...added, ...shown, ...hid, ...oldText.keys(), ...removedFrom.values()].slice(
-    0,
-    200,
-  );
-  const boxes = editedFields()
-    .filter((each) => each.isConnected)
-    .map(boxAround);
-  const isContent = (/** @type {Node} */ node) => !boxes.some((box) => box.contains(node));
-  const weight = (/** @type {Node} */ node) =>
-    node instanceof Element && node.matches("tr, li, [role=row], :has(tr, li, [role=row])") ? 2 : 1;
-  const places = new Set(
-    nodes.filter(isContent).map((node) => (node instanceof Text ? parentOf(node) : node)),
-  );
-  return [...places].reduce((sum, node) => sum + (node ? weight(node) : 0), 0);
-}
-
-export function mutationCount() {
-  return journal?.records ?? 0;
-}
-
-/** @param {Node} node */
-export function isBackground(node) {
-  return journal !== null && isWithin(node, journal.background, true);
+export function change(kind, known) {
+  return { kind, role: "", name: "", states: [], value: "", handle: 0, ...known };
 }
 
 /**
- * @param {Node} node
- * @param {{has(node: Node): boolean}} nodes
- * @param {boolean} [orSelf]
+ * @param {Change["kind"]} kind
+ * @param {PageNode} node
+ * @returns {Change}
  */
-function isWithin(node, nodes, orSelf = false) {
-  for (let above = orSelf ? node : parentOf(node); above; above = parentOf(above)) {
-    if (nodes.has(above)) return true;
+export function changeOf(kind, node, length = TEXT_LENGTH) {
+  // A box says nothing that the one thing in it does not.
+  for (let inner; !node.role && (inner = node.children.filter((e) => e.size)).length === 1;) {
+    node = inner[0];
   }
-  return false;
-}
-
-/** @param {Element} element */
-function hasContent(element) {
-  const things = `:is(${CONTROLS}, img, canvas, iframe, video):not([role=alert], [role=status])`;
-  return excerptOf(element, 1) !== "" || element.matches(things) || element.querySelector(things);
-}
-
-/**
- * Elements whose own text changed, with the text that they lost.
- * @param {Journal} from
- */
-function rewordings({ added, removedFrom, oldText }) {
-  /** @type {Map<Element, string>} */
-  const before = new Map();
-  /** @type {(parent: Node | null, text: string) => void} */
-  const note = (parent, text) => {
-    const element = parent instanceof ShadowRoot ? parent.host : parent;
-    if (element instanceof Element) before.set(element, (before.get(element) ?? "") + text);
-  };
-  for (const node of added) if (node instanceof Text && node.data.trim()) note(node.parentNode, "");
-  for (const [node, parent] of removedFrom)
-    if (node instanceof Text && node.data.trim()) note(parent, node.data);
-  for (const [node, text] of oldText) {
-    if (node instanceof Text && node.data !== text && !added.has(node)) note(node.parentNode, text);
-  }
-  return before;
-}
-
-/** @param {Element} element */
-function ownWords(element) {
-  return squeeze([...element.childNodes].map((n) => (n instanceof Text ? n.data : "")).join(""));
-}
-
-/**
- * A list that is drawn anew would hide the few items in which it differs.
- * @param {Element[]} drawn
- * @param {Element[]} erased
- * @param {Map<Node, Node>} removedFrom
- */
-function withoutRedrawn(drawn, erased, removedFrom) {
-  const many = (/** @type {Element[]} */ all) =>
-    all.length > MOST_PER_KIND && all.length < MOST_COMPARED;
-  if (!many(drawn) || !many(erased)) return [drawn, erased];
-  const left = new Map(erased.map((each) => [each, each.textContent]));
-  const fresh = drawn.filter(({ parentNode, textContent }) => {
-    const twin = erased.find(
-      (old) => left.get(old) === textContent && removedFrom.get(old) === parentNode,
-    );
-    return !(twin && left.delete(twin));
+  const isField = FIELD_ROLES.test(node.role);
+  const text = isField ? "" : textOf(node, length) || (node.children.length ? "" : node.value);
+  const own = isField || node.children.length || node.name ? node.value : "";
+  return change(kind, {
+    role: node.role && (node.role !== "generic" || isControl(node)) ? node.role : "text",
+    name: clip(node.name, length || TEXT_LENGTH) || (length ? clip(text, length) : ""),
+    states: kind === "went" ? [] : statesShown(node),
+    value:
+      kind === "went"
+        ? ""
+        : clip(own || (node.name && length ? text.replace(node.name, "").trim() : ""), length),
+    handle: kind === "went" ? 0 : handleOf(node.element),
   });
-  return fresh.length || left.size ? [fresh, [...left.keys()]] : [drawn, erased];
+}
+
+/** A field far off the screen, for robots or for the browser's autofill. @param {Element} field */
+function isDecoy(field) {
+  const isFarOff = (/** @type {Element} */ each) => {
+    const { top, left } = getComputedStyle(each);
+    return parseFloat(top) < -999 || parseFloat(left) < -999;
+  };
+  const isPlain = field.matches("input:not([role], [type=checkbox], [type=radio], [type=file])");
+  return isPlain && isFarOff(field.parentElement ?? field);
 }
 
 /**
- * The coloured words of one piece of code are that piece.
- * @param {Element[]} elements
+ * @param {PageNode} container
+ * @param {number} most
+ * @returns {Pick<Change, "controls" | "more">}
  */
-function asPassages(elements) {
-  const isWord = (/** @type {Element} */ each) => each.localName === "span" && !roleOf(each);
-  const words = Map.groupBy(elements.filter(isWord), parentOf);
-  const whole = (/** @type {Element} */ each) =>
-    (isWord(each) && (words.get(parentOf(each))?.length ?? 0) > 2 && parentOf(each)) || each;
-  return [...new Set(elements.map(whole))];
+export function controlsOf(container, most) {
+  const isWhole = (/** @type {PageNode} */ each) =>
+    each !== container &&
+    isControl(each) &&
+    each.role !== "listbox" &&
+    (INTERACTIVE_ROLES.has(each.role) || !each.children.some((inner) => inner.hasControls));
+  const all = below(container, isWhole).take(most ? MOST_SEARCHED : 0);
+  /** @type {[PageNode, string][]} */
+  const controls = [];
+  let caption = "";
+  for (const node of all) {
+    if (isWhole(node) && !isDecoy(node.element)) controls.push([node, caption]);
+    if (node.role) caption = node.role === "text" ? node.value : "";
+  }
+  // A dialog's own buttons come last.
+  const last = controls.length > most && container.element.matches(OPEN_DIALOGS) ? 3 : 0;
+  const shown = [...controls.slice(0, most - last), ...controls.slice(controls.length - last)];
+  const told = shown.map(([node, caption]) => {
+    const control = changeOf("control", node, CAPTION_LENGTH);
+    // A drop-down that has no role is known by the words before it.
+    if (node.role === "generic" && control.name && caption && caption.length < CAPTION_LENGTH)
+      control.states.push(`hint=${JSON.stringify(caption)}`);
+    return control;
+  });
+  return { controls: told, more: controls.length - shown.length };
 }
 
-/** @param {EventTarget} target */
-function canScroll(target) {
-  return (
-    !(target instanceof Element) ||
-    target.scrollHeight > target.clientHeight ||
-    target.scrollWidth > target.clientWidth
-  );
+/** @param {Element} element */
+export function messageOf(element) {
+  const [role, name] = [roleOf(element), clip(excerptOf(element, MESSAGE_LENGTH), MESSAGE_LENGTH)];
+  const known = { name, handle: handleOf(element) };
+  if (isError(element)) return change("error", { ...known, is_error: true });
+  return role ? change("appeared", { ...known, role }) : change("message", known);
 }
 
-/** @returns {Line[]} */
-export function changedLines() {
-  if (!journal) return [];
-  rescan();
-  const { added, removedFrom, restated, shown, hid, scrolled } = journal;
-  const isNew = { has: (/** @type {any} */ node) => added.has(node) || shown.has(node) };
-  const isPresent = (/** @type {Element} */ each) =>
-    each.isConnected && !NOT_CONTENT.has(each.localName) && isRendered(each, true);
-  const outermost = (/** @type {Iterable<Node>} */ nodes) =>
-    [...nodes].filter((node) => node instanceof Element).filter((each) => !isWithin(each, isNew));
-
-  const drawn = outermost(new Set([...added, ...shown])).filter(
-    (each) => isPresent(each) && !journal?.background.has(each) && hasContent(each),
-  );
-  const wasOutOfSight = (/** @type {Element} */ each) => {
-    const parent = removedFrom.get(each);
-    return parent && isWithin(parent, hiddenRoots, true) && !isWithin(parent, hid, true);
+/** @type {(element: Element, node?: PageNode) => Ranked} */
+function rankedMessage(element, node) {
+  const isAlert = isError(element) || nearest(element, "[role=alert]");
+  const controls = () =>
+    controlsOf(/** @type {PageNode} */ (node), 2).controls?.filter((e) => e.name);
+  return {
+    rank: isAlert ? RANK.error : RANK.message,
+    kind: "appeared",
+    subject: element,
+    change: () => ({ ...messageOf(element), controls: node ? controls() : [] }),
   };
-  const erased = outermost([...removedFrom.keys(), ...hid])
-    .filter((each) => !isPresent(each) && !added.has(each) && !isBackground(each))
-    .filter((each) => excerptOf(each, 1) && !wasOutOfSight(each));
-  const [fresh, went] = withoutRedrawn(drawn, erased, removedFrom);
-  const appeared = asPassages(fresh);
-  const reworded = [...rewordings(journal)].filter(
-    ([each, old]) =>
-      isPresent(each) &&
-      !isWithin(each, isNew, true) &&
-      ![excerptOf(each, 400), ownWords(each)].includes(squeeze(old)),
-  );
-  const refilled = [...journal.values]
-    .filter(([field, old]) => field.value && field.value !== old && !isTuckedAway(field))
-    .map(([field]) => field);
-  const changed = outermost(new Set([...restated, ...refilled])).filter(
-    (each) => each.isConnected && !isNew.has(each),
-  );
+}
 
-  const panes = [...scrolled].filter(canScroll);
-  const wasShown = (/** @type {Element} */ each) => !wasHidden.has(each) && !hiddenRoots.has(each);
-  return linesOfChanges({ appeared, reworded, changed, went, pane: panes[0], wasShown });
+/** The short message that an element is a part of. @param {Element} element */
+function messageAround(element) {
+  const marked = nearest(element, MESSAGE_MARKS);
+  if (!marked || !isMessage(marked) || excerptOf(marked, 300)[300]) return null;
+  // The count on a message that is shown again says nothing by itself.
+  const isCount = !/\p{L}/u.test(excerptOf(marked, 20)) && marked.parentElement;
+  return isCount ? (nearest(isCount, MESSAGE_MARKS) ?? marked) : marked;
+}
+
+/**
+ * The messages and pop-ups in what has appeared, and the thing itself if it is more than those.
+ * @param {PageNode} root
+ * @param {number} siblings
+ * @param {boolean} isForm whether it is one of the few that hold fields
+ * @returns {Ranked[]}
+ */
+function arrivalsIn(root, siblings, isForm) {
+  const isPopUp = (/** @type {PageNode} */ { role, element, size }) =>
+    role !== "text" && size > 0 && element.matches(`${OPEN_DIALOGS}, [role=menu], [role=listbox]`);
+  const isMarked = (/** @type {PageNode} */ { role, element, size }) =>
+    role !== "text" && size > 0 && element.matches(MESSAGE_MARKS) && isMessage(element);
+  const isLive = (/** @type {PageNode} */ each) => /^(alert|status)$/.test(each.role);
+  const marked = [
+    ...below(root, (e) => isLive(e) && isMarked(e))
+      .take(MOST_SEARCHED)
+      .filter(isMarked),
+  ];
+  const messages = marked.filter(
+    (e) => !marked.some((o) => o !== e && holds(e.element, o.element)),
+  );
+  const around = !messages.length && messageAround(root.element);
+  if (around) return [rankedMessage(around, root)];
+  const popUps = [...below(root, isPopUp).take(MOST_SEARCHED).filter(isPopUp)];
+  const floats = siblings <= 3 && /absolute|fixed/.test(getComputedStyle(root.element).position);
+  const words = textOf(root, 200).length - 2;
+  const isTold = [...messages, ...popUps].some((each) => textOf(each, 200).length >= words);
+  /** @type {(node: PageNode, rank: number, most: number) => Ranked} */
+  const arrival = (node, rank, most) => ({
+    rank,
+    kind: "appeared",
+    subject: node,
+    change() {
+      const inside = node.size > 1 || isPopUp(node) ? controlsOf(node, most) : {};
+      const usual = (inside.controls?.length ?? 0) > 3 ? CAPTION_LENGTH : TEXT_LENGTH;
+      const length = !isPopUp(node)
+        ? usual
+        : node.element.matches(OPEN_DIALOGS)
+          ? MESSAGE_LENGTH
+          : 0;
+      return { ...changeOf("appeared", node, length), ...inside };
+    },
+  });
+  const ownRank = !root.hasControls ? RANK.rest : floats ? RANK.popUp : RANK.controls;
+  // A form is there to be filled in, and each field that is not listed would cost a look.
+  const most = floats || isForm ? MOST_CHOICES : siblings > 2 ? 0 : 4;
+  return [
+    ...messages.map((each) => rankedMessage(each.element, each)),
+    ...popUps.map((each) => arrival(each, RANK.popUp, MOST_CHOICES)),
+    ...(isTold ? [] : [arrival(root, ownRank, most)]),
+  ];
+}
+
+/**
+ * @param {import("./diff.js").Difference} difference
+ * @returns {Ranked[]}
+ */
+function alteration({ node, old, note }) {
+  const [was, now] = [old, node].map((each) => each && changeOf("went", each, 200).name);
+  const message = was !== now && !isControl(node) && messageAround(node.element);
+  if (message && isError(message)) return [rankedMessage(message)];
+  const isPassedOver =
+    /^(tab|radio|option)$/.test(node.role) &&
+    was === now &&
+    old &&
+    old.states.length > node.states.length;
+  const isUnseen =
+    old?.value !== node.value &&
+    node.element.matches("input, select, textarea") &&
+    isTuckedAway(node.element);
+  if (isUnseen || (isPassedOver && node.role !== "option")) return [];
+  const changed = () => {
+    const told = changeOf("changed", node);
+    const isCleared = /^(checkbox|switch)$/.test(node.role) && !/checked/.test(`${node.states}`);
+    told.states.push(...(note ? [note] : isCleared ? ["unchecked"] : []));
+    return was && was !== now ? { ...told, was: clip(was, 30) } : told;
+  };
+  const isInvalid = node.states.includes("invalid") && !old?.states.includes("invalid");
+  const rank = isInvalid ? RANK.error : message ? RANK.message : RANK.rest;
+  return [{ rank, kind: "changed", subject: node, change: changed }];
+}
+
+/** @param {EventTarget} pane */
+function scrollOf(pane) {
+  const inner = pane instanceof Element;
+  const { scrollTop, scrollLeft, scrollHeight, clientHeight } = inner
+    ? pane
+    : (document.scrollingElement ?? document.documentElement);
+  const position = [scrollLeft, scrollTop, scrollHeight - clientHeight].map(Math.round);
+  return change("scrolled", { position, handle: inner ? handleOf(pane) : 0 });
+}
+
+/**
+ * Errors, pop-ups and messages are always told. The other ranks take turns at the lines left.
+ * @param {Ranked[]} all
+ */
+function fewestOf(all) {
+  const inTurn = [...Map.groupBy(all, ({ rank, kind }) => `${rank} ${kind}`).values()].flatMap(
+    (alike) =>
+      alike.slice(0, alike[0].rank === RANK.popUp ? 2 : MOST_OF_A_RANK).map((each, turn) => ({
+        each,
+        order: each.rank <= RANK.message ? each.rank : 10 * (turn + 1) + each.rank,
+        isAlways: each.rank <= RANK.message || (!turn && each.kind === "changed"),
+      })),
+  );
+  /** @type {Map<Ranked, Change>} */
+  const chosen = new Map();
+  let room = MOST_LINES;
+  for (const { each, isAlways } of inTurn.sort((a, b) => a.order - b.order)) {
+    if (room <= 0 && !isAlways) continue;
+    const told = each.change();
+    chosen.set(each, told);
+    room -= 1 + (told.controls?.length ?? 0);
+  }
+  return chosen;
+}
+
+/** How many things other than the fields being edited have changed. A row counts twice. */
+function weightOf(/** @type {import("./diff.js").Difference[]} */ found) {
+  const boxes = editedFields().flatMap((each) => (each.isConnected ? boxAround(each) : []));
+  const outside = found.filter(({ node }) => !boxes.some((box) => box.contains(node.element)));
+  const isRow = (/** @type {PageNode} */ each) => each.size > 1 || /row|item/.test(each.role);
+  return outside.reduce((sum, { node }) => sum + (isRow(node) ? 2 : +!isControl(node)), 0);
+}
+
+export function changesOfAction() {
+  const { found = [], size = 0, pane } = effects() ?? {};
+  const of = (/** @type {string} */ kind) => found.filter((each) => each.kind === kind);
+  const [appeared, changed] = [of("appeared").map((each) => each.node), of("changed")];
+  const moved = new Set(appeared.slice(0, MOST_RANKED).map((each) => each.element));
+  const went = of("went").filter(({ node }) => node.role === "text" || !moved.has(node.element));
+  const isWeighty = (/** @type {PageNode} */ each) =>
+    each.element.matches(`${OPEN_DIALOGS}, [role=menu], [role=listbox], ${MESSAGE_MARKS}`);
+  const ranked = appeared
+    .filter((each, at) => at < MOST_RANKED || at >= appeared.length - 10 || isWeighty(each))
+    .slice(0, 3 * MOST_RANKED);
+  const holdsFields = (/** @type {PageNode} */ root) => {
+    const roles = [...below(root).take(MOST_SEARCHED)].map((each) => each.role);
+    return !roles.includes("row") && roles.some((each) => FIELD_ROLES.test(each));
+  };
+  const forms = ranked.filter(holdsFields);
+  const all = [
+    ...ranked.flatMap((e) =>
+      arrivalsIn(e, appeared.length, forms.length <= 2 && forms.includes(e)),
+    ),
+    ...changed.slice(0, 3 * MOST_RANKED).flatMap(alteration),
+    ...went.flatMap(({ node }) => {
+      const told = () => changeOf("went", node, CAPTION_LENGTH);
+      const hasWords = went.length > MOST_RANKED || told().name;
+      return hasWords ? { rank: RANK.went, kind: "went", subject: node, change: told } : [];
+    }),
+  ];
+  const distinct = [...new Map(all.map((each) => [each.subject, each])).values()];
+  const chosen = fewestOf(distinct.sort((a, b) => a.rank - b.rank));
+  // A live region that only screen readers get repeats the message on show.
+  const said = new Set();
+  const told = distinct
+    .flatMap((each) => chosen.get(each) ?? [])
+    .filter(
+      ({ kind, name }) =>
+        kind === "went" || name.length < 12 || (!said.has(name) && said.add(name)),
+    );
+  const unranked = {
+    appeared: appeared.length - ranked.length,
+    changed: Math.max(changed.length - 3 * MOST_RANKED, 0),
+    went: 0,
+  };
+  const counts = Object.entries(unranked).flatMap(([kind, count]) => {
+    const more = count + distinct.filter((e) => e.kind === kind && !chosen.has(e)).length;
+    return more ? change(/** @type {Change["kind"]} */ (kind), { more }) : [];
+  });
+  const isFloating = (/** @type {PageNode} */ each) =>
+    below(each)
+      .take(20)
+      .some((e) => e.element.matches(`${OPEN_DIALOGS}, [role=menu], [role=listbox]`));
+  const drawn = appeared.reduce(
+    (sum, each) => sum + (each.size < LEAST_OF_A_VIEW || !isFloating(each) ? each.size : 0),
+    0,
+  );
+  return {
+    changes: [...told, ...(pane ? [scrollOf(pane)] : []), ...counts],
+    content_changes: weightOf(found.slice(0, 200)),
+    is_new_view: drawn >= Math.max(LEAST_OF_A_VIEW, SHARE_OF_A_VIEW * size),
+  };
 }

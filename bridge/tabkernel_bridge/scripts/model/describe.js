@@ -1,10 +1,11 @@
 // Words for elements, for errors and for what an action changed.
 
+import { GENERATED } from "../conventions/words.js";
 import { allIn, clip, isRendered, isVisible, squeeze, tagOf } from "../core/dom.js";
 import { formerElement, handleOf } from "../core/handles.js";
 import { hintOf } from "../core/hints.js";
 import { NAMED_BY_CONTENT, excerptOf, nameOf } from "../core/names.js";
-import { INTERACTIVE_ROLES, roleOf, shownValue, statesOf } from "../core/roles.js";
+import { INTERACTIVE_ROLES, roleOf, selectorForRole, shownValue, statesOf } from "../core/roles.js";
 
 const NAME_LENGTH = 70;
 const NEAR_MATCHES = 3;
@@ -44,6 +45,17 @@ export function describe(element, length = NAME_LENGTH) {
   ].join("");
 }
 
+/** @param {Element} element */
+function byRoleAndName(element) {
+  const role = roleOf(element);
+  const name = role && nameOf(element, role);
+  if (!name || name.length > NAME_LENGTH) return null;
+  const isTwin = (/** @type {Element} */ each) =>
+    roleOf(each) === role && nameOf(each, role) === name && isVisible(each);
+  const twins = allIn(document, selectorForRole(role)).slice(0, MOST_CONSIDERED).filter(isTwin);
+  return twins.length === 1 ? `role=${role}[name='${name.replace(/['\\]/g, "\\$&")}']` : null;
+}
+
 /**
  * With a selector that names it alone in this frame, if it has a natural one.
  * @param {Element} element
@@ -54,7 +66,9 @@ export function candidate(element) {
     if (!value) return "";
     return name === "id" ? `#${CSS.escape(value)}` : `[${name}="${CSS.escape(value)}"]`;
   });
-  const selector = selectors.find((css) => css && allIn(document, css).length === 1) ?? null;
+  const isAlone = (/** @type {string} */ css) =>
+    css && !GENERATED.test(css) && allIn(document, css).length === 1;
+  const selector = selectors.find(isAlone) ?? byRoleAndName(element);
   const row = element.parentElement?.closest("tr, li, article, fieldset, form, section, nav");
   const context = row ? excerptOf(row, 40) : "";
   const within = context && context !== excerptOf(element, 40) ? ` in ${quoted(context, 40)}` : "";
@@ -62,10 +76,10 @@ export function candidate(element) {
 }
 
 /**
- * The one control that has the role and name of a control that was drawn anew, or null.
+ * The one control with the role and name of one that has gone, though it may be about another thing.
  * @param {number} handle
  */
-export function successorOf(handle) {
+export function lookAlikeOf(handle) {
   const former = formerElement(handle);
   const role = former ? roleOf(former) : "";
   const name = former && INTERACTIVE_ROLES.has(role) && (former.ariaLabel || former.textContent);
@@ -106,7 +120,8 @@ export function nearMatches(wanted, role) {
       const name = nameOf(element, roleOf(element));
       const hint = name || !element.matches(CONTROLS) ? "" : hintOf(element);
       const texts = [name, hint, ...known, ...element.classList];
-      const least = role && roleOf(element) === role ? NEAR_ENOUGH : 0;
+      const holdsWords = wanted.length > 2 && name.toLowerCase().includes(wanted.toLowerCase());
+      const least = holdsWords ? 0.6 : role && roleOf(element) === role ? NEAR_ENOUGH : 0;
       return { element, score: Math.max(least, ...texts.map(likeness)) };
     });
   return scored

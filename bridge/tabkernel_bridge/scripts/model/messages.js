@@ -1,12 +1,8 @@
 // How pages mark what they have to tell the user.
 
-import { ERROR_ATTRIBUTES, ERROR_CLASS, ERROR_IDS } from "../conventions/words.js";
-import { quoted } from "./describe.js";
+import { BADGES, ERROR_ATTRIBUTES, ERROR_CLASS, ERROR_IDS } from "../conventions/words.js";
 import { isVisible } from "../core/dom.js";
-import { handleOf } from "../core/handles.js";
 import { excerptOf } from "../core/names.js";
-
-const MESSAGE_LENGTH = 120;
 
 /** @param {Element} element */
 export function isMarkedError(element) {
@@ -16,25 +12,27 @@ export function isMarkedError(element) {
   );
 }
 
+/** A badge states a fact about its record, however red it is. @param {Element} element */
+export function isBadge(element) {
+  const isShort = excerptOf(element, 40).split(" ").length <= 3;
+  const isLive = element.closest("[role=alert], [aria-live=assertive], [role=status]");
+  return isShort && !isLive && element.matches(`${BADGES}, :is(${BADGES}) > *`);
+}
+
 /** Such a class is also given to buttons, rows and whole forms. @param {Element} element */
 export function isMessage(element) {
   return (
     !element.closest("a, button, pre, code, nav, tr, label, [contenteditable]") &&
     !element.querySelector("input, select, textarea, h1, table") &&
     isVisible(element) &&
-    excerptOf(element, 1) !== ""
+    excerptOf(element, 1) !== "" &&
+    !isBadge(element)
   );
 }
 
 /** @param {Element} element */
-export function messageLine(element) {
-  const isError = [element, element.parentElement].some(
+export function isError(element) {
+  return [element, element.parentElement].some(
     (each) => each && isMarkedError(each) && isMessage(each),
   );
-  const words = excerptOf(element, MESSAGE_LENGTH);
-  return {
-    text: `${isError ? "error" : "message"}: ${quoted(words, MESSAGE_LENGTH)}`,
-    handle: handleOf(element),
-    error: isError ? words : "",
-  };
 }

@@ -7,7 +7,7 @@ import { handleOf } from "../core/handles.js";
 import { excerptOf, labelOf } from "../core/names.js";
 import { roleOf } from "../core/roles.js";
 
-/** @typedef {import("./outline.js").Row} OmissionRow */
+/** @typedef {import("../protocol.js").OutlineRow} OmissionRow */
 
 const MOST_REGIONS = 8;
 const MOST_MEASURED = 1500;
@@ -21,6 +21,7 @@ const omission = (depth, kind, element, size, name = "") => [
   handleOf(element),
   size,
   "",
+  false,
 ];
 
 /**
@@ -45,10 +46,9 @@ function drawnShare(pane) {
 /**
  * A row that says so, if the element holds more than the page has put in its markup.
  * @param {Element} element
- * @param {CSSStyleDeclaration} style
  * @param {number} depth
  */
-export function undrawnIn(element, style, depth) {
+export function undrawnIn(element, depth) {
   if (element.localName === "canvas") {
     const [width, height] = [element.clientWidth, element.clientHeight];
     return width >= 100 && height >= 50 && omission(depth, "canvas", element, `${width}x${height}`);
@@ -66,8 +66,7 @@ export function undrawnIn(element, style, depth) {
     const size = `${drawn - heads} of ${declared - heads} rows`;
     return drawn < declared && omission(depth, "rows", element, size);
   }
-  if (!/auto|scroll/.test(style.overflowY) || element.scrollHeight < 2 * element.clientHeight)
-    return null;
+  if (element.scrollHeight < 2 * element.clientHeight) return null;
   const share = element.closest("[aria-rowcount]") ? 1 : drawnShare(element);
   const kind = element.closest(CODE_EDITORS) ? "lines" : "rows";
   return share < 0.6 && omission(depth, kind, element, `${Math.ceil(share * 100)}% of this pane`);

@@ -5,7 +5,7 @@ import { referredBy } from "../core/accname.js";
 import { allIn, holds, isRendered, isVisible, nearest, parentOf, tagOf } from "../core/dom.js";
 import { handleOf } from "../core/handles.js";
 import { hintOf } from "../core/hints.js";
-import { isMarkedError } from "./messages.js";
+import { isBadge, isMarkedError } from "./messages.js";
 import { excerptOf, writtenName } from "../core/names.js";
 import { isUsable } from "../core/query.js";
 import { isSecretField, roleOf } from "../core/roles.js";
@@ -34,7 +34,7 @@ function isCaption(element) {
 
 /** @param {Element} element */
 function looksLikeError(element) {
-  if (isCaption(element)) return false;
+  if (isCaption(element) || isBadge(element)) return false;
   return isMarkedError(element) || (element.matches(ALERTS) && !element.matches(GOOD_NEWS));
 }
 

@@ -7,6 +7,11 @@ import { liveTest } from "../core/modality.js";
 export const OPEN_DIALOGS = "dialog[open], [role=dialog], [role=alertdialog], [aria-modal=true]";
 const LONGEST_LINEAGE = 30;
 
+/** One with fields is a form, whose buttons may go on to open the browser's own. @param {Element} dialog */
+function isBrief(dialog) {
+  return !allIn(dialog, "input, select, textarea, table").some(isVisible);
+}
+
 /**
  * The modal dialog that is open, and an element's ancestors from the nearest on. Without an
  * element, they are those of an open dialog or of the field in use.
@@ -30,5 +35,9 @@ export function scene(handle) {
   let each = target ?? (isModal ? null : (dialog ?? inUse));
   for (; each && lineage.length < LONGEST_LINEAGE; each = parentOf(each))
     lineage.push(handleOf(each));
-  return { modal: isModal ? handleOf(dialog) : 0, lineage };
+  return {
+    modal: isModal ? handleOf(dialog) : 0,
+    lineage,
+    is_asking: Boolean(isModal && isBrief(dialog)),
+  };
 }

@@ -2,7 +2,7 @@
 
 import { NAMED_TOASTS } from "../conventions/words.js";
 import { listen, onLeaving } from "../link.js";
-import { knownRoots } from "./changes.js";
+import { knownRoots } from "./current.js";
 import { holds, isRendered, isVisible, nearest, rootsIn } from "../core/dom.js";
 import { floatingMessage, revealedBy } from "./floating.js";
 import { handleOf } from "../core/handles.js";

@@ -10,15 +10,15 @@ from tabkernel_bridge.calls.shared import Shared
 from tabkernel_bridge.page.glance import first_look
 from tabkernel_bridge.page.overview import REFS
 
-Page = tuple[str, float, str, str]
+Page = tuple[str, float, str, str, int]
 _MOST_REMEMBERED = 5000
 
 
 def page_in(tab: Tab) -> Page:
-    """A route of a single-page app is a page, but a new query or anchor is not."""
+    """A route or a view of a single-page app is a page, but a new query or anchor is not."""
     url = urlsplit(tab.url)
     route = url.fragment.partition("?")[0] if "/" in url.fragment else ""
-    return tab.id, tab.frames.loaded_at, url.path, route
+    return tab.id, tab.frames.loaded_at, url.path, route, tab.views
 
 
 @dataclass

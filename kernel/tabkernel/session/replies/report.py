@@ -56,6 +56,7 @@ class Report:
     printed: str = ""  # The start of the cell's output, which need not be said again.
     first_look: str = ""
     missed: str = ""  # What the last cell did, if its reply did not arrive.
+    trail: str = ""
     sent: str = ""  # The writes of a cell that was cut short.
 
     @property
@@ -95,7 +96,7 @@ class Report:
 
     def untrusted(self) -> str:
         """The events, the warnings and the error. Any of them may quote a page."""
-        parts = [*filter(None, [self.missed]), *self._notices()]
+        parts = [*filter(None, [self.missed, self.trail]), *self._notices()]
         if not self.ok:
             frames = self.end.failure.traceback if self.end.failure else []
             parts += ["Traceback:", *frames] if frames else []

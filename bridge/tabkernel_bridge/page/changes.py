@@ -1,0 +1,23 @@
+"""Reads the changes that a frame's script reports."""
+
+from collections.abc import Callable
+
+from tabkernel_bridge.chromium.connection import Params
+from tabkernel_bridge.core.changes import Change
+
+
+def change_from(told: Params, ref_of: Callable[[int], str], in_frame: bool = False) -> Change:
+    return Change(
+        told["kind"],
+        told["role"],
+        told["name"],
+        told["states"],
+        told["value"],
+        ref_of(told["handle"]) if told["handle"] else "",
+        told.get("was", ""),
+        told.get("is_error", False),
+        [change_from(each, ref_of) for each in told.get("controls", [])],
+        told.get("more", 0),
+        told.get("position", ()),
+        in_frame,
+    )
