@@ -198,7 +198,7 @@ class Dispatcher:
         if call.page and command.effect != "none" and not call.is_step:
             call.tab.traffic.step = command.smart or command.type
         if call.changes:
-            self.shared.writes.cause = call.cause(command, values)
+            self.shared.writes.note_cause(call.cause(command, values))
         if command.awaits_data and not self.shared.execution.frozen:
             await finish_loading(call)
         result = await command.invoke(call, values)

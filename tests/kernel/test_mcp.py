@@ -27,8 +27,8 @@ async def test_three_small_tools(agent):
     tools = (await agent.client.list_tools()).tools
     listed = [tool.model_dump(by_alias=True, exclude_none=True) for tool in tools]
     assert [tool.name for tool in tools] == ["execute", "search", "connect_tab"]
-    assert len(json.dumps(listed).encode()) < 3000
-    assert len(tools[0].description) < 2048
+    assert len((json.dumps(listed) + agent.client.instructions).encode()) < 4000
+    assert len(tools[0].description) < 2048 > len(agent.client.instructions) > 0
 
 
 async def test_replies_are_plain_content(agent):

@@ -52,7 +52,7 @@ def recorded(tmp_path_factory):
     with Ledger() as ledger, Shell(home, secret_ledger=PASSWORD) as shell:
         ways = [
             f'pay("example", "9.90", "2027-01-01", "{way}"); compile_recording(pay, "pay-by-{way}")'
-            for way in ("get", "fetch", "optimistic", "worker", "blank")
+            for way in ("get", "link", "optimistic", "worker", "blank")
         ]
         cells = [f"URL = {ledger.origin!r}\n{SKILLS}", *ways, BY_SCRIPT]
         for cell in cells:
@@ -100,7 +100,7 @@ def test_failed_means_that_the_site_does_not_have_it(job):
     job.ledger.slow_seconds = 8
     expected = job.fated(
         {"slow": "ok", "refused": "failed", "turned down": "failed"}
-        | dict.fromkeys(["odd page", "saved, 504", "503", "saved, lost"], "unknown")
+        | dict.fromkeys(["odd page", "saved, 504", "saved, then warned", "saved, lost"], "unknown")
     )
     done = job.run("pay", "--workers", "2")
     assert (job.statuses(), job.ledger.arrived) == (expected, Counter([*expected])), done.stderr
@@ -117,6 +117,12 @@ def test_a_row_that_sent_anything_is_not_repeated(job, way):
     done = job.run(f"pay-by-{way}", *flags)
     assert (job.statuses(), job.ledger.arrived) == (expected, Counter([*expected])), done.stderr
     assert job.lines()["saved, 500"]["submitted"] is True
+
+
+def test_a_row_that_saves_by_a_plain_get_is_not_repeated_either(job):
+    expected = job.fated({"saved, 500": "unknown", "odd page": "failed"})
+    job.run("pay-by-link", "--param", "way=link")
+    assert (job.statuses(), job.ledger.arrived) == (expected, Counter([*expected]))
 
 
 def test_a_login_that_has_ended_is_renewed(job):
@@ -144,6 +150,11 @@ def test_done_settles_unknown_rows_and_makes_a_rerun_safe(job):
     done = job.run("pay-once")
     assert done.stdout.startswith("1 run now (1 ok), 0 skipped, 7 found on the site already")
     assert job.ledger.arrived - before == {"lost": 1}
+
+
+def test_done_is_not_asked_about_rows_that_it_cannot_tell_apart(job):
+    job.write("a-1;100;2027-03-21", "a-1;250;2027-03-21")
+    assert (job.run("pay-once").returncode, job.ledger.arrived) == (0, {"a-1": 2})
 
 
 def test_done_is_not_believed_on_a_login_page(job):

@@ -22,6 +22,7 @@ WORKER = """onmessage = event => fetch('/save', {method: 'POST', body: new URLSe
 WAYS = {
     "form": "method=post action=/save",
     "get": "action=/save",
+    "link": f"onsubmit=\"location = '/save?' + {BODY}; return false\"",
     "blank": "method=post action=/save target=_blank",
     "fetch": f"onsubmit=\"fetch('/save', {{method: 'POST', body: {BODY}}}).then({TELL}); return false\"",
     "optimistic": f"onsubmit=\"fetch('/save', {{method: 'POST', body: {BODY}}}); said.textContent = 'Payment saved'; return false\"",
@@ -34,6 +35,7 @@ FATES = {
     "slow": (True, 200, SAVED),
     "refused": (False, 422, "<h1>Pay</h1><p role=alert class=error>Amount is invalid</p>"),
     "turned down": (False, 200, "<h1>Pay</h1><p role=alert class=error>Amount is invalid</p>"),
+    "saved, then warned": (True, 303, "/admin/auth/user/7/"),
     "odd page": (True, 200, "<h1>A new design</h1><p>Everything here has been rearranged.</p>"),
     "saved, 500": (True, 500, "<h1>Oops</h1>"),
     "saved, 504": (True, 504, "<h1>Gateway timeout</h1>"),
@@ -94,6 +96,8 @@ class _Handler(BaseHTTPRequestHandler):
             self._send(302, "", Location="/login")
         elif url.path == "/save":
             self._save(fields)
+        elif url.path.startswith("/admin"):
+            self._send(200, "<h1>User 7</h1><p class=error>The receipt could not be sent</p>")
         elif url.path == "/worker.js":
             self._send(200, WORKER, **{"Content-Type": "text/javascript"})
         elif url.path == "/payments":
@@ -127,6 +131,8 @@ class _Handler(BaseHTTPRequestHandler):
             threading.Timer(site.slow_seconds, site.saved.append, [fields]).start()
         elif is_saved:
             site.saved.append(fields)
+        if status == 303:
+            return self._send(status, "", Location=page)
         if status:
             return self._send(status, page)
         self.close_connection = True

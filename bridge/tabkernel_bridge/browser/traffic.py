@@ -148,6 +148,7 @@ class Traffic:
             cause = replace(cause, kind="load")
         facts: Params = {
             "cause": cause,
+            "page": page,
             "step": owner.traffic.step or (owner.opener.traffic.step if owner.opener else ""),
             "operation": content.operation,
             "fields": content.fields,

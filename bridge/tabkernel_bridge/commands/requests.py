@@ -16,6 +16,7 @@ from tabkernel_bridge.core.errors import BrowserError, denied
 from tabkernel_bridge.core.registry import Count, command, one_of
 from tabkernel_bridge.network.log import masked
 from tabkernel_bridge.policy.addresses import navigable
+from tabkernel_bridge.writes.content import error_in
 
 _MOST_RULES = 100
 _LONGEST_DELAY_MS = 25_000
@@ -153,6 +154,10 @@ async def replay_request(
                 "Check the address. A redirect to another site is followed only if CORS allows it.",
             )
         file = None
+        for write in (
+            call.writes()[-1:] if "json" in answer["headers"].get("content-type", "") else ()
+        ):
+            write.error = write.error or error_in(answer["body"] or "", bool(write.operation))
         if answer["body"] is None:
             file = await body_file(call, path, answer["headers"].get("content-type", ""))
             blob = await document.run("() => agent.lastBody()")

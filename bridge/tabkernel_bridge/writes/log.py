@@ -48,6 +48,7 @@ class Write:
     by_input: bool  # An action's input sent it, and not a page's load or an earlier answer.
     carried: frozenset[str]  # The entered values in it, as `letters` gives them.
     cause: Cause = Cause()
+    page: str = ""  # The address of the page that sent it.
     is_caused: bool = False  # The page's script sent it on behalf of an action that gives input.
     state: Literal["pending", "answered", "lost", "stopped"] = "pending"
     status: int | None = None
@@ -138,11 +139,17 @@ class WriteLog:
     def __init__(self) -> None:
         self._writes: Ring[Write] = Ring(_MOST_WRITES)
         self.cause = Cause()
+        self.last_press = Cause()
         self._entered: deque[str] = deque(maxlen=_MOST_ENTERED)
 
     def add(self, write: Write) -> Write:
         self._writes.add(write)
         return write
+
+    def note_cause(self, cause: Cause) -> None:
+        self.cause = cause
+        if cause.kind in ("press", "script") and not cause.is_login:
+            self.last_press = cause
 
     def note_entered(self, value: str) -> str | None:
         """Remember a value, to know the request that sends it. A short one proves nothing."""

@@ -2,7 +2,9 @@
 
 import re
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Literal
+from urllib.parse import urlsplit
 
 from tabkernel_bridge.writes.log import Write
 
@@ -12,6 +14,16 @@ _GATEWAY_ERRORS = (502, 504)  # The server behind may still be at work.
 _CREATED = 201
 # Chromium sends a request again after these, and reports nothing of that if it fails too.
 _BROKEN = re.compile("EMPTY_RESPONSE|CONNECTION_(RESET|CLOSED|ABORTED)")
+
+
+@dataclass(frozen=True)
+class End:
+    """What is known of a replay's end besides its writes."""
+
+    step: int
+    ending: Ending
+    asks_for_login: bool
+    saves_by_post: bool  # In its recording a button sent a form, other than a login's.
 
 
 @dataclass(frozen=True)
@@ -32,7 +44,7 @@ def _is_deliberate(write: Write) -> bool:
 
 
 def _may_have_left(write: Write) -> bool:
-    if write.state == "stopped" or write.is_turned_away or write.cause.is_login:
+    if write.state == "stopped" or write.cause.is_login:
         return False
     if write.kind == "message":  # Typing sends them too, but only a press commits them.
         return _is_deliberate(write)
@@ -78,60 +90,61 @@ def _doubted(doubtful: list[Write]) -> Verdict:
     )
 
 
-def judge(writes: list[Write], step: int, ending: Ending, posts: bool) -> Verdict:
-    """`step` is the last that ran. `posts` says that the skill saves by more than a GET form."""
-    submitted = any(map(_may_have_left, writes))
-    sent = [
-        each
-        for each in of_the_row(writes)
-        if not (posts and each.method == "GET" and not _in_doubt(each))
-    ]
+def judge(writes: list[Write], end: End) -> Verdict:
+    step, ending = end.step, end.ending
+    turned_away = [each for each in writes if _is_turned_away(each, end)]
+    writes = [each for each in writes if each not in turned_away]
+    submitted, sent = any(map(_may_have_left, writes)), of_the_row(writes)
+    if end.saves_by_post:  # Then a GET form before that is a search.
+        searches = [*takewhile(lambda e: e.method == "GET" or not _is_deliberate(e), sent)]
+        sent = [e for e in sent if not (e in searches and e.method == "GET" and not _in_doubt(e))]
     if ending == "passed":
-        if not (faulty := _not_made_good(sent, writes)):
+        stopped = [each for each in writes if each.state == "stopped"]
+        if not (faulty := _not_made_good(sent, stopped + turned_away)):
             return Verdict(submitted)
         if doubtful := [*filter(_in_doubt, faulty)]:
             return _doubted(doubtful)
         step = faulty[-1].cause.step
     elif doubtful := [*filter(_in_doubt, sent)]:
         return _doubted(doubtful)
-    refused = [
-        each
-        for each in writes
-        if each.cause.step == step and _is_refused(each) and (each in sent or each.is_turned_away)
-    ]
-    refusal = refused[-1].doubt() if refused else None
+    refused = [e for e in [*filter(_is_refused, sent), *turned_away] if e.cause.step == step]
+    refusal = (refused[-1].doubt() or "The site asked for a login.") if refused else None
+    if ending == "passed" and not refusal:
+        refusal = faulty[-1].doubt()
     for each in sent:
-        if not _is_refused(each) and not _was_in_vain(each, step, refused, ending):
+        if not _is_refused(each) and not _was_in_vain(each, step, refused, end):
             doubt = f"The site had taken {each.name}, so it may have all or a part of the data."
             return Verdict(submitted, doubt, refusal)
     return Verdict(submitted, None, refusal)
 
 
-def _was_in_vain(taken: Write, step: int, refused: list[Write], ending: Ending) -> bool:
+def _is_turned_away(write: Write, end: End) -> bool:
+    """A form that signs a user up leads to the login page too, and then the replay goes on."""
+    if write.kind == "form" and write.status != 401:
+        return write.is_turned_away and end.asks_for_login and write.cause.step == end.step
+    return write.is_turned_away and not write.cause.is_login
+
+
+def _was_in_vain(taken: Write, step: int, refused: list[Write], end: End) -> bool:
     """Whether the site's refusal covers a write that it answered as usual."""
     if taken.status == _CREATED:
         return False
     if not _is_deliberate(taken):  # It asked for suggestions, or checked a field.
-        return bool(refused) or ending == "turned_down"
+        may_be_a_save = taken.method in ("PUT", "PATCH", "DELETE") or not end.saves_by_post
+        return not may_be_a_save and (bool(refused) or end.ending == "turned_down")
     if taken.cause.step != step:
         return False
     if not refused:  # Many sites turn a form down with the status 200.
-        return ending == "turned_down"
+        leads_on = urlsplit(taken.location).path not in ("", urlsplit(taken.page).path)
+        return end.ending == "turned_down" and not leads_on
     # It fetched a token first, or drew the page again after.
     return not taken.carried and any(
         each.carried or each.sent_at < taken.sent_at for each in refused
     )
 
 
-def _not_made_good(sent: list[Write], writes: list[Write]) -> list[Write]:
+def _not_made_good(sent: list[Write], never_arrived: list[Write]) -> list[Write]:
     """Failed writes that the page has hidden, and that nothing later has made up for."""
-    never_arrived = [
-        each
-        for each in writes
-        if (each.state == "stopped" or each.is_turned_away)
-        and each.carried
-        and not each.cause.is_login
-    ]
     taken = [each for each in sent if each.succeeded]
 
     def is_made_good(write: Write) -> bool:
@@ -149,4 +162,8 @@ def _not_made_good(sent: list[Write], writes: list[Write]) -> list[Write]:
         )
 
     failed = [each for each in sent if _in_doubt(each) or _is_refused(each)]
-    return [each for each in [*failed, *never_arrived] if not is_made_good(each)]
+    return [
+        each
+        for each in [*failed, *(e for e in never_arrived if e.carried)]
+        if not is_made_good(each)
+    ]

@@ -9,19 +9,21 @@ from tabkernel.session.worker.messages import Judge
 from tabkernel_bridge.browser.tab import Tab
 from tabkernel_bridge.dispatcher import Dispatcher
 from tabkernel_bridge.page.walls import shows_login_form, wall_of
+from tabkernel_bridge.policy.addresses import is_login_address
 from tabkernel_bridge.scripts.conventions import WAIT
 from tabkernel_bridge.writes.log import Write
-from tabkernel_bridge.writes.verdict import Verdict, judge, of_the_row
+from tabkernel_bridge.writes.verdict import End, Verdict, judge, of_the_row
 from tabkernel_sandbox.skills.evidence import fits_path
 
 
 def _writes_of(dispatcher: Dispatcher, replay: Judge) -> list[Write]:
-    """An error that the recording had too is the page's habit, unless a value went with it."""
+    """An error that the recording had too is the page's habit, unless it lost the site a value."""
 
     def is_usual(write: Write) -> bool:
         path = unquote(urlsplit(write.url).path)
         is_known = any(fits_path(path, each) for each in replay.tolerated_errors)
-        return is_known and not (write.succeeded or write.carried or write.kind == "form")
+        is_ours = write.is_same_site and bool(write.carried or write.kind == "form")
+        return is_known and not (write.succeeded or is_ours)
 
     return [each for each in dispatcher.shared.writes.of_replay(replay.run) if not is_usual(each)]
 
@@ -77,11 +79,18 @@ async def verdict_on(dispatcher: Dispatcher, replay: Judge, tab: Tab | None) -> 
         ending = "failed"
     elif ending == "failed" and objects:
         ending = "turned_down"
-    verdict = judge(writes, replay.step, ending, replay.posts)
+    saves_by_post = not all(map(is_login_address, replay.recorded_paths))
+    verdict = judge(writes, End(replay.step, ending, asks_for_login, saves_by_post))
+    press = shared.writes.last_press
+    has_pressed = press.run.startswith(replay.run) and press.follows_params
+    if is_outage and has_pressed and press.step == replay.step and not verdict.doubt:
+        doubt = "A link or a script may change data by GET, so it is not known what the site did."
+        verdict = dataclasses.replace(verdict, doubt=None if last else doubt)
     return dataclasses.asdict(verdict) | {
         "is_outage": is_outage or verdict.is_outage,
         "is_turned_down": bool(verdict.refusal or (ending == "turned_down" and shows_error)),
         "status": next((each.status for each in last[::-1] if (each.status or 0) >= 400), None),
         "asks_for_login": asks_for_login,
+        "has_pressed": has_pressed,
         "files": [*map(str, shared.claims.paths)],
     }

@@ -82,6 +82,7 @@ class Ended(BaseModel):
     status: int | None = None  # Of the request that failed.
     at_login: bool = False
     asks_for_login: bool = False
+    has_pressed: bool = False  # Something, once it had used a parameter.
     has_typed_secret: bool = False
     url: str = ""
     data: dict[str, Any] = {}

@@ -153,6 +153,7 @@ def _write(
         whole_choices=not any(step.chose_part for step in steps),
         function=script.name if isinstance(script, FunctionScript) else None,
         done=done.name if done else None,
+        done_parameters=[each for each in script.parameters if done and each in done.parameters],
         files=folder.carry(files, name, uploads),
     )
     markdown = skill_markdown(manifest)

@@ -51,6 +51,7 @@ class Manifest(BaseModel):
     whole_choices: bool = False  # An option has to be named by its whole text.
     function: str | None = None  # Its name, if the skill was compiled from one.
     done: str | None = None  # The name of the function in done.py, which looks if a row is done.
+    done_parameters: list[Name] = []
     files: dict[str, str] = {}  # For each path that it uploads, its copy's name in assets/.
 
 

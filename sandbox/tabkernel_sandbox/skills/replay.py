@@ -113,7 +113,7 @@ class Replay:
             step=self._step_id,
             ending=ending,
             by_command=by_command,
-            posts="sends=" in self._skill["source"],
+            recorded_paths=re.findall(r"""sends=["']\w+ (\S+)""", self._skill["source"])[:1000],
             leaves=self._leaves,
             tolerated_errors=self._skill["tolerated_errors"],
         )
@@ -442,6 +442,7 @@ class Replay:
                 "status": status if isinstance(status, int) else verdict.get("status"),
                 "at_login": self._step_is_login,
                 "asks_for_login": bool(verdict.get("asks_for_login")),
+                "has_pressed": bool(verdict.get("has_pressed")),
                 "has_typed_secret": self._has_typed_secret,
                 "url": self._url,
                 "snapshot": snapshot,

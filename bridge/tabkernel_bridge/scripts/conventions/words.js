@@ -12,7 +12,7 @@ export const LOGIN_WORDS =
 export const LOGIN_NEEDED =
   /(log ?in|sign ?in|authentication) (is )?required|not (logged|signed) in|session (has )?(expired|timed out)|anmeldung erforderlich|nicht angemeldet|sitzung (ist )?abgelaufen|connexion requise|session a expiré|ログインが必要|ログインしていません/i;
 export const LOGIN_ADDRESS =
-  /(?<![a-z])(log[-_]?(in|on)|sign[-_]?(in|on)|sso|saml|oauth2?|auth(n|orize|enticate)?|sessions?\/new)(?![a-z])/i;
+  /(?<![a-z])(log[-_]?(in|on)|sign[-_]?(in|on)|sso|saml|oauth2?|auth(n|orize|enticate|(?!\/\w+\/))|sessions?\/new)(?![a-z])/i;
 export const LOGOUT_WORDS =
   /(log|sign)[-_ ]?(out|off)|abmelden|déconnexion|cerrar sesión|выйти|ログアウト|退出|로그아웃|تسجيل الخروج/i;
 export const LOGIN_COOKIE =

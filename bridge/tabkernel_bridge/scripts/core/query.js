@@ -552,6 +552,10 @@ export function runSearch(
       throw new BadSelector(`${JSON.stringify(step.name ?? step.value)} is not valid ${kind}`);
     }
     if (step.engine === "text" && !matches.size) byControlName(scopes, step, matches);
+    // As in Playwright, what is hidden has no role. It is kept alone, to say why it cannot be used.
+    const hidden =
+      step.engine === "role" ? [...matches.keys()].filter((each) => !isUsable(each)) : [];
+    if (hidden.length < matches.size) for (const each of hidden) matches.delete(each);
     found = best(matches, single && isLast);
   });
   const frames = ownerElements.map((owner, position) => ({

@@ -115,7 +115,7 @@ class Judge(Question):
     step: int
     ending: Literal["passed", "turned_down", "failed", "looked"]
     by_command: bool  # A command or a check failed, and not the skill's own code.
-    posts: bool
+    recorded_paths: Annotated[list[str], Field(max_length=1000)]  # Of the forms that it sent.
     leaves: bool  # Nothing more will be done on the page.
     tolerated_errors: Annotated[list[str], Field(max_length=1000)]
 

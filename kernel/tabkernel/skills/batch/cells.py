@@ -75,7 +75,7 @@ def shown(cell: Stored, kind: str) -> str:
         return _rendered(number_format, value / datetime.timedelta(days=1))
     if isinstance(value, datetime.date | datetime.time):
         return _moment(value, number_format, kind)
-    if abs(value) >= 10**_EXACT_DIGITS and kind != "number":
+    if abs(value) >= 10**_EXACT_DIGITS:
         raise Unreadable(f"{value:.0f}, of which a spreadsheet keeps only {_EXACT_DIGITS} digits,")
     number = f"{value:.{_EXACT_DIGITS}g}"
     if (quantity := _quantity(number_format)) and (kind == "number" or not quantity.has_unit):
@@ -151,7 +151,8 @@ def _quantity(number_format: str) -> _Quantity | None:
         return not text or has_sign or is_word
 
     before, after = _literal(tokens[: places[0]]), _literal(tokens[places[-1] + 1 :])
-    if not is_decoration(before) or re.search(r"[%\d]", after):
+    is_code = whole.count("0") > 1 and not is_decoration(after)
+    if is_code or not is_decoration(before) or re.search(r"[%\d]", after):
         return None
     most = None if pattern == "General" else len(fraction)
     return _Quantity(whole.count("0"), fraction.count("0"), most, percent, not is_decoration(after))

@@ -16,7 +16,7 @@ from tabkernel_bridge.core.numbers import Mark, mark_among, read_number
 
 Convention = TypeVar("Convention", dates.Order, Mark)
 
-_MARKS: tuple[Mark, ...] = (".", ",")
+MARKS: tuple[Mark, ...] = (".", ",")
 _MANGLED_ID = re.compile(r"\d([.,]\d+)?E\+(1[1-9]|[2-9]\d)")
 _EXPONENT = re.compile(r"-?[0-9]([.,][0-9]+)?[eE][-+]?[0-9]{1,2}")
 _ERROR_VALUE = re.compile(r"#(N/A|REF!|DIV/0!|VALUE!|NAME\?|NUM!|NULL!|SPILL!|CALC!|#{4,})")
@@ -34,7 +34,7 @@ class BadCell(Exception):
 def _shape_readings(shape: str) -> dict[Mark, Decimal]:
     found: dict[Mark, Decimal] = {}
     only = mark_among([shape])
-    for mark in [only] if only else _MARKS:
+    for mark in [only] if only else MARKS:
         if (reading := read_number(shape, mark=mark)) and reading.is_whole_text:
             found[mark] = reading.value
     return found
@@ -97,6 +97,8 @@ class Columns:
     def _files_mark(self) -> set[Mark]:
         """Only prices count, since 1.2 may be a version and 1,2 a list."""
         found = NUMBERS.decided_by(filter(_HAS_CENTS.search, self._texts()))
+        if self._separator == ";":  # Its writer has decimal commas, and 14.30 is a time.
+            return found - {"."} if len(found) == 1 else set()
         return found or ({"."} if self._separator == "," else set())
 
     def values(self, place: int, parameter: Parameter, kept: set[int]) -> list[str]:
@@ -126,7 +128,8 @@ class Columns:
                 return text.replace(".", ",") if numeral == "9,9" else str(text)
             if is_typed and _EXPONENT.fullmatch(text):
                 return format(Decimal(text.replace(",", ".")), "f")
-            is_as_typed = text.isdigit() or not (is_typed or is_surely_an_amount(text))
+            is_a_list = numeral == "9" and re.fullmatch(r"\d+(,\d{3})+", text)  # Or it may be.
+            is_as_typed = text.isdigit() or is_a_list or not (is_typed or is_surely_an_amount(text))
             if is_as_typed or not (plain := _settled(NUMBERS, text, mark, index)):
                 return text
             # A whole number in the recording says nothing of the site's mark, so the file's stays.

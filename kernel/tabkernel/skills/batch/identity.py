@@ -12,16 +12,21 @@ from decimal import Decimal
 from tabkernel.skills import dates
 from tabkernel.skills.batch.columns import DATES, NUMBERS, is_surely_an_amount
 from tabkernel.skills.batch.results import Entry
+from tabkernel_bridge.core.numbers import Mark
 
 Params = dict[str, str]
 Meaning = tuple[tuple[str, str], ...]
 _PLAIN_NUMBER = re.compile(r"[+-]?\d{1,15}")
 
 
-def _column_meanings(texts: list[str]) -> dict[str, str]:
+def _column_meanings(
+    texts: list[str], orders: set[dates.Order], marks: set[Mark]
+) -> dict[str, str]:
     bare = {text: unicodedata.normalize("NFC", " ".join(text.split())) for text in texts}
-    order = functools.cache(lambda: DATES.decided_by(bare.values()))
-    mark = functools.cache(lambda: NUMBERS.decided_by(filter(is_surely_an_amount, bare.values())))
+    order = functools.cache(lambda: DATES.decided_by(bare.values()) or orders)
+    mark = functools.cache(
+        lambda: NUMBERS.decided_by(filter(is_surely_an_amount, bare.values())) or marks
+    )
 
     def meaning(text: str) -> str:
         if text.lower() in ("true", "false"):
@@ -39,9 +44,15 @@ def _column_meanings(texts: list[str]) -> dict[str, str]:
     return {text: meaning(each) for text, each in bare.items()}
 
 
-def meanings(rows: Sequence[Params]) -> list[Meaning]:
+def meanings(
+    rows: Sequence[Params], order: dates.Order | None = None, mark: Mark | None = None
+) -> list[Meaning]:
+    """`order` and `mark` are for the columns that do not decide them."""
+    guesses = {order} if order else set(), {mark} if mark else set()
     names = sorted({name for row in rows for name in row})
-    columns = {name: _column_meanings([row.get(name, "") for row in rows]) for name in names}
+    columns = {
+        name: _column_meanings([row.get(name, "") for row in rows], *guesses) for name in names
+    }
     return [tuple((name, columns[name][row.get(name, "")]) for name in names) for row in rows]
 
 
@@ -51,7 +62,7 @@ class Matching:
     def __init__(self, count: int) -> None:
         self.entries: list[Entry | None] = [None] * count
 
-    def pair(self, row_marks: Sequence[Hashable], marked: list[tuple[Hashable, Entry]]) -> None:
+    def pair(self, row_marks: Sequence[Hashable], marked: Sequence[tuple[Hashable, Entry]]) -> None:
         taken = {each.key for each in self.entries if each}
         free: dict[Hashable, list[Entry]] = defaultdict(list)
         for mark, entry in marked:

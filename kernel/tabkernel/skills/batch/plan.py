@@ -5,13 +5,17 @@ import time
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from itertools import product
 
 from tabkernel.errors import SessionError
 from tabkernel.skills.batch import format_1
+from tabkernel.skills.batch.columns import MARKS
 from tabkernel.skills.batch.identity import Matching, Meaning, Params, meanings
 from tabkernel.skills.batch.results import Entry, Results
 from tabkernel.skills.batch.table import Row, Table
 from tabkernel.skills.batch.task import Task
+from tabkernel.skills.dates import ORDERS
+from tabkernel.skills.parameters import converted
 
 _CHOOSE = (
     "Add --resume to skip the rows that are finished, or --new-run to put the results aside and "
@@ -60,17 +64,22 @@ def _earlier(task: Task, results: Results) -> tuple[list[Entry], bool]:
 
 def _params_of(entry: Entry, task: Task, names: Collection[str]) -> Params:
     """A parameter that was left out had its default, and is now often given."""
-    defaults = {name: task.manifest.parameters[name].default for name in names}
-    given = {name: str(each) for name, each in defaults.items() if each is not None}
-    return given | (entry.params or {})
+    params = dict(entry.params or {})
+    for name in names:
+        parameter, flag = task.manifest.parameters[name], task.call.params.get(name)
+        if name not in params and parameter.default is not None:
+            is_same = flag is not None and converted(name, parameter, flag) == parameter.default
+            params[name] = str(flag if is_same else parameter.default)
+    return params
 
 
 def _check_same_flags(task: Task, now: Params, earlier: Params) -> None:
     """With another column or flag, every row that was done would look new."""
     flags = task.call.params.keys() & earlier.keys()
     if changed := now.keys() ^ earlier.keys() or {n for n in flags if now[n] != earlier[n]}:
+        was = f", which was {earlier[min(changed)]!r}" if min(changed) in earlier else ""
         raise _stop(
-            f"The earlier results differ in the parameter {min(changed)}.",
+            f"The earlier results differ in the parameter {min(changed)}{was}.",
             "Give it as before to resume, or add --new-run to run every row again.",
         )
 
@@ -87,7 +96,7 @@ def _pair_format_1(task: Task, table: Table, old: list[Entry], matching: Matchin
             public = task.public(Row(row.number, row.line, texts, row.cells))
             given = {name: text for name, text in public.items() if name in texts or name in kept}
             hashes.append(format_1.hash_of(task.manifest.name, given))
-        matching.pair(hashes, [*marked])
+        matching.pair(hashes, marked)
 
 
 def _matching(task: Task, table: Table, entries: list[Entry], meant: list[Meaning]) -> Matching:
@@ -103,6 +112,10 @@ def _matching(task: Task, table: Table, entries: list[Entry], meant: list[Meanin
         [(frozenset(each.items()), entry) for each, entry in zip(earlier, known, strict=True)],
     )
     matching.pair(meant, [*zip(meanings(earlier), known, strict=True)])
+    for guess in product(ORDERS, MARKS):  # For what its own column leaves ambiguous.
+        if not all(matching.entries) and len([*filter(None, matching.entries)]) < len(known):
+            marked = [*zip(meanings(earlier, *guess), known, strict=True)]
+            matching.pair(meanings(given, *guess), marked)
     return matching
 
 
@@ -145,8 +158,9 @@ def plan_for(
     else:
         matching = _matching(task, table, entries, meant)
         keys = matching.keys(meant, {each.key for each in entries}.__contains__)
-    plan, twins = Plan(keys), Counter(meant)
-    for row, key, entry, meaning in zip(table.rows, keys, matching.entries, meant, strict=True):
+    asked = [tuple(e for e in each if e[0] in task.manifest.done_parameters) for each in meant]
+    plan, twins = Plan(keys), Counter(asked)  # `done` cannot tell these apart.
+    for row, key, entry, meaning in zip(table.rows, keys, matching.entries, asked, strict=True):
         can_look = bool(task.manifest.done) and twins[meaning] == 1
         job = Job(key, row, can_look and not (entry and entry.may_be_twice))
         if entry and (entry.is_cut_short or entry.status == "unknown"):

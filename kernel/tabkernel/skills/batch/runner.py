@@ -172,6 +172,8 @@ class Batch:
             return ended
         # Sites show a lapsed login in many ways. Where nothing was sent, trying again does no harm.
         is_harmless = not (ended.submitted or ended.may_have_run or ended.is_outage)
+        # A link may change data too, and no write shows that.
+        is_harmless &= not ended.has_pressed or ended.asks_for_login or ended.status == 401
         if is_harmless or (not ended.is_outage and reason_of(ended, job.row)):
             worker.is_logged_in = False
         if not is_harmless:
@@ -201,7 +203,9 @@ class Batch:
                 if not ended.submitted:
                     self._withdraw(job, mode)
                     raise logins.refusal
-            logins.has_worked |= ended.result is not None or (ended.has_typed_secret and not is_out)
+            logins.has_worked |= (mode == "run" and not ended.code) or (
+                ended.has_typed_secret and not is_out
+            )
         return ended
 
     def _withdraw(self, job: Job, mode: str) -> None:

@@ -1,5 +1,6 @@
 """A CSV or Excel file as people save it, read as a skill's parameters. Every value stays text."""
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
@@ -122,11 +123,21 @@ class Table:
             if line <= self.header_line or line in skip or not "".join(cells).strip():
                 continue
             may_be_header = place < len(cells) and letters(cells[place]) == header[place]
-            if not (may_be_header and [*map(letters, cells)] == header):
+            is_unused = not any("".join(cells[at : at + 1]).strip() for at in self.columns.values())
+            if is_unused and line not in self._choices.keep:
+                self._check_is_filler(line, cells)
+            elif not (may_be_header and [*map(letters, cells)] == header):
                 found[line] = cells
             if len(found) > _MOST_ROWS:
                 raise refusal(self._path, f"has more than {_MOST_ROWS:,} rows", "Split it.")
         return found
+
+    def _check_is_filler(self, line: int, cells: list[str]) -> None:
+        """Formulas that were filled down past the data give zeros and errors."""
+        if said := [each for each in cells if not re.fullmatch(r"#.*|[\W0]*", each.strip())]:
+            remedy = f"Add --skip-line {line} to leave it out, or --keep-line {line} to run it."
+            fault = f"has no value for any parameter in line {line}, but has {said[0][:60]!r}"
+            raise refusal(self._path, fault, remedy)
 
     def _check_misfits(self, lines: dict[int, list[str]]) -> None:
         misfits = Misfits()
