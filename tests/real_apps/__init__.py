@@ -20,3 +20,6 @@ APPS = [
     "roundcube",
     "tryton",
 ]
+
+# Kept for trials with a model, so they have no cells and no `batch`. They are in `trial`.
+TRIAL_APPS = ["label_studio", "oscar", "tiddlywiki", "trac"]

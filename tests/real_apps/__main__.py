@@ -6,7 +6,7 @@ import json
 from pathlib import Path
 
 from benchmarks.logging_client import listener, serve
-from tests.real_apps import APPS
+from tests.real_apps import APPS, TRIAL_APPS
 
 
 def commands(app, tasks, folder):
@@ -32,10 +32,13 @@ def commands(app, tasks, folder):
 def main():
     parser = argparse.ArgumentParser(prog="python -m tests.real_apps", description=__doc__)
     parser.add_argument("command", choices=["try"])
-    parser.add_argument("app", choices=APPS)
+    parser.add_argument("app", choices=APPS + TRIAL_APPS)
     parser.add_argument("folder", type=Path, help="for the log, tabkernel's home and its workspace")
     parser.add_argument("--peer", action="store_true", help="@playwright/mcp, not tabkernel")
+    parser.add_argument("--set", choices=["a", "b"], help="only that set of a trial app's tasks")
     options = parser.parse_args()
+    if options.set and options.app not in TRIAL_APPS:
+        parser.error(f"Only these have sets: {', '.join(TRIAL_APPS)}.")
     folder = options.folder.resolve()
     with listener(folder) as listening:
         # Slow to import, and commands can queue only once there is a socket.
@@ -48,7 +51,10 @@ def main():
                 client = playwright_mcp(app.workspace)
             else:
                 client = mcp_client(environment(folder / "home", workspace=app.workspace))
-            ours = commands(app, module_of(options.app).tasks, folder)
+            tasks = module_of(options.app).tasks
+            if options.set:
+                tasks = {k: task for k, task in tasks.items() if k.startswith(f"{options.set}_")}
+            ours = commands(app, tasks, folder)
             try:
                 asyncio.run(serve(listening, folder, client, **ours))
             finally:

@@ -13,6 +13,7 @@ from pathlib import Path
 
 import requests
 
+from tests.real_apps import TRIAL_APPS
 from tests.support.programs import free_port, listening
 
 PASSWORD = "correct-horse-42"
@@ -117,7 +118,8 @@ class App:
 
 
 def module_of(name):
-    return importlib.import_module(f"tests.real_apps.{name}")
+    package = "tests.real_apps.trial" if name in TRIAL_APPS else "tests.real_apps"
+    return importlib.import_module(f"{package}.{name}")
 
 
 @contextlib.contextmanager
