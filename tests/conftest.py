@@ -95,7 +95,8 @@ def _is_unspoilt(driver):
     tab = browser and browser.active
     if not tab or list(browser.tabs.values()) != [tab] or tab.main.navigation:
         return False
-    return not (tab.dialog or tab.crashed or tab.overrides or tab.held_modifiers or tab.open_select)
+    is_held = tab.input.held_modifiers or tab.prompts.open_select
+    return not (tab.dialog or tab.crashed or tab.overrides or is_held)
 
 
 @pytest.fixture

@@ -10,6 +10,7 @@ from typing import Any
 
 from tabkernel_bridge.browser.frames import Moved
 from tabkernel_bridge.calls.call import Call, Remarks
+from tabkernel_bridge.calls.deadline import Deadline
 from tabkernel_bridge.calls.shared import Shared, Use
 from tabkernel_bridge.chromium.connection import CdpError, browser_closed
 from tabkernel_bridge.commands.credentials import load_state
@@ -130,7 +131,7 @@ class Dispatcher:
 
     def _new_call(self, values: dict[str, Any], remarks: Remarks) -> Call:
         timeout, settle = values["timeout"], values.get("settle", True)
-        return Call(self.shared, remarks, self._run_step, timeout, settle, asyncio.timeout(None))
+        return Call(self.shared, remarks, self._run_step, timeout, settle, Deadline(timeout / 1000))
 
     async def _run_step(
         self, outer: Call, type: str, args: list[Any], kwargs: dict[str, Any], record: bool
@@ -182,12 +183,10 @@ class Dispatcher:
     async def _seed(self, call: Call) -> None:
         """A context gets the setting storage_state before its first command."""
         shared = self.shared
-        if not (shared.storage_state and hasattr(call, "tab")):
-            return
-        if (context := str(call.tab.context)) not in shared.seeded:
+        if shared.storage_state and (context := str(call.tab.context)) not in shared.seeded:
             await load_state(call, shared.storage_state)
             shared.seeded.add(context)
-            call.restart_clock()
+            call.deadline.restart()
 
     async def _invoke(self, command: Command, values: dict[str, Any], call: Call) -> Any:
         call.target = str(values.get("target", ""))
@@ -196,7 +195,7 @@ class Dispatcher:
             if isinstance(values[name], str):
                 call.entered = self.shared.writes.note_entered(values[name])
         if call.page and command.effect != "none" and not call.is_step:
-            call.tab.traffic.step = command.smart or command.type
+            call.tab.watch.step = command.smart or command.type
         if call.changes:
             self.shared.writes.note_cause(call.cause(command, values))
         if command.awaits_data and not self.shared.execution.frozen:
@@ -206,24 +205,36 @@ class Dispatcher:
             call.tab.warn(call.incomplete)
         return result
 
+    async def _invoke_on_tab(self, command: Command, values: dict[str, Any], call: Call) -> Any:
+        tab, began = call.tab, time.monotonic()
+        try:
+            await self._seed(call)
+            if command.needs == "page":
+                tab.check_usable()
+            with tab.drawing.kept_up():
+                result = await self._invoke(command, values, call)
+            if command.acts and command.effect != "none" and not call.is_step:
+                tab.watch.acted_at = began
+            return result
+        finally:
+            if call.changes and not call.is_step and command.type != "handle_dialog":
+                tab.prompts.dialog_answer = None  # It must not confirm anything later.
+
     async def finish_saves(self, moment: Moment) -> None:
         """Let each page send the saves that it has put off. A failure becomes a warning."""
-        browser = self.shared.browsers.running_browser
-        for tab in browser.listed_tabs() if browser else ():
+        if not (browser := self.shared.browsers.running_browser):
+            return
+        for tab in browser.listed_tabs():
             if not (unsaved(tab, moment) or awaited_messages(tab)) or tab.turn.locked():
                 continue
             call = self._new_call({"timeout": _MS_TO_SETTLE}, Remarks(is_agents=False))
-            call.browser, call.tab = tab.browser, tab
+            call.browser, call.tab = browser, tab
             with contextlib.suppress(BrowserError, TimeoutError, Moved, CdpError):
-                async with self.shared.execution.running(), tab.turn, call.scope:
-                    call.restart_clock()
-                    try:
-                        async with aside(call) as action:
-                            await finish_saves(action, moment)
-                        if moment == "pause":
-                            await finish_replies(call)
-                    finally:
-                        call.stop_clock()
+                async with self.shared.execution.running(), tab.turn, call.deadline.enforced(tab):
+                    async with aside(call) as action:
+                        await finish_saves(action, moment)
+                    if moment == "pause":
+                        await finish_replies(call)
 
     async def _run(self, command: Command, values: dict[str, Any], call: Call) -> Any:
         began = time.monotonic()
@@ -243,29 +254,13 @@ class Dispatcher:
                 # Input must not interleave. But a held action has the turn while a person acts.
                 if command.acts and not call.is_step and call.remarks.is_agents:
                     turn = call.tab.turn
-            async with turn, call.scope:
+            async with turn:
                 await call.yield_to_person(values.get("tab_id"))
-                began = time.monotonic()
-                call.patient_until = began + _patience(command, call.timeout)
-                call.restart_clock()
-                try:
-                    await self._seed(call)
-                    if command.needs == "page":
-                        call.tab.check_usable()
-                    with call.tab.drawing.kept_up() if on_tab else contextlib.nullcontext():
-                        result = await self._invoke(command, values, call)
-                    if command.acts and command.effect != "none" and not call.is_step:
-                        call.tab.acted_at = began
-                    return result
-                finally:
-                    call.stop_clock()
-                    if (
-                        on_tab
-                        and call.changes
-                        and not call.is_step
-                        and command.type != "handle_dialog"
-                    ):
-                        call.tab.dialog_answer = None  # It must not confirm anything later.
+                began, patience = time.monotonic(), _patience(command, call.timeout)
+                async with call.deadline.enforced(call.tab if on_tab else None, patience):
+                    if not on_tab:
+                        return await self._invoke(command, values, call)
+                    return await self._invoke_on_tab(command, values, call)
         except TimeoutError:
             if hasattr(call, "browser"):
                 call.browser.check_link()

@@ -44,7 +44,7 @@ async def test_bad_input_is_refused_before_a_browser_starts(
         ("goto", "smart.navigate("),
         ("selectOption", "smart.select_option("),
         ("screnshot", "smart.screenshot("),
-        ("handle_dialog", 'bridge.send("handle_dialog"'),
+        ("list_tabs", 'bridge.send("list_tabs"'),
     ],
 )
 def test_a_guessed_name_gets_the_right_one(guess, right):

@@ -77,8 +77,11 @@ async def test_beforeunload_is_not_accepted_unasked(page, site, leave):
     )["url"]
     await page.type("input", "draft")
     for accept, url in ((False, here), (True, away)):
-        outcome = await (page.navigate(away) if leave == "navigate" else page.click("a"))
-        assert events(outcome, "dialog")[0]["type"] == "beforeunload"
+        if leave == "navigate":
+            dialog = (await failure(page.navigate(away), "dialog_open")).details["dialog"]
+        else:
+            [dialog] = events(await page.click("a"), "dialog")
+        assert dialog["type"] == "beforeunload"
         answered = await page.send("handle_dialog", accept=accept)
         assert (answered["url"], answered["settled"]) == (url, True)
 

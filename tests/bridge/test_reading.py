@@ -108,7 +108,7 @@ async def test_find_gives_matches_under_their_ancestors(page):
     await page.show(PAGE)
     assert (
         bare(await page.find('button "go"'))
-        == '- main\n  - list\n    - listitem: Go\n      - button "Go"'
+        == '- main\n  - list\n    - listitem: d | Go\n      - button "Go"'
     )
     assert "Home" in await page.find("home")
     assert await page.find("nowhere") == ""

@@ -16,7 +16,7 @@ PAGE = """
 <input type=submit value='Send it'><a href=/x>Don't <b>stop</b></a><p>a >> b</p>
 <table><tr><td>Ann<td><button>Edit 1</button><tr><td>Bo<td><button disabled>Edit 2</button></table>
 <x-card><template shadowrootmode=open><div class=inner><i>Shadow</i></div></template></x-card>
-<iframe id=f srcdoc='<button>Framed</button><li>three'></iframe><li>one<li>two
+<iframe id=f srcdoc='<button>Framed</button><li>three'></iframe><li>one<li>two</li>
 <div role=navigation><b>Menu</b></div><script>"Sign in"</script>"""
 
 

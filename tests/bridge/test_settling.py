@@ -1,5 +1,7 @@
 """An action returns when what it caused is done. `settled` says that nothing else held it up."""
 
+import re
+
 import pytest
 
 from tests.support.driver import events
@@ -38,7 +40,7 @@ async def test_waits_for_caused_work(page, site, handler):
     await page.show(button(handler))
     outcome = await page.click("#go")
     assert outcome["settled"]
-    assert 'paragraph "done" (was "idle")' in outcome["changes"]
+    assert re.search(r'paragraph "done" \S+ \(was "idle"\)', outcome["changes"])
 
 
 BACKGROUND = {

@@ -121,3 +121,16 @@ async def test_an_overview_does_not_repeat_what_the_cell_has_printed(agent, site
     page = site.add(f"<button onclick=d.showModal()>Open</button><dialog id=d>{FORM}</dialog>")
     text = await agent.ok(f"smart.navigate({page!r}); smart.click('text=Open')")
     assert text.count('textbox "Town"') == 1
+
+
+async def test_a_new_view_at_one_address_gets_an_overview(agent, site):
+    view = "".join(f"<p>Order {n} is ready" for n in range(30)) + "<input aria-label=Filter>"
+    await show(agent, site, f"<button onclick=\"document.body.innerHTML = '{view}'\">In</button>")
+    assert "Filter" in (await agent.ok("done = smart.click('text=In')")).partition(OVERVIEW)[2]
+
+
+async def test_a_failed_cell_tells_what_it_had_sent_and_matched_loosely(agent, site):
+    await show(agent, site, "<button onclick=\"fetch('/api', {method: 'POST'})\">Save all</button>")
+    reply = await agent.fails("smart.click('text=Save')\nsmart.click('#none', timeout=60)")
+    assert re.search(r"Done:\n  line 1 click: .*POST /api", reply)
+    assert "'text=Save' matched only a part of button \"Save all\"" in reply

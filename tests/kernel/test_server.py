@@ -235,6 +235,13 @@ async def test_mcp_clients_come_and_go_and_name_their_sessions(api, mode):
     assert api.cell("who", "two")["text"] == f"two {mode}"
 
 
+async def test_a_newcomer_is_shown_what_an_earlier_client_was(api, site):
+    code = {"code": f"smart.navigate({site.add('<nav><a href=/a>Parcels</a></nav><h1>Hi')!r})"}
+    for _ in range(2):
+        async with over_http(api, "?session=two", mode="legacy") as client:
+            assert "Parcels" in text_of(await client.call_tool("execute", code))
+
+
 async def test_no_pause_and_a_clean_end(tmp_path, site):
     with server(tmp_path, "--no-pause", token="my-token") as api:
         tab = api.tab(site.add(TOAST))

@@ -2,15 +2,11 @@
 
 import asyncio
 import contextlib
-import time
-from typing import TYPE_CHECKING
 
 from tabkernel_bridge.browser.frames import WORLD, Frame, if_possible
+from tabkernel_bridge.browser.tab_state import TabState
 from tabkernel_bridge.chromium.connection import CdpError, CdpSession, Params
 from tabkernel_bridge.core.errors import BrowserError
-
-if TYPE_CHECKING:
-    from tabkernel_bridge.browser.tab import Tab
 
 _HOOK_CLOCKS = {"source": "agent.call('stepMode', '[]')", "worldName": WORLD}
 _SECONDS_TO_FREEZE = 1
@@ -18,17 +14,16 @@ _SECONDS_TO_PAINT = 5
 
 
 class Clock:
-    def __init__(self, tab: "Tab") -> None:
+    def __init__(self, tab: TabState) -> None:
         self._tab = tab
         self._hooks: dict[CdpSession, asyncio.Future[Params]] = {}
-        self._stopped_at_ms: float | None = None
-
-    def now_ms(self) -> int:
-        """What `Date.now()` gives in the main frame."""
-        return round(self._stopped_at_ms or time.time() * 1000)
 
     def begin_page(self) -> None:
-        self._stopped_at_ms = None
+        self._tab.stopped_at_ms = None
+
+    def follow_all(self) -> None:
+        for session in self._tab.sessions:
+            self.follow(session)
 
     def follow(self, session: CdpSession) -> None:
         """In step mode, new documents get the clocks before a script can save the real ones."""
@@ -60,16 +55,16 @@ class Clock:
     async def _painted(self, frame: Frame) -> None:
         with contextlib.suppress(BrowserError, CdpError):
             for each in frame.lineage():
-                if each.parent and not await (await each.owner()).call("isVisible"):
+                if each.parent and not await (await each.owner()).agent.isVisible():
                     return
-            await frame.current().call("painted")
+            await frame.current().agent.painted()
 
     def thaw(self) -> None:
         self._set_rate(1)
         for frame in self._tab.main.walk():
             if frame.document:
                 frame.document.post("thaw")
-        self._stopped_at_ms = None
+        self._tab.stopped_at_ms = None
 
     def _set_rate(self, rate: int) -> None:
         for session in self._tab.sessions:
@@ -79,6 +74,6 @@ class Clock:
         with contextlib.suppress(BrowserError, CdpError):
             if frame.document and self._tab.browser.execution.frozen:  # A thaw may have cut in.
                 by_script = self._tab.browser.transport == "extension"  # No Animation domain.
-                at = await if_possible(frame.document.call("freeze", by_script), _SECONDS_TO_FREEZE)
+                at = await if_possible(frame.document.agent.freeze(by_script), _SECONDS_TO_FREEZE)
                 if not frame.parent and self._tab.browser.execution.frozen:
-                    self._stopped_at_ms = at
+                    self._tab.stopped_at_ms = at

@@ -5,27 +5,24 @@ import shutil
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from tabkernel_bridge.browser.frames import Navigation, if_possible
+from tabkernel_bridge.browser.host import Host
+from tabkernel_bridge.browser.tab import Tab
 from tabkernel_bridge.chromium.connection import Params
 from tabkernel_bridge.core.atomic import replacing
 from tabkernel_bridge.core.errors import BrowserError, denied
 
-if TYPE_CHECKING:
-    from tabkernel_bridge.browser.base import Browser
-    from tabkernel_bridge.browser.tab import Tab
-
 
 @dataclass
 class Download:
-    tab: "Tab | None"
+    tab: Tab | None
     data: Params
     began_at: float = field(default_factory=time.monotonic)
 
 
 class Downloads:
-    def __init__(self, browser: "Browser", folder: Path | None) -> None:
+    def __init__(self, browser: Host[Tab], folder: Path | None) -> None:
         """Without `folder`, the browser is a person's and saves where it always does."""
         self.by_id: dict[str, Download] = {}
         self._browser = browser
@@ -45,7 +42,7 @@ class Downloads:
         context = tab.context if tab else {}
         await self._browser.root.send_raw("Browser.cancelDownload", {"guid": download_id} | context)
 
-    def take_pdf(self, tab: "Tab", frame: Params) -> bool:
+    def take_pdf(self, tab: Tab, frame: Params) -> bool:
         """Close a pop-up that was sent to a PDF at a blob: address, and have its maker save that.
 
         A page's other ways to open one are caught in the page, before there is a tab.
@@ -53,14 +50,14 @@ class Downloads:
         is_pdf = frame["url"].startswith("blob:") and frame["mimeType"] == "application/pdf"
         if not is_pdf or not (opener := tab.opener) or opener.closed:
             return False
-        opener.expected_download = Navigation("a download", started=False)
+        opener.watch.expected_download = Navigation("a download", started=False)
         self._browser.left_the_web(tab)
         self._browser.connection.in_background(self._save_pdf(opener, tab, frame["url"]))
         return True
 
-    async def _save_pdf(self, opener: "Tab", popup: "Tab", url: str) -> None:
+    async def _save_pdf(self, opener: Tab, popup: Tab, url: str) -> None:
         for document in [frame.document for frame in opener.main.walk() if frame.document]:
-            if await if_possible(document.call("savePdf", url), 1):
+            if await if_possible(document.agent.savePdf(url), 1):
                 self._browser.root.post("Target.closeTarget", {"targetId": popup.target_id})
                 return
         opener.refused(denied(f"Only web pages may be opened, not {url[:60]}."))
@@ -69,7 +66,7 @@ class Downloads:
         tab = self._browser.tab_of_frame(event["frameId"])
         if tab:
             tab.frames.end_navigation(event["frameId"])
-            tab.expected_download = None
+            tab.watch.expected_download = None
             tab = tab.opener if tab.opener and not tab.main.url.startswith("http") else tab
         elif not self._folder:
             return

@@ -7,17 +7,15 @@ A screencast counts as drawing, so we run the smallest one and discard it.
 import asyncio
 import contextlib
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from tabkernel_bridge.browser.tab import Tab
+from tabkernel_bridge.browser.tab_state import TabState
 
 _SMALLEST_SCREENCAST = {"format": "jpeg", "quality": 1, "maxWidth": 16, "maxHeight": 16}
 _LINGER_SECONDS = 1  # So that a run of commands starts it once.
 
 
 class Drawing:
-    def __init__(self, tab: "Tab") -> None:
+    def __init__(self, tab: TabState) -> None:
         self._tab = tab
         self._users = 0
         self._casting = False

@@ -2,19 +2,21 @@
 
 import asyncio
 import contextlib
-from collections.abc import AsyncIterator
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from tabkernel_bridge.browser.base import Browser
-    from tabkernel_bridge.browser.tab import Tab
+from collections.abc import AsyncIterator, Callable, Sequence
+from typing import Protocol
 
 _RENEWAL_SECONDS = 1
 
 
+class Freezable(Protocol):
+    def follow_all(self) -> None: ...
+    async def freeze(self) -> None: ...
+    def thaw(self) -> None: ...
+
+
 class Execution:
     def __init__(self) -> None:
-        self.browser: Browser | None = None
+        self.clocks: Callable[[], Sequence[Freezable]] = list  # Those of the open tabs.
         self.frozen = False
         self.thaws = 0
         self._chosen: bool | None = None
@@ -57,19 +59,15 @@ class Execution:
         self._renewing = self._renewing or asyncio.create_task(self._renew())
         await self._freeze()
 
-    def _tabs(self) -> list["Tab"]:
-        return list(self.browser.tabs.values()) if self.browser and self.browser.alive else []
-
     async def _switch(self) -> None:
-        for tab in self._tabs():
-            for session in tab.sessions:
-                tab.clock.follow(session)
+        for clock in self.clocks():
+            clock.follow_all()
         if not self.enabled:
             self._thaw()
         await self.settle()
 
     async def _freeze(self) -> None:
-        await asyncio.gather(*(tab.clock.freeze() for tab in self._tabs()))
+        await asyncio.gather(*(clock.freeze() for clock in self.clocks()))
 
     def _thaw(self) -> None:
         if self._renewing:
@@ -78,8 +76,8 @@ class Execution:
         if self.frozen:
             self.frozen = False
             self.thaws += 1
-            for tab in self._tabs():
-                tab.clock.thaw()
+            for clock in self.clocks():
+                clock.thaw()
 
     async def _renew(self) -> None:
         while True:

@@ -3,9 +3,11 @@
 import time
 from functools import partial
 
+from tabkernel_bridge.browser.downloads import Downloads
 from tabkernel_bridge.browser.frames import WORLD, Navigation, exception_text
 from tabkernel_bridge.browser.printing import print_copy
-from tabkernel_bridge.browser.tab import FileChooser, Tab
+from tabkernel_bridge.browser.tab import Tab
+from tabkernel_bridge.browser.tab_state import FileChooser
 from tabkernel_bridge.chromium.connection import CdpError, CdpSession, Params
 from tabkernel_bridge.core.errors import denied
 from tabkernel_bridge.core.secrets import origin_of
@@ -17,8 +19,9 @@ AUTO_ATTACH = {"autoAttach": True, "waitForDebuggerOnStart": True, "flatten": Tr
 
 
 class Follower:
-    def __init__(self, tab: Tab) -> None:
+    def __init__(self, tab: Tab, downloads: Downloads) -> None:
         self._tab = tab
+        self._downloads = downloads
         self._sent = 0.0, 0.0  # When the page last sent anything, as of the last typed secret.
 
     def start(self) -> None:
@@ -133,11 +136,11 @@ class Follower:
             tab.browser.visited[str(tab.context)].add(origin_of(frame["url"]))
         if frame["id"] != tab.main.id:
             return
-        tab.file_chooser = tab.open_select = tab.chosen_frame = tab.worker = None
-        tab.prompts.clear()
+        tab.prompts.file_chooser = tab.prompts.open_select = tab.chosen_frame = tab.worker = None
+        tab.prompts.latest.clear()
         tab.clock.begin_page()
         tab.traffic.begin_page(frame["loaderId"])
-        tab.put_off = []
+        tab.aftermath.put_off = []
         tab.console.begin_page()
         tab.network.begin_page(frame["loaderId"])
         tab.revive()
@@ -146,7 +149,7 @@ class Follower:
         if is_page_address(tab.url):
             tab.emit("navigation", url=tab.url)
             return
-        if tab.browser.downloads.take_pdf(tab, frame):
+        if self._downloads.take_pdf(tab, frame):
             return
         # No request was made that could have been stopped, as for blob: or a browser shortcut.
         (tab.opener or tab).refused(denied(f"Only web pages may be opened, not {tab.url[:60]}."))
@@ -171,7 +174,10 @@ class Follower:
     def _expect_tab(self, event: Params) -> None:
         tab = self._tab
         if is_page_address(event["url"]):
-            tab.expected_tabs = [*tab.expected_tabs[-9:], Navigation(event["url"], started=False)]
+            tab.watch.expected_tabs = [
+                *tab.watch.expected_tabs[-9:],
+                Navigation(event["url"], started=False),
+            ]
             tab.changed()
 
     def _dialog_opened(self, event: Params) -> None:
@@ -179,7 +185,7 @@ class Follower:
         tab.dialog = {"type": event["type"], "message": event["message"][:2000]}
         if event["type"] == "prompt":
             tab.dialog["default"] = event.get("defaultPrompt", "")
-        if not (answer := tab.dialog_answer):
+        if not (answer := tab.prompts.dialog_answer):
             tab.emit("dialog", **tab.dialog)
             tab.refuse_calls(True)
             return
@@ -251,7 +257,7 @@ class Follower:
             tab.emit("clipboard_changed", read_with="get_clipboard")
             return
         if event["payload"] == "download":
-            tab.expected_download = Navigation("a download", started=False)
+            tab.watch.expected_download = Navigation("a download", started=False)
             tab.changed()
             return
         for frame in tab.main.walk():
@@ -265,7 +271,7 @@ class Follower:
     def _chooser_opened(self, session: CdpSession, event: Params) -> None:
         multiple = event["mode"] == "selectMultiple"
         if "backendNodeId" in event:
-            self._tab.file_chooser = FileChooser(
+            self._tab.prompts.file_chooser = FileChooser(
                 session, event["backendNodeId"], multiple, event["frameId"]
             )
         self._tab.emit("file_chooser", multiple=multiple)

@@ -6,13 +6,16 @@ import json
 import os
 import re
 import time
-from collections.abc import Awaitable, Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from functools import partial
+from typing import Any, Literal, TypeVar
 
 from tabkernel_bridge.chromium.connection import CdpError, CdpSession, Params
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.scripts.conventions import WAIT
+from tabkernel_bridge.scripts.protocol import DocumentMethods, ElementMethods
+from tabkernel_bridge.scripts.shapes import Point
 
 WORLD = f"tabkernel-{os.urandom(4).hex()}"  # Two sessions may share a tab of a person's.
 _CONTEXT_GONE = re.compile(
@@ -36,6 +39,21 @@ class Numbering:
     tabs: int = 0
 
 
+class _Asking:
+    """Turns `agent.method(...)` into a call of the page script."""
+
+    def __init__(self, send: Callable[..., Any], *first: object) -> None:
+        self._send, self._first = send, first
+
+    def __getattr__(self, method: str) -> Callable[..., Any]:
+        return partial(self._send, method, *self._first)
+
+
+def asking(document: "Document", *first: object) -> Any:
+    """The caller says which protocol that gives, by what it passes first."""
+    return _Asking(document.call, *first)
+
+
 class Document:
     def __init__(self, session: CdpSession, context: Params, numbering: Numbering) -> None:
         self.session = session
@@ -48,6 +66,7 @@ class Document:
         self.answered: tuple[tuple[Any, ...], Any] | None = (
             None  # Ahead, and only for the next call.
         )
+        self.agent: DocumentMethods = asking(self)
         self._numbering = numbering
         # The agent counts its handles from 1. Runs of them map to runs of refs.
         self._first_handles: list[int] = []
@@ -108,7 +127,8 @@ class Document:
         finally:
             self.session.post("Runtime.releaseObject", remote)
 
-    def post(self, method: str, *args: Any) -> None:
+    def post(self, method: Literal["begin", "adopt", "disown", "end", "thaw"], *args: str) -> None:
+        """Without waiting for the answer."""
         call = {
             "functionDeclaration": "(method, args) => void agent.call(method, args)",
             "arguments": [{"value": method}, {"value": json.dumps(args)}],
@@ -185,11 +205,11 @@ class Frame:
             document.owners[self.id] = handle
         return Element(self.parent, document, document.owners[self.id])
 
-    async def to_viewport(self, points: list[Params]) -> list[Params]:
+    async def to_viewport(self, points: list[Point]) -> list[Point]:
         """Where this frame's points lie in the tab."""
         if not self.parent:
             return points
-        return await self.parent.to_viewport(await (await self.owner()).call("outOfFrame", points))
+        return await self.parent.to_viewport(await (await self.owner()).agent.outOfFrame(points))
 
     async def child_owners(self) -> dict[int, "Frame"]:
         """The child frames that have a document, by the handle of their element."""
@@ -212,11 +232,13 @@ class Element:
         """Another element of the same document."""
         return Element(self.frame, self.document, handle)
 
-    async def call(self, method: str, *args: Any) -> Any:
-        return await self.document.call(method, self.handle, *args)
+    @property
+    def agent(self) -> ElementMethods:
+        methods: ElementMethods = asking(self.document, self.handle)
+        return methods
 
     async def backend_node_id(self) -> int:
-        await self.call("isRendered")  # Raises Moved if it has left the page.
+        await self.agent.isRendered()  # Raises Moved if it has left the page.
         found = await self.document.run("(handle) => agent.elementOf(handle)", self.handle)
         remote = {"objectId": found["objectId"]}
         try:

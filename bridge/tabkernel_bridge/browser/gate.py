@@ -4,16 +4,14 @@ HTTP authentication on the way.
 
 from collections import deque
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import Any
 from urllib.parse import urlsplit
 
+from tabkernel_bridge.browser.host import Host
+from tabkernel_bridge.browser.tab_state import TabState
 from tabkernel_bridge.chromium.connection import CdpSession, Params
 from tabkernel_bridge.core.errors import BrowserError
-from tabkernel_bridge.policy.addresses import METADATA_PATTERNS, AddressRules
-
-if TYPE_CHECKING:
-    from tabkernel_bridge.browser.base import Browser
-
+from tabkernel_bridge.policy.addresses import METADATA_PATTERNS
 
 _DOCUMENTS = {"resourceType": "Document"}
 _METADATA = [{"urlPattern": f"*://{'[' * (':' in host)}{host}*"} for host in METADATA_PATTERNS]
@@ -28,16 +26,16 @@ class NavigationGate:
     alone.
     """
 
-    def __init__(self, browser: "Browser", rules: AddressRules) -> None:
+    def __init__(self, browser: Host[Any]) -> None:
+        rules = browser.rules
         # Frames that should keep their page if the new one is unreachable, and why it was.
         self.careful: dict[str, str | None] = {}
         # With no proxy of ours before such a browser, address rules have to see every request.
         self.tab_patterns: list[Params] = (
             [{"urlPattern": "*"}] if rules.policy.limits_addresses else [_DOCUMENTS, *_METADATA]
         )
-        self.challenging_hosts: set[str] = set()  # They, or a proxy before them, asked for a login.
         self._answered: deque[str] = deque(maxlen=1000)
-        self._browser = browser
+        self._browser: Host[TabState] = browser
         self._rules = rules
 
     def guard_browser(self) -> None:
@@ -57,11 +55,11 @@ class NavigationGate:
     def challenged(self, session: CdpSession, event: Params) -> None:
         """HTTP authentication. Cancelling shows the site's own answer, and no error page."""
         challenge, request_id = event["authChallenge"], event["requestId"]
-        self.challenging_hosts.add(urlsplit(event["request"]["url"]).netloc)
+        self._browser.challenging_hosts.add(urlsplit(event["request"]["url"]).netloc)
         answer = {"response": "Default"}  # A person may be there to answer it.
         if challenge.get("source") != "Proxy":
             tab = self._browser.tab_of_frame(event["frameId"])
-            login = self._browser.http_logins(tab).get(challenge["origin"])
+            login = self._browser.http_logins(tab.context if tab else {}).get(challenge["origin"])
             if login and request_id not in self._answered:  # Asked again, they were wrong.
                 self._answered.append(request_id)
                 answer = dict(response="ProvideCredentials", username=login[0], password=login[1])

@@ -6,14 +6,13 @@ import contextlib
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from functools import partial
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
+from tabkernel_bridge.browser.gate import NavigationGate
+from tabkernel_bridge.browser.tab_state import TabState
 from tabkernel_bridge.chromium.connection import CdpError, CdpSession, Params
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.network.log import masked
-
-if TYPE_CHECKING:
-    from tabkernel_bridge.browser.tab import Tab
 
 
 def url_matches(url: str, pattern: str) -> bool:
@@ -61,24 +60,19 @@ def _encoded(body: str) -> str:
 
 
 class Interception:
-    def __init__(self, tab: "Tab") -> None:
+    def __init__(self, tab: TabState, gate: NavigationGate) -> None:
         self.rules: list[Rule] = []
         self._tab = tab
+        self._gate = gate
         self._delayed = 0  # Switching interception off would let these through to the site.
 
     def follow(self, session: CdpSession) -> None:
         session.on("Fetch.requestPaused", partial(self._paused, session))
-        session.on("Fetch.authRequired", partial(self._tab.browser.gate.challenged, session))
+        session.on("Fetch.authRequired", partial(self._gate.challenged, session))
         if patterns := self._patterns():
             session.post("Fetch.enable", {"patterns": patterns, "handleAuthRequests": True})
 
     async def apply(self) -> None:
-        """Also in the tab's pop-ups, which share its rules."""
-        tabs = [self._tab, *self._tab.browser.tabs.values()]
-        for tab in {each for each in tabs if each.interception.rules is self.rules}:
-            await tab.interception._enable()
-
-    async def _enable(self) -> None:
         patterns = self._patterns()
         for session in list(self._tab.sessions):
             with contextlib.suppress(CdpError):  # Its frame has gone.
@@ -89,11 +83,13 @@ class Interception:
 
     def _patterns(self) -> list[Params]:
         browser = self._tab.browser
-        guarded = [{"urlPattern": f"{origin}/*"} for origin in browser.http_logins(self._tab)]
+        guarded = [
+            {"urlPattern": f"{origin}/*"} for origin in browser.http_logins(self._tab.context)
+        ]
         return (
             [{"urlPattern": "*"}]
             if self.rules or self._delayed
-            else browser.gate.tab_patterns + guarded
+            else self._gate.tab_patterns + guarded
         )
 
     def _paused(self, session: CdpSession, event: Params) -> None:
@@ -118,7 +114,7 @@ class Interception:
         return rule
 
     async def _decide(self, session: CdpSession, event: Params) -> None:
-        gate, request_id = self._tab.browser.gate, event["requestId"]
+        gate, request_id = self._gate, event["requestId"]
         if gate.tab_patterns and await gate.stops(session, event):
             return
         paused = {"requestId": request_id}

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from tabkernel_bridge.browser.attached.browser import AttachedBrowser
-from tabkernel_bridge.browser.base import Browser, Setting
+from tabkernel_bridge.browser.base import Browser
+from tabkernel_bridge.browser.host import Setting
 from tabkernel_bridge.browser.launched import LaunchedBrowser
 from tabkernel_bridge.browser.tab import Tab
 from tabkernel_bridge.chromium.connection import Params, browser_closed
@@ -29,7 +30,7 @@ class Belongings:
 
 
 class Lifecycle:
-    def __init__(self, setting: Setting) -> None:
+    def __init__(self, setting: Setting[Tab]) -> None:
         self.setting = setting
         self.browser: Browser | None = None
         self.belongings = Belongings()

@@ -1,21 +1,19 @@
 """The socket messages that a tab's actions cause, and whether anything has come back."""
 
-from typing import TYPE_CHECKING
-
+from tabkernel_bridge.browser.tab_state import TabState
+from tabkernel_bridge.browser.tab_writes import TabWrites
 from tabkernel_bridge.chromium.connection import CdpSession, Params
 from tabkernel_bridge.network.analytics import ANALYTICS
 from tabkernel_bridge.writes.content import content_of
 from tabkernel_bridge.writes.log import SOCKET, Write
 
-if TYPE_CHECKING:
-    from tabkernel_bridge.browser.tab import Tab
-
 _LONGEST_KEPT = 1 << 14
 
 
 class SocketMessages:
-    def __init__(self, tab: "Tab") -> None:
+    def __init__(self, tab: TabState, writes: TabWrites) -> None:
         self._tab = tab
+        self._writes = writes
         self._unanswered: dict[str, list[Write]] = {}
         self._caused_url: str | None = None
 
@@ -39,11 +37,11 @@ class SocketMessages:
         url, self._caused_url = self._caused_url, None
         if not url or ANALYTICS.search(url):
             return
-        traffic, text = self._tab.traffic, event["response"]["payloadData"][:_LONGEST_KEPT]
+        text = event["response"]["payloadData"][:_LONGEST_KEPT]
         carried = self._tab.browser.writes.carried_by(text)
-        known = {"kind": "message", "by_input": traffic.is_prompted, "carried": carried}
+        known = {"kind": "message", "by_input": self._tab.watch.gives_input, "carried": carried}
         url = url.partition("?")[0]
-        write = traffic.log(SOCKET, url, content_of(url, "", text), **known)
+        write = self._writes.log(SOCKET, url, content_of(url, "", text), **known)
         self._unanswered.setdefault(event["requestId"], []).append(write)
 
     def _received(self, event: Params) -> None:
@@ -58,7 +56,7 @@ class SocketMessages:
                 each.state, each.error = "lost", "the socket closed"
                 each.is_abandoned = bool(self._tab.main.navigation)
             if not self._tab.main.navigation:
-                self._tab.traffic.warn_of_failures(messages)
+                self._writes.warn_of_failures(messages)
             for each in messages:
                 each.is_judged = True
             self._tab.changed()

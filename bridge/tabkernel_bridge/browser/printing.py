@@ -17,10 +17,10 @@ _INERT = {"content-security-policy": "script-src 'none'; form-action 'none'; fra
 
 def print_copy(tab: Tab, report: str) -> None:
     """The page sends a copy of itself, since many change or close as soon as print() returns."""
-    is_new = tab.opener and tab.opener.watching and not tab.watching
+    is_new = tab.opener and tab.opener.watch.is_on and not tab.watch.is_on
     owner = tab.opener if tab.opener and is_new else tab
-    if owner.printing < _MOST_AT_ONCE:
-        owner.printing += 1
+    if owner.watch.printouts < _MOST_AT_ONCE:
+        owner.watch.printouts += 1
         tab.browser.connection.in_background(_print(owner, json.loads(report)))
 
 
@@ -30,7 +30,7 @@ async def _print(owner: Tab, copy: Params) -> None:
     except (BrowserError, CdpError, OSError) as error:
         owner.emit("print", path=None, error=str(error))
     finally:
-        owner.printing -= 1
+        owner.watch.printouts -= 1
         owner.changed()
 
 
@@ -43,7 +43,7 @@ async def _saved(owner: Tab, copy: Params) -> str:
             *owner.interception.rules,
             Rule(url, "mock", copy["html"], 200, _INERT),
         ]
-        await tab.interception.apply()
+        await tab.apply_rules()
         await tab.override("Network.setBypassServiceWorker", {"bypass": True})
         loaded = asyncio.Event()
         tab.session.on("Page.loadEventFired", lambda _: loaded.set())

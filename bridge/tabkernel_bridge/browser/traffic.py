@@ -5,13 +5,13 @@ import base64
 import contextlib
 import re
 import time
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from tabkernel_bridge.browser.messages import SocketMessages
+from tabkernel_bridge.browser.tab_state import TabState
+from tabkernel_bridge.browser.tab_writes import TabWrites
 from tabkernel_bridge.chromium.connection import CdpError, CdpSession, Params
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.network.analytics import ANALYTICS
@@ -20,13 +20,9 @@ from tabkernel_bridge.network.log import masked
 from tabkernel_bridge.network.repeats import Repeats
 from tabkernel_bridge.policy.addresses import is_login_address, same_site
 from tabkernel_bridge.scripts.conventions import WAIT, words
-from tabkernel_bridge.writes.content import Content, content_of, error_in
-from tabkernel_bridge.writes.doubts import doubts_to_tell
+from tabkernel_bridge.writes.content import content_of, error_in
 from tabkernel_bridge.writes.log import Write
 from tabkernel_bridge.writes.renewals import Renewals
-
-if TYPE_CHECKING:
-    from tabkernel_bridge.browser.tab import Tab
 
 _CODE = ("Script", "Stylesheet")
 _DATA = ("XHR", "Fetch")
@@ -63,26 +59,23 @@ class OpenRequest:
 
 
 class Traffic:
-    def __init__(self, tab: "Tab") -> None:
+    def __init__(self, tab: TabState, writes: TabWrites) -> None:
         self.status: int | None = None
         self.loading_code: dict[str, tuple[str, float]] = {}
-        self.step = ""
-        self.owner = tab  # The tab whose writes these are. A scratch tab works for another.
-        self.messages = SocketMessages(tab)
+        self.messages = SocketMessages(tab, writes)
         self.action_began_at = 0.0
-        self.is_prompted = False  # An action that gives input is running.
+        self.forms_by_get: list[str] = []  # About to be sent. A pop-up shares its opener's.
         self.slow_answer_at = 0.0
         self.data_asked_at = 0.0  # When the last request that matters was sent.
         self.failures: list[Sent] = []  # Since the last action began.
         self._tab = tab
+        self._writes = writes
         self._open: dict[str, OpenRequest] = {}
         self._reported: dict[str, tuple[str, str]] = {}
         self._rhythm = Rhythm(tab.browser.habits)
         self._repeats, self._renewals = Repeats(), Renewals()
         self._caused: list[str] = []
-        self._forms_by_get: list[str] = []
         self._input_is_answered = False
-        self._expects_refusals = False
 
     def follow(self, session: CdpSession) -> None:
         self._repeats.follow(session)
@@ -95,16 +88,8 @@ class Traffic:
         self.messages.follow(session)
 
     def begin_action(self, gives_input: bool) -> None:
-        self.action_began_at, self.is_prompted = time.monotonic(), gives_input
+        self.action_began_at, self._tab.watch.gives_input = time.monotonic(), gives_input
         self._input_is_answered, self.failures = False, []
-
-    @contextlib.contextmanager
-    def expecting_refusals(self) -> Iterator[None]:
-        self._expects_refusals = True
-        try:
-            yield
-        finally:
-            self._expects_refusals = False
 
     def note_caused(self, request: str) -> None:
         """The page is about to send this method and URL on behalf of an action."""
@@ -124,7 +109,7 @@ class Traffic:
         """The last page's requests are never reported as ended."""
         self.loading_code.clear()
         self._reported.clear()
-        self.is_prompted, self.failures = False, []
+        self._tab.watch.gives_input, self.failures = False, []
         self._rhythm = Rhythm(self._tab.browser.habits)
         self.messages.forget()
         for each in [each for each in self._open.values() if each.loader_id != loader_id]:
@@ -135,45 +120,21 @@ class Traffic:
         for each in [each for each in self._open.values() if session in (None, each.session)]:
             self._end(each, "the page was closed", is_abandoned=True)
 
-    def log(self, method: str, url: str, content: Content, **known: object) -> Write:
-        owner = self.owner
-        tab_ids = (owner.id, *([owner.opener.id] if owner.opener else []))
-        page = owner.url if owner.url.startswith("http") or not owner.opener else owner.opener.url
-        cause = owner.browser.writes.cause
-        if (
-            cause.kind != "script"
-            and not known.get("by_input")
-            and owner.frames.loaded_at > cause.at
-        ):
-            cause = replace(cause, kind="load")
-        facts: Params = {
-            "cause": cause,
-            "page": page,
-            "step": owner.traffic.step or (owner.opener.traffic.step if owner.opener else ""),
-            "operation": content.operation,
-            "fields": content.fields,
-            "is_same_site": same_site(url, page),
-        }
-        write = Write(tab_ids=tab_ids, method=method, url=url, **facts, **known)  # type: ignore[arg-type]
-        return self._tab.browser.writes.add(write)
-
     def _navigation_requested(self, event: Params) -> None:
         url = event["url"].partition("#")[0]
         if event["reason"] == "formSubmissionGet":
-            self._forms_by_get = [*self._forms_by_get[-9:], url]
+            self.forms_by_get[:] = [*self.forms_by_get[-9:], url]
         is_unseen = event["disposition"] != "currentTab" and not self._tab.browser.chromium
         if is_unseen and event["reason"].startswith("formSubmission"):
             # A person's browser sends a pop-up's first request before we can listen to it.
             method = event["reason"].removeprefix("formSubmission").upper()
             content = content_of(url, "", "")
-            self.log(method, url, content, kind="form", by_input=True, carried=frozenset())
+            self._writes.log(method, url, content, kind="form", by_input=True, carried=frozenset())
 
     def _is_form_by_get(self, url: str) -> bool:
-        for tab in filter(None, [self._tab, self._tab.opener]):
-            if url in tab.traffic._forms_by_get:
-                tab.traffic._forms_by_get.remove(url)
-                return True
-        return False
+        if is_form := url in self.forms_by_get:
+            self.forms_by_get.remove(url)
+        return is_form
 
     def _sent(self, session: CdpSession, event: Params) -> None:
         request, type = event["request"], event.get("type", "Other")
@@ -210,7 +171,7 @@ class Traffic:
             self._caused.remove(f"{method} {url}")
         text = f"{urlsplit(url).query} {content.fields}"
         carried = tab.browser.writes.carried_by(text) if is_write else frozenset()
-        is_first = self.is_prompted and not self._input_is_answered
+        is_first = self._tab.watch.gives_input and not self._input_is_answered
         by_input = is_form or (is_first and (is_caused or is_write))
         sent = Sent(
             method,
@@ -219,7 +180,7 @@ class Traffic:
             content.operation,
             is_write,
             is_caused or is_form,
-            not self.is_prompted,
+            not self._tab.watch.gives_input,
             by_input or bool(carried),
         )
         if not is_form:
@@ -228,8 +189,8 @@ class Traffic:
         if is_write:
             kind = "form" if is_form else "beacon" if type == "Ping" else "script"
             known = {"kind": kind, "by_input": by_input, "carried": carried}
-            known["is_caused"] = is_caused and self.is_prompted and kind == "script"
-            write = self.log(method, url, content, **known)
+            known["is_caused"] = is_caused and self._tab.watch.gives_input and kind == "script"
+            write = self._writes.log(method, url, content, **known)
         self._renewals.note_request(event["requestId"], write)
         opened = self._open[event["requestId"]] = OpenRequest(
             event["requestId"],
@@ -323,7 +284,7 @@ class Traffic:
     def _note_answer(self, write: Write, request_id: str, response: Params) -> None:
         write.state, write.status = "answered", response["status"]
         # To answer a challenge is to send the request again too, and that does no harm.
-        if urlsplit(write.url).netloc not in self._tab.browser.gate.challenging_hosts:
+        if urlsplit(write.url).netloc not in self._tab.browser.challenging_hosts:
             write.was_repeated = self._repeats.was_repeated(request_id, response)
 
     def _finished(self, event: Params) -> None:
@@ -394,11 +355,7 @@ class Traffic:
             self.failures = [each for each in self.failures if each.endpoint != sent.endpoint]
         elif not is_abandoned:
             self.failures = [*self.failures[-_MOST_CLAIMS:], sent]
-        watchers = [self.owner, self.owner.opener]
-        if write and not (self._tab.quiet or any(each and each.watching for each in watchers)):
-            self.warn_of_failures([write])
+        watchers = [self._writes.owner, self._writes.owner.opener]
+        if write and not (self._tab.quiet or any(each and each.watch.is_on for each in watchers)):
+            self._writes.warn_of_failures([write])
         self._tab.changed()
-
-    def warn_of_failures(self, writes: list[Write]) -> None:
-        for doubt in doubts_to_tell(writes, self._expects_refusals):
-            self.owner.warn(doubt)

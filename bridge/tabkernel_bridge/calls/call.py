@@ -1,6 +1,5 @@
 """One run of a command: its tab, its deadline and what it may use."""
 
-import asyncio
 import contextlib
 import time
 from collections.abc import Awaitable, Callable
@@ -11,6 +10,7 @@ from typing import Any, Literal
 from tabkernel_bridge.browser.base import Browser
 from tabkernel_bridge.browser.tab import Tab
 from tabkernel_bridge.calls.control import HELD
+from tabkernel_bridge.calls.deadline import Deadline
 from tabkernel_bridge.calls.shared import Shared
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.core.registry import Command
@@ -20,9 +20,6 @@ from tabkernel_bridge.recording.format import Origin, Seen, Write
 from tabkernel_bridge.writes import log
 from tabkernel_bridge.writes.log import listed
 
-# A command that notices its own deadline can say more than "timeout", so it gets the chance.
-GRACE_SECONDS = 1
-_BUSY_SECONDS = 0.1
 _SENDING = ("login", "handle_dialog")  # They take a value, and send it too.
 _EDITS = ("browser_check", "browser_clear_text", "handle_select", "browser_fill_form")
 _SCRIPTS = ("browser_evaluate", "replay_request", "call_page_tool", "cdp")
@@ -57,15 +54,10 @@ class Call:
     run_step: Callable[["Call", str, list[Any], dict[str, Any], bool], Awaitable[Any]]
     timeout: float
     settle: bool
-    scope: asyncio.Timeout
+    deadline: Deadline
     browser: Browser = field(init=False)
     tab: Tab = field(init=False)
-    deadline: float = field(init=False)
     began_at: float = field(default_factory=time.monotonic)
-    # Until then a page that is busy with a script is waited for, whichever phase is overdue.
-    patient_until: float = 0
-    answered_again_at: float = 0
-    _alarm: asyncio.TimerHandle | asyncio.Task[None] | None = None
     page: str = ""
     is_step: bool = False
     is_edit: bool = False
@@ -89,21 +81,16 @@ class Call:
 
     async def step(self, type: str, *args: Any, record: bool = False, **kwargs: Any) -> Any:
         """Run another command as a part of this one, with a time limit of its own."""
-        self.stop_clock()
-        try:
+        with self.deadline.paused():
             return await self.run_step(self, type, list(args), kwargs, record)
-        finally:
-            self.restart_clock()
 
     async def yield_to_person(self, tab_id: str | None) -> None:
         """Wait while a person has control. That time does not count."""
         shared = self.shared
         if self.changes and shared.control.holder:
             self.remarks.note(HELD)
-            self.stop_clock()
-            await shared.control.wait(lambda: (tab := shared.tab(tab_id)) and tab.url)
-            if self._alarm:
-                self.restart_clock()
+            with self.deadline.paused():
+                await shared.control.wait(lambda: (tab := shared.tab(tab_id)) and tab.url)
 
     def differs(self, warning: str, refused: bool = False) -> None:
         """The end state is not what was asked. `refused` says that nothing of it was taken."""
@@ -184,12 +171,9 @@ class Call:
             file = files.reserve(path or folder, name)
             self.reserved[file] = file.stat().st_ino
             return file
-        self.stop_clock()
-        try:
+        with self.deadline.paused():
             if await self.shared.claims.claim(files.to_save(path)):
                 self.remarks.note(WAITED)
-        finally:
-            self.restart_clock()
         return files.to_write(path)
 
     def give_up_unwritten(self) -> None:
@@ -198,31 +182,3 @@ class Call:
             with contextlib.suppress(OSError):
                 if ((status := file.stat()).st_ino, status.st_size) == (identity, 0):
                     file.unlink()
-
-    def restart_clock(self) -> None:
-        self.deadline = time.monotonic() + self.timeout / 1000
-        self.allow(self.timeout / 1000)
-
-    def allow(self, seconds: float) -> None:
-        """Give the next phase this long before the dispatcher steps in."""
-        self.stop_clock()
-        self._alarm = asyncio.get_running_loop().call_later(seconds + GRACE_SECONDS, self._ring)
-
-    def stop_clock(self) -> None:
-        if self._alarm:
-            self._alarm.cancel()
-
-    def _ring(self) -> None:
-        self._alarm = asyncio.create_task(self._wait_out_script())
-
-    async def _wait_out_script(self) -> None:
-        """End the call, unless it is overdue only because the page was busy."""
-        asked_at = time.monotonic()
-        if hasattr(self, "tab") and asked_at < self.patient_until and not self.tab.main.navigation:
-            with contextlib.suppress(BrowserError):
-                answered = await self.tab.session.answers(self.patient_until - asked_at)
-                if answered and time.monotonic() - asked_at > _BUSY_SECONDS:
-                    self.answered_again_at = time.monotonic()
-                    return self.restart_clock()
-        self.scope.reschedule(0)
-        return None

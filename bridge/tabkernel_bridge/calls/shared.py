@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from tabkernel_bridge.browser.base import Setting
+from tabkernel_bridge.browser.host import Setting
 from tabkernel_bridge.browser.lifecycle import Lifecycle
 from tabkernel_bridge.browser.tab import Tab
 from tabkernel_bridge.calls.control import Control
+from tabkernel_bridge.calls.handover import Handover
 from tabkernel_bridge.chromium.launch import LaunchOptions
 from tabkernel_bridge.core.secrets import Secrets
 from tabkernel_bridge.policy.addresses import AddressRules
@@ -16,9 +17,6 @@ from tabkernel_bridge.policy.files import Files
 from tabkernel_bridge.policy.rules import Policy
 from tabkernel_bridge.recording.recorder import Recorder
 from tabkernel_bridge.research.findings import Findings
-
-if TYPE_CHECKING:
-    from tabkernel_bridge.person.handover import Handover
 
 
 class Use(NamedTuple):
@@ -48,7 +46,7 @@ class Shared:
         self.seeded: set[str] = set()  # The contexts that have been given it.
         self.last_use: Use | None = None
         rules = AddressRules(policy, own_ports)
-        setting = Setting(launch, rules, self.files, on_secret_typed=self._secret_typed)
+        setting = Setting[Tab](launch, rules, self.files, on_secret_typed=self._secret_typed)
         self.browsers = Lifecycle(setting)
         self.journal, self.execution = setting.journal, setting.execution
         self.writes = setting.writes

@@ -172,7 +172,7 @@ class Connection(CDPClient):
                 _log.exception("The handler of %s failed", method)
         return True
 
-    def in_background(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+    def in_background(self, work: Coroutine[Any, Any, object]) -> asyncio.Task[None]:
         """Run work that an event calls for. Its target may well be gone before it ends."""
 
         async def run() -> None:

@@ -1,9 +1,12 @@
 """Checks of a page's accessibility, and of its fitness for phones."""
 
+from collections.abc import Awaitable, Callable
+
 from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.chromium.connection import Params
 from tabkernel_bridge.core.registry import Count, command
 from tabkernel_bridge.page.locate import keep_trying
+from tabkernel_bridge.scripts.protocol import DocumentMethods
 
 _WIDEST_PHONE = 600
 _NOT_CHECKED = (
@@ -12,10 +15,10 @@ _NOT_CHECKED = (
 )
 
 
-async def _audit(call: Call, method: str, limit: int) -> Params:
+async def _audit(call: Call, question: Callable[[DocumentMethods], Awaitable[Params]]) -> Params:
     async def attempt() -> Params:
         document = call.tab.scope.current()
-        report: Params = await document.call(method, limit)
+        report = await question(document.agent)
         report["findings"] = [
             {"rule": each.pop("rule"), "ref": document.ref(each.pop("handle")), **each}
             for each in report["findings"]
@@ -38,7 +41,9 @@ async def audit_accessibility(call: Call, limit: Count = 10) -> Params:
     Each of the `findings` has a `rule` and its element's `ref`, up to `limit` for a rule. `counts`
     has the totals.
     """
-    return await _audit(call, "accessibility", limit) | {"not_checked": _NOT_CHECKED}
+    return await _audit(call, lambda agent: agent.accessibility(limit)) | {
+        "not_checked": _NOT_CHECKED
+    }
 
 
 @command(
@@ -56,7 +61,7 @@ async def audit_mobile_readiness(call: Call, limit: Count = 10) -> Params:
 
     Each of the `findings` has a `rule` and its element's `ref`, up to `limit` for a rule.
     """
-    report = await _audit(call, "mobileReadiness", limit)
+    report = await _audit(call, lambda agent: agent.mobileReadiness(limit))
     if report["width"] > _WIDEST_PHONE and report["fits_device_width"] and not call.is_step:
         remedy = 'bridge.send("emulate_device", device="Pixel 7")'
         call.remarks.note(f"The tab is wider than a phone. To audit at that size, first {remedy}.")

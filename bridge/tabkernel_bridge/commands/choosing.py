@@ -2,7 +2,6 @@
 
 from tabkernel_bridge.browser.frames import Element, if_possible
 from tabkernel_bridge.calls.call import Call
-from tabkernel_bridge.chromium.connection import Params
 from tabkernel_bridge.core.changes import Changes, items_of
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.core.registry import Target, command
@@ -14,6 +13,7 @@ from tabkernel_bridge.page import keyboard, mouse
 from tabkernel_bridge.page.action import Action, Outcome
 from tabkernel_bridge.page.asking import element_for
 from tabkernel_bridge.page.locate import Obstacle, locate, selector_for
+from tabkernel_bridge.scripts.shapes import Option
 
 _OPTIONS_LISTED = 20
 
@@ -29,7 +29,7 @@ async def check(call: Call, target: Target, checked: bool = True) -> Outcome:
     """Set a checkbox, radio button or switch. It is clicked only if it needs to change."""
 
     async def set_state(element: Element) -> Element | None:
-        state = await element.call("toggleState")
+        state = await element.agent.toggleState()
         if not state["handle"]:
             message = f"{state['tag']} is not a checkbox, radio button or switch."
             raise BrowserError("element_not_actionable", message, "Use smart.click.")
@@ -46,7 +46,7 @@ async def check(call: Call, target: Target, checked: bool = True) -> Outcome:
         if toggle := await locate(call, await selector_for(call, target), set_state):
             await action.settle()
             moved_on = call.tab.main.navigation
-            after = None if moved_on else await if_possible(toggle.document.call("isToggled"))
+            after = None if moved_on else await if_possible(toggle.document.agent.isToggled())
             if after is None:
                 action.unchecked(name_of(target))
             elif after != checked:
@@ -69,7 +69,7 @@ def _note_parts(call: Call, wanted: list[str], names: list[str]) -> None:
     call.remarks.chose_part |= any(each in name for each in given - known for name in known)
 
 
-def _index_of(options: list[Params], wanted: str, exact: bool) -> int:
+def _index_of(options: list[Option], wanted: str, exact: bool) -> int:
     """By label or value, then by label in any case, then by a part that only one label has."""
     folded = " ".join(wanted.casefold().split())
     labels = [option["label"].casefold() for option in options]
@@ -93,7 +93,7 @@ def _index_of(options: list[Params], wanted: str, exact: bool) -> int:
 async def _indices(
     call: Call, select: Element, wanted: list[str], exact: bool = False
 ) -> list[int]:
-    state = await select.call("options")
+    state = await select.agent.options()
     if len(wanted) != 1 and not state["multiple"]:
         raise BrowserError("invalid_argument", "This list takes one option.", "Pass a single text.")
     options = state["options"]
@@ -117,19 +117,19 @@ async def choose_indices(
 
     async def chosen_now() -> list[str] | None:
         moved_on = call.tab.main.navigation
-        return None if moved_on else await if_possible(select.document.call("chosenOptions"))
+        return None if moved_on else await if_possible(select.document.agent.chosenOptions())
 
-    options = (await select.call("options"))["options"]
+    options = (await select.agent.options())["options"]
     wanted = [options[index]["label"] for index in indices]
     await action.begin_at(select, "none")
     # On macOS an arrow key opens the list and does not move in it.
-    if key := await select.call("choose", indices, not call.browser.is_mac):
+    if key := await select.agent.choose(indices, not call.browser.is_mac):
         await keyboard.press(call.tab, keyboard.key_named(key))
     await action.settle()
     chosen = await chosen_now()
     is_other = chosen is not None and set(chosen) != set(wanted)
-    if key and is_other and not await select.document.call("sawInput"):  # The page took the key.
-        await select.call("choose", indices, False)
+    if key and is_other and not await select.document.agent.sawInput():  # The page took the key.
+        await select.agent.choose(indices, False)
         await action.settle()
         chosen = await chosen_now()
     if chosen is None:
@@ -148,17 +148,19 @@ async def choose_in_group(
 ) -> list[str]:
     """Radio buttons or checkboxes. A list also unchecks the checkboxes that it does not name."""
     names = [wanted] if isinstance(wanted, str) else wanted
-    choices = [await group.call("choiceIn", each, _wants_whole(call)) for each in names]
+    choices = [await group.agent.choiceIn(each, _wants_whole(call)) for each in names]
     for each, choice in zip(names, choices, strict=True):
         if not choice["handle"]:
             message = f"No one choice is {each!r}; there are {listing(choice['labels'])}."
             raise BrowserError("element_not_found", message, "Give one of those.")
     _note_parts(call, names, [choice["label"] for choice in choices])
     handles = [choice["handle"] for choice in choices]
-    others = [] if isinstance(wanted, str) else (await group.call("choiceIn", ""))["checkboxes"]
+    others = (
+        [] if isinstance(wanted, str) else (await group.agent.choiceIn("", False))["checkboxes"]
+    )
     for handle in dict.fromkeys([*others, *handles]):
         toggle = group.sibling(handle)
-        if handle in handles or (await toggle.call("toggleState"))["checked"]:
+        if handle in handles or (await toggle.agent.toggleState())["checked"]:
             await call.step("browser_check", ref(toggle), handle in handles, record=record)
     return [choice["label"] for choice in choices]
 
@@ -190,12 +192,12 @@ async def select_option(
     wanted = [option] if isinstance(option, str) else option
 
     async def prepare(element: Element) -> tuple[Element, str, list[int]]:
-        info = await element.call("field", None, False)
+        info = await element.agent.field(None, False)
         field = element.sibling(info["handle"])
         if info["kind"] != "select":
-            if not (await element.call("opener"))["is_visible"]:
+            if not (await element.agent.opener())["is_visible"]:
                 raise Obstacle("not visible")
-            is_group = await element.call("widgetKind") == "group"
+            is_group = await element.agent.widgetKind() == "group"
             return (
                 (field, "cell", []) if info["kind"] == "cell" else (element, "group" * is_group, [])
             )
@@ -234,8 +236,8 @@ async def select_option(
 
 async def close_open_select(call: Call) -> None:
     """An open list would take the keys that are meant for its element."""
-    select, call.tab.open_select = call.tab.open_select, None
-    if select and await if_possible(select.call("isOpen")):
+    select, call.tab.prompts.open_select = call.tab.prompts.open_select, None
+    if select and bool(await if_possible(select.agent.isOpen())):
         await keyboard.press(call.tab, keyboard.key_named("Escape"))
 
 
@@ -249,9 +251,9 @@ async def handle_select(
     call: Call, indices: list[int] | None = None, cancel: bool = False
 ) -> Outcome:
     """Answer a `select_open` event with the index of one of its options, or cancel."""
-    if not (select := call.tab.open_select):
+    if not (select := call.tab.prompts.open_select):
         raise BrowserError("invalid_argument", "No list is open.", "Use smart.select_option.")
-    count = len((await select.call("options"))["options"])
+    count = len((await select.agent.options())["options"])
     if not cancel and not (indices and len(indices) == 1 and 0 <= indices[0] < count):
         message = f"The list has options 0 to {count - 1}."
         raise BrowserError("invalid_argument", message, "Pass indices=[n], or cancel=True.")
@@ -282,7 +284,7 @@ async def search_select(call: Call, target: Target, query: str, pick: str) -> Ou
         if not await chooser.search(query):
             message = f"{name_of(target)} has no field to type into."
             raise BrowserError("element_not_actionable", message, "Use smart.select_option.")
-    if listed := await field.call("listedSuggestion", pick):  # The browser draws a datalist itself.
+    if listed := await field.agent.listedSuggestion(pick):  # The browser draws a datalist itself.
         await call.step("browser_fill", ref(field), listed)
         return call.joined(picked=listed)
     option = await chooser.option(pick, exact=_wants_whole(call), may_search=False)

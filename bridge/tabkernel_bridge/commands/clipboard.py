@@ -17,11 +17,11 @@ async def _edit(call: Call, text: str, edit: str) -> str:
     """Returns what a field that held the text holds after the edit."""
     async with call.browser.scratch_tab(call.tab) as tab:
         document = tab.main.current()
-        await document.call("showSelected", text)
+        await document.agent.showSelected(text)
         await tab.session.send_raw(
             "Input.dispatchKeyEvent", {"type": "rawKeyDown", "commands": [edit]}
         )
-        return str(await document.call("shownText"))
+        return str(await document.agent.shownText())
 
 
 @command(

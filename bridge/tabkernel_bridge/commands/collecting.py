@@ -38,12 +38,12 @@ async def scroll_to(call: Call, target: str, container: str | None = None) -> Ou
     async def scroll(top: float | None) -> Params:
         document = pane.document if pane else call.tab.scope.current()
         async with Action(call) as action:
-            call.restart_clock()
+            call.deadline.restart()
             await action.begin()
-            await document.call("scrollPage", top, pane and pane.handle)
+            await document.agent.scrollPage(top, pane.handle if pane else None)
             await action.settle()
         call.outcomes.append(action.outcome | {"changes": ""})
-        return dict(await document.call("scrollPage", None, pane and pane.handle))
+        return dict(await document.agent.scrollPage(None, pane.handle if pane else None))
 
     place = await scroll(None)
     passed_over = place["top"] > 0  # A virtual list has let go of what is above.
@@ -94,10 +94,10 @@ async def extract(
         raise BrowserError(
             "invalid_argument", "Give either a selector or auto.", "Try auto=True first."
         )
-    if not (selector := selector or await ask_page(call, "mainGroup")):
+    if not (selector := selector or await ask_page(call, lambda agent: agent.mainGroup())):
         message = "The page has no group of three or more like elements."
         raise BrowserError("element_not_found", message, "Pass a selector, or use smart.read().")
-    table = await read_table(call, selector, "readItems", max_items, fields)
+    table = await read_table(call, selector, lambda agent: agent.readItems(max_items, fields))
     assert table
     whole = records(table)
     items = [

@@ -50,7 +50,7 @@ async def ping(call: Call) -> Params:
 )
 async def disconnect_tab(call: Call) -> Params:
     """Disconnect. A browser that tabkernel started closes, and the user's own stays open."""
-    call.allow(10)
+    call.deadline.allow(10)
     await call.shared.browsers.close()
     return await get_connection_status(call)
 

@@ -32,7 +32,7 @@ _PAPER_INCHES = {
 )
 async def get_html(call: Call, target: Target | None = None) -> str:
     """Return the present markup of an element or of the page."""
-    return str(await ask(call, target, "html"))
+    return str(await ask(call, target, lambda agent, handle: agent.html(handle)))
 
 
 @command(
@@ -46,7 +46,7 @@ async def get_markdown(call: Call, target: Target | None = None) -> str:
     """Return the visible main content, or one element, as Markdown with whole links."""
     from tabkernel_bridge.research.markdown import as_markdown  # It is slow to import.
 
-    found = await ask(call, target, "readableHtml")
+    found = await ask(call, target, lambda agent, handle: agent.readableHtml(handle))
     markdown = await asyncio.to_thread(as_markdown, found["html"], found["is_main"])
     missing = found["heading"] and not re.search("^# ", markdown, re.MULTILINE)
     return f"# {found['heading']}\n\n{markdown}" if missing and target is None else markdown
@@ -101,7 +101,7 @@ async def get_accessibility_tree(call: Call, depth: Depth = 10) -> Params:
 )
 async def get_dom_snapshot(call: Call, max_depth: Depth = 10) -> Params:
     """Return the DOM and shadow roots as nested `tag`, `attributes`, `text` and `children`."""
-    return dict(await ask_page(call, "domTree", max_depth))
+    return dict(await ask_page(call, lambda agent: agent.domTree(max_depth)))
 
 
 @command(
@@ -113,7 +113,7 @@ async def get_dom_snapshot(call: Call, max_depth: Depth = 10) -> Params:
 )
 async def capture_page(call: Call) -> Params:
     """Return the `url`, `title`, `headings`, `links`, `forms`, `counts` and some `text`."""
-    return dict(await ask_page(call, "overview"))
+    return dict(await ask_page(call, lambda agent: agent.overview()))
 
 
 @command(

@@ -72,7 +72,7 @@ async def set_http_credentials(call: Call, origin: str, username: str, password:
     origin, secrets, logins = (
         origin_of(origin),
         call.shared.secrets,
-        call.browser.http_logins(call.tab),
+        call.browser.http_logins(call.tab.context),
     )
     if isinstance(password, str):
         secrets.withhold(password)
@@ -83,7 +83,7 @@ async def set_http_credentials(call: Call, origin: str, username: str, password:
         call.remarks.note("The browser goes on with a user who was let in. Use a new context.")
     call.browser.set_http_login(call.tab, origin, (username, password))
     for tab in call.browser.listed_tabs():
-        await tab.interception.apply()
+        await tab.apply_rules()
     return {"origin": origin, "username": username}
 
 
@@ -114,10 +114,10 @@ async def _at_each_origin(
         return
     async with call.browser.scratch_tab(call.tab) as tab:
         tab.interception.rules.append(Rule("*", "mock", "<html>", 200, {}))
-        await tab.interception.apply()
+        await tab.apply_rules()
         await tab.session.send_raw("Network.setBypassServiceWorker", {"bypass": True})
         for origin in origins:
-            call.allow(_SECONDS_PER_ORIGIN)
+            call.deadline.allow(_SECONDS_PER_ORIGIN)
             await call.browser.rules.check_url(f"{origin}/")
             await tab.session.send_raw("Page.navigate", {"url": f"{origin}/"})
             while not (tab.main.document and tab.url == f"{origin}/" and not tab.main.navigation):
@@ -144,7 +144,7 @@ async def export_storage_state(call: Call, path: str) -> Params:
     visited, origins = sorted(browser.visited[str(call.tab.context)]), list[_Origin]()
 
     async def read(tab: Tab, origin: str) -> None:
-        if stored := await tab.main.current().call("readStorage", "local", None):
+        if stored := await tab.main.current().agent.readStorage("local", None):
             items = [_Item(name=name, value=value) for name, value in stored.items()]
             origins.append(_Origin(origin=origin, localStorage=items))
 
@@ -206,7 +206,7 @@ async def load_state(call: Call, file: Path) -> Params:
     skipped = [f"IndexedDB of {each.origin}" for each in state.origins if each.indexedDB]
     stored, cookies = {}, 0
     for cookie in state.cookies:
-        call.restart_clock()
+        call.deadline.restart()
         given = cookie.model_dump(exclude={"expires"} if cookie.expires < 0 else None)
         try:
             is_set = policy.allows_domain(cookie.domain.lstrip(".")) and (
@@ -225,7 +225,7 @@ async def load_state(call: Call, file: Path) -> Params:
 
     async def write(tab: Tab, origin: str) -> None:
         for item in stored[origin]:
-            await tab.main.current().call("writeStorage", "local", item.name, item.value)
+            await tab.main.current().agent.writeStorage("local", item.name, item.value)
 
     await _at_each_origin(call, [*stored], write)
     return {"cookies": cookies, "origins": len(stored), "skipped": skipped}

@@ -7,7 +7,6 @@ from pydantic import Field
 
 from tabkernel_bridge.browser.frames import Element, if_possible
 from tabkernel_bridge.calls.call import Call
-from tabkernel_bridge.chromium.connection import Params
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.core.registry import Target, command
 from tabkernel_bridge.fields.finding import inspect, name_of
@@ -15,34 +14,33 @@ from tabkernel_bridge.macros.parts import click, confirm, eventually, ref
 from tabkernel_bridge.page.action import Outcome
 from tabkernel_bridge.page.asking import element_for
 from tabkernel_bridge.page.locate import Obstacle
+from tabkernel_bridge.scripts.shapes import CalendarStep, Day
 
 _MOST_MONTHS = 1500
 
 
-def _parts(date: datetime.date) -> Params:
+def _parts(date: datetime.date) -> Day:
     return {"year": date.year, "month": date.month, "day": date.day}
 
 
 async def _open_calendar(call: Call, field: Element, date: datetime.date) -> None:
     wanted = _parts(date)
-    if not await field.call("calendar", wanted) or await field.call("isField"):
+    if not await field.agent.calendar(wanted) or await field.agent.isField():
         await click(call, field)
-    if not await field.call("calendar", wanted) and (handle := await field.call("calendarButton")):
+    if not await field.agent.calendar(wanted) and (handle := await field.agent.calendarButton()):
         await click(call, field.sibling(handle))
 
 
 async def _lacks(call: Call, field: Element, date: datetime.date) -> bool:
-    shown = not call.tab.main.navigation and await if_possible(
-        field.call("shownDate", _parts(date))
-    )
+    if call.tab.main.navigation:
+        return False
+    shown = await if_possible(field.agent.shownDate(_parts(date)))
     return bool(shown and not shown[1])
 
 
 async def _pick_other_end(call: Call, field: Element, date: datetime.date) -> None:
     """A calendar for a range takes nothing until it has had both days."""
-    if not (other := await field.call("otherEnd")) or not await field.call(
-        "calendar", _parts(date)
-    ):
+    if not (other := await field.agent.otherEnd()) or not await field.agent.calendar(_parts(date)):
         return
     if not other["text"]:
         call.remarks.note(
@@ -58,12 +56,12 @@ async def _pick_day(call: Call, field: Element, date: datetime.date) -> None:
     wanted, away = _parts(date), None
     remedy = "If the field takes text, write the date in the site's format with smart.fill."
 
-    async def moved_on() -> Params:
-        if not (shown := await field.call("calendar", wanted)):
+    async def moved_on() -> CalendarStep:
+        if not (shown := await field.agent.calendar(wanted)):
             raise Obstacle("No calendar was found, or none that leads to that month")
         if shown["months_away"] == away:
             raise Obstacle("The calendar did not move to another month")
-        return dict(shown)
+        return shown
 
     while away != 0:
         shown = await eventually(call, moved_on, remedy)
@@ -94,28 +92,28 @@ async def date_pick(
             "invalid_argument", f"{date} is no date: {error}.", "Write YYYY-MM-DD."
         ) from None
     given = await element_for(call, target)
-    found = await inspect(given, name_of(target), date if await given.call("isSegmented") else None)
+    found = await inspect(given, name_of(target), date if await given.agent.isSegmented() else None)
     field = found.element
     if found.kind in ("picked", "segments"):
         await call.step(
             "browser_fill", ref(field), date + "T00:00" * (found.info["type"] == "datetime-local")
         )
     else:
-        field = given.sibling((await given.call("opener"))["field"])
+        field = given.sibling((await given.agent.opener())["field"])
         await _open_calendar(call, field, day)
         await _pick_day(call, field, day)
-        if await _lacks(call, field, day) and not await field.call("calendarConfirmation", False):
+        if await _lacks(call, field, day) and not await field.agent.calendarConfirmation(False):
             await _pick_other_end(call, field, day)
         is_needed = await _lacks(call, field, day)
-        if button := await if_possible(field.call("calendarConfirmation", is_needed)):
+        if button := await if_possible(field.agent.calendarConfirmation(is_needed)):
             await click(call, field.sibling(button))
-        elif not call.tab.main.navigation and await if_possible(field.call("calendarHoldsFocus")):
+        elif not call.tab.main.navigation and await if_possible(field.agent.calendarHoldsFocus()):
             await call.step("browser_press_key", "Escape")  # It would keep the next field's keys.
     value = None
 
     async def shows_date() -> bool:
         nonlocal value
-        value, is_right = await field.call("shownDate", _parts(day))
+        value, is_right = await field.agent.shownDate(_parts(day))
         return bool(is_right)
 
     try:

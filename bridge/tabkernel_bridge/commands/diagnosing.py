@@ -12,13 +12,14 @@ from urllib.parse import urlsplit
 from tabkernel_bridge.browser.console import Logged
 from tabkernel_bridge.browser.frames import Frame, if_possible, patience
 from tabkernel_bridge.calls.call import Call
-from tabkernel_bridge.chromium.connection import CdpError, Params
+from tabkernel_bridge.chromium.connection import CdpError
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.core.registry import command, commands
 from tabkernel_bridge.network.analytics import ANALYTICS
 from tabkernel_bridge.network.log import Exchange
 from tabkernel_bridge.page.recent import body_to_show, console_since, requests_since
 from tabkernel_bridge.page.sources import Sources
+from tabkernel_bridge.scripts.shapes import Problem
 
 _MOST_LINES = 12
 _TEXT_LENGTH = 160
@@ -102,11 +103,11 @@ async def _page_lines(call: Call) -> list[str]:
 
 
 async def _frame_lines(call: Call, frame: Frame) -> list[str]:
-    if frame.parent and not await (await frame.owner()).call("isVisible"):
+    if frame.parent and not await (await frame.owner()).agent.isVisible():
         return []
     document = frame.current()
 
-    def line(problem: Params) -> str:
+    def line(problem: Problem) -> str:
         text = _short(call, problem["text"])
         where = f" [ref={document.ref(problem['handle'])}]" if problem["handle"] else " (now gone)"
         if problem["field"] is None:
@@ -114,7 +115,7 @@ async def _frame_lines(call: Call, frame: Frame) -> list[str]:
         name = _short(call, problem["field"], _NAME_LENGTH)
         return f'invalid: "{name}"{where}' + f": {text}" * bool(text)
 
-    return [line(each) for each in await document.call("problems")]
+    return [line(each) for each in await document.agent.problems()]
 
 
 def _address(call: Call, url: str) -> str:

@@ -1,24 +1,29 @@
 """Editing the DOM, and looking at styles and painting."""
 
-from typing import Any, Literal
+from collections.abc import Awaitable, Callable
+from typing import Literal
 
 from tabkernel_bridge.browser.frames import Element
 from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.chromium.connection import Params
 from tabkernel_bridge.core.registry import Target, command
 from tabkernel_bridge.page.action import Action, Outcome
-from tabkernel_bridge.page.asking import ask, ask_page, element_for
+from tabkernel_bridge.page.asking import ask_page, element_for
+from tabkernel_bridge.page.locate import locate, selector_for
+from tabkernel_bridge.scripts.protocol import ElementMethods
 
 PseudoState = Literal[
     "hover", "active", "focus", "focus-visible", "focus-within", "visited", "target"
 ]
 
 
-async def _edit(call: Call, target: Target, method: str, *args: Any) -> Outcome:
+async def _edit(
+    call: Call, target: Target, edit: Callable[[ElementMethods], Awaitable[None]]
+) -> Outcome:
     async with Action(call) as action:
         element = await element_for(call, target)
         await action.begin(element.frame)
-        await element.call(method, *args)
+        await edit(element.agent)
         await action.settle()
     return action.outcome
 
@@ -48,7 +53,7 @@ async def set_outer_html(call: Call, target: Target, html: str) -> Outcome:
 )
 async def set_attribute(call: Call, target: Target, name: str, value: str) -> Outcome:
     """Set an attribute of an element."""
-    return await _edit(call, target, "setAttribute", name, value)
+    return await _edit(call, target, lambda agent: agent.setAttribute(name, value))
 
 
 @command(
@@ -59,7 +64,7 @@ async def set_attribute(call: Call, target: Target, name: str, value: str) -> Ou
 )
 async def remove_attribute(call: Call, target: Target, name: str) -> Outcome:
     """Remove an attribute of an element."""
-    return await _edit(call, target, "removeAttribute", name)
+    return await _edit(call, target, lambda agent: agent.removeAttribute(name))
 
 
 @command(
@@ -70,7 +75,7 @@ async def remove_attribute(call: Call, target: Target, name: str) -> Outcome:
 )
 async def remove_node(call: Call, target: Target) -> Outcome:
     """Take an element out of the page."""
-    return await _edit(call, target, "removeNode")
+    return await _edit(call, target, lambda agent: agent.removeNode())
 
 
 @command(
@@ -84,7 +89,8 @@ async def get_computed_style(
     call: Call, target: Target, properties: list[str] | None = None
 ) -> Params:
     """Return an element's computed CSS as a dict: these properties, or all."""
-    return dict(await ask(call, target, "computedStyle", properties))
+    selector = await selector_for(call, target)
+    return await locate(call, selector, lambda found: found.agent.computedStyle(properties))
 
 
 @command(
@@ -110,7 +116,7 @@ async def force_pseudo_state(call: Call, target: Target, states: list[PseudoStat
 )
 async def detect_fonts(call: Call) -> Params:
     """Return the `fonts` that text asks for, what each is `rendered_as`, and `web_fonts`."""
-    found: Params = await ask_page(call, "fonts")
+    found: Params = await ask_page(call, lambda agent: agent.fonts())
     frame = call.tab.scope
     for font in found["fonts"]:
         element = Element(frame, frame.current(), font.pop("handle"))
@@ -123,7 +129,7 @@ async def detect_fonts(call: Call) -> Params:
 async def _overlay(call: Call, method: str, params: Params) -> None:
     for each, given in (("DOM.enable", {}), ("Overlay.enable", {}), (f"Overlay.{method}", params)):
         await call.tab.session.send_raw(each, given)
-    await ask_page(call, "nextFrames")
+    await ask_page(call, lambda agent: agent.nextFrames())
 
 
 @command(
@@ -138,7 +144,7 @@ async def highlight_element(call: Call, target: Target | None = None) -> Params:
         return {"ref": None}
     element = await element_for(call, target)
     first, last = await element.frame.to_viewport(
-        await element.call("box", "nearest") or [{"x": 0, "y": 0}] * 2
+        await element.agent.box("nearest") or [{"x": 0, "y": 0}] * 2
     )
     quad = [
         first["x"],

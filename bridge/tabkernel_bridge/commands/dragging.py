@@ -2,18 +2,20 @@
 
 import asyncio
 import math
+from collections.abc import Awaitable, Callable
 from typing import Annotated
 
 from pydantic import Field
 
 from tabkernel_bridge.browser.frames import Element, if_possible
 from tabkernel_bridge.calls.call import Call
-from tabkernel_bridge.chromium.connection import Params
 from tabkernel_bridge.core.registry import Target, command
 from tabkernel_bridge.page import mouse
 from tabkernel_bridge.page.action import Action, Outcome
 from tabkernel_bridge.page.locate import element_at, locate, when_visible
 from tabkernel_bridge.page.mouse import Aim
+from tabkernel_bridge.scripts.protocol import DocumentMethods
+from tabkernel_bridge.scripts.shapes import Point
 
 # Some lists start a drag only after a press of up to 250 ms. A long press begins at about 500.
 _HOLD_SECONDS = 0.3
@@ -50,9 +52,11 @@ class _Hand:
         self._call = call
         self._source = source
 
-    async def point(self, method: str, *args: object) -> Aim | None:
+    async def point(
+        self, question: Callable[[DocumentMethods], Awaitable[Point | None]]
+    ) -> Aim | None:
         """A point that the source's frame gives, in the tab's viewport."""
-        if not (found := await if_possible(self._source.document.call(method, *args))):
+        if not (found := await if_possible(question(self._source.document.agent))):
             return None
         [point] = await self._source.frame.to_viewport([found])
         return Aim(point["x"], point["y"])
@@ -60,11 +64,11 @@ class _Hand:
     async def move_to(self, end: Aim, steps: int = 1) -> None:
         start = self.at
         for step in range(1, steps + 1):
-            self._call.allow(_SECONDS_FOR_A_MOVE)
+            self._call.deadline.allow(_SECONDS_FOR_A_MOVE)
             self.at = _between(start, end, step / steps)
             await mouse.send(self._call.tab, "mouseMoved", self.at, button="left", buttons=1)
             # Moving over an item that is still making way would swap it back.
-            await if_possible(self._source.document.call("dragShuffled"))
+            await if_possible(self._source.document.agent.dragShuffled())
 
     async def set_off(self, towards: Aim) -> None:
         start, distance = self.at, _distance(self.at, towards)
@@ -78,15 +82,17 @@ class _Hand:
         for _ in range(2):
             await self.move_to(self.at)
             await asyncio.sleep(_DWELL_SECONDS)
-        await if_possible(self._source.document.call("dragShuffled"))
+        await if_possible(self._source.document.agent.dragShuffled())
 
     async def home_in(self) -> None:
         """The drag itself may have shifted the target, or put the item one place off."""
-        if (point := await self.point("dropPoint")) and _distance(point, self.at) > 3:
+        if (point := await self.point(lambda agent: agent.dropPoint())) and _distance(
+            point, self.at
+        ) > 3:
             await self.move_to(point, 3)
             await self.dwell()
         for _ in range(_MOST_CORRECTIONS):
-            if not (point := await self.point("dropCorrection")):
+            if not (point := await self.point(lambda agent: agent.dropCorrection())):
                 return
             await self.move_to(point, 4)
             await self.dwell()
@@ -100,8 +106,8 @@ def _distance(one: Aim, other: Aim) -> float:
     return math.hypot(one.x - other.x, one.y - other.y)
 
 
-async def _warning(source: Element, corner: Params, is_one_frame: bool) -> str | None:
-    if not (result := await if_possible(source.document.call("dragResult"))):
+async def _warning(source: Element, corner: Point, is_one_frame: bool) -> str | None:
+    if not (result := await if_possible(source.document.agent.dragResult())):
         return None  # The drop led to another page.
     if result["verdict"] in ("unmoved", "unseen") and not is_one_frame:
         return (
@@ -109,7 +115,7 @@ async def _warning(source: Element, corner: Params, is_one_frame: bool) -> str |
         )
     x, y = result.get("at", (0, 0))
     at = round(x + corner["x"]), round(y + corner["y"])
-    words = result | {"at": at, "list": _LISTS.get(result.get("list"))}
+    words = {**result, "at": at, "list": _LISTS.get(result.get("list", ""))}
     return _WARNINGS.get(result["verdict"], "").format(**words)
 
 
@@ -135,19 +141,21 @@ async def drag(
         at = await mouse.aim(call, source)
         held = at.element or await element_at(call, (at.x, at.y))
         near_goal = goal.handle if goal and goal.document is held.document else 0
-        call.allow(_SECONDS_FOR_A_MOVE)
+        call.deadline.allow(_SECONDS_FOR_A_MOVE)
         await action.begin(held.frame)
         await mouse.send(tab, "mouseMoved", at)
         hand, [corner] = _Hand(call, held, at), await held.frame.to_viewport([{"x": 0, "y": 0}])
-        press = {"x": at.x, "y": at.y}
-        heading = await hand.point("beginDrag", held.handle, near_goal, press, corner)
+        press: Point = {"x": at.x, "y": at.y}
+        heading = await hand.point(
+            lambda agent: agent.beginDrag(held.handle, near_goal, press, corner)
+        )
         await mouse.send(tab, "mousePressed", at, clickCount=1, force=0.5, button="left", buttons=1)
         try:
             await asyncio.sleep(_HOLD_SECONDS)
             # The drag has to start before aiming at the target scrolls the source away.
             await hand.set_off(end or heading or Aim(at.x + 100, at.y))
-            if not (end := end or await hand.point("firstDropPoint")):
-                call.restart_clock()
+            if not (end := end or await hand.point(lambda agent: agent.firstDropPoint())):
+                call.deadline.restart()
                 end = await mouse.aim(call, target, past_covers=True)
             await hand.move_to(end, steps)
             await hand.dwell()

@@ -55,7 +55,7 @@ async def set_viewport(
     metrics = size | {"deviceScaleFactor": device_scale_factor, "mobile": mobile}
     await call.tab.override("Emulation.setDeviceMetricsOverride", metrics, in_frames=False)
     await call.tab.override("Emulation.setTouchEmulationEnabled", {"enabled": mobile})
-    await ask_page(call, "nextFrames")
+    await ask_page(call, lambda agent: agent.nextFrames())
     return size | {"device_scale_factor": device_scale_factor, "mobile": mobile}
 
 
@@ -194,6 +194,6 @@ async def emulate_media(
     await call.tab.override(
         "Emulation.setEmulatedMedia", {"media": media or "", "features": features}
     )
-    await ask_page(call, "nextFrames")
+    await ask_page(call, lambda agent: agent.nextFrames())
     preferences = {"reduced_motion": reduced_motion, "forced_colors": forced_colors}
     return {"color_scheme": color_scheme, "media": media} | preferences

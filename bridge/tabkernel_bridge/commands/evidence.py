@@ -97,7 +97,7 @@ async def stop_trace(call: Call, path: str | None = None) -> Params:
         call.tab.warn("The trace's buffer filled up, so its end is missing. Trace a shorter time.")
     return {
         "path": str(file),
-        "web_vitals": (await ask_page(call, "performanceReport"))["web_vitals"],
+        "web_vitals": (await ask_page(call, lambda agent: agent.performanceReport()))["web_vitals"],
         "long_tasks": long_tasks(trace["traceEvents"]),
         "render_blocking": render_blocking(trace["traceEvents"]),
     }

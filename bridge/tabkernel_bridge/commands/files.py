@@ -8,7 +8,7 @@ from typing import Literal
 from pydantic import Base64Bytes, BaseModel, ConfigDict
 
 from tabkernel_bridge.browser.frames import Element
-from tabkernel_bridge.browser.tab import FileChooser
+from tabkernel_bridge.browser.tab_state import FileChooser
 from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.chromium.connection import Params
 from tabkernel_bridge.core.atomic import write_atomically
@@ -51,7 +51,7 @@ async def file_upload(call: Call, target: Target, files: str | list[str]) -> Out
     paths = _uploadable(call, files)
 
     async def file_input(element: Element) -> tuple[Element, bool]:
-        if not (found := await element.call("fileInput")):
+        if not (found := await element.agent.fileInput()):
             raise BrowserError(
                 "element_not_actionable",
                 f"{target!r} is not a file input.",
@@ -84,7 +84,7 @@ async def handle_file_chooser(
     cancel: bool = False,
 ) -> Outcome:
     """Answer a `file_chooser` event with workspace files, or with `filename` and base64 `data`."""
-    if not (chooser := call.tab.file_chooser):
+    if not (chooser := call.tab.prompts.file_chooser):
         raise BrowserError(
             "invalid_argument", "No file chooser is open.", "Click the upload button first."
         )
@@ -102,7 +102,9 @@ async def handle_file_chooser(
             await cancel_chooser(call, action, chooser)
         else:
             await give_files(call, action, chooser, paths)
-        call.tab.file_chooser = None if call.tab.file_chooser is chooser else call.tab.file_chooser
+        call.tab.prompts.file_chooser = (
+            None if call.tab.prompts.file_chooser is chooser else call.tab.prompts.file_chooser
+        )
     return action.outcome
 
 
@@ -165,19 +167,19 @@ async def cancel_download(call: Call, download_id: str) -> Params:
 
 async def _click_or_drop(call: Call, element: Element, paths: list[str]) -> None:
     tab = call.tab
-    tab.file_chooser = None
-    is_button = await element.call("isButton")
+    tab.prompts.file_chooser = None
+    is_button = await element.agent.isButton()
     await click(call, element)
 
     async def opened() -> bool:
-        return tab.file_chooser is not None or tab.dialog is not None or tab.closed
+        return tab.prompts.file_chooser is not None or tab.dialog is not None or tab.closed
 
     # A button may open its chooser late. Anything else is more likely a drop zone.
     if is_button:
         with contextlib.suppress(BrowserError):
             await confirm(call, opened, "", "")
     if not await opened():
-        call.restart_clock()
+        call.deadline.restart()
         if await drop_files(call, element, paths):
             return
         remedy = "Target input[type=file], even if it is hidden."
@@ -206,7 +208,7 @@ async def upload(
     """Upload from the workspace to a file input, button or drop zone; then await `wait_for`."""
     paths = _uploadable(call, path)
     element = await element_for(call, target)
-    if await element.call("fileInput"):
+    if await element.agent.fileInput():
         await call.step("browser_file_upload", ref(element), paths)
     else:
         await _click_or_drop(call, element, paths)

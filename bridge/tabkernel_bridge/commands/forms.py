@@ -51,9 +51,9 @@ async def fill_form(call: Call, fields: Fields) -> Outcome:
     for selector, value in _pairs(fields):
         try:
             element = await element_for(call, selector)
-            if (await element.call("toggleState"))["handle"]:
+            if (await element.agent.toggleState())["handle"]:
                 await call.step("browser_check", selector, _as_checked(value), record=True)
-            elif (await element.call("field", None, False))["kind"] == "select":
+            elif (await element.agent.field(None, False))["kind"] == "select":
                 await call.step("browser_select_option", selector, value, record=True)
             else:
                 await call.step("browser_fill", selector, value, record=True)
@@ -68,7 +68,8 @@ async def fill_form(call: Call, fields: Fields) -> Outcome:
 async def _labelled(call: Call, label: str, value: object) -> tuple[Element, str]:
     async def find() -> tuple[Element, str]:
         answers = await in_frames(
-            call, "fieldsByLabel", label, value if isinstance(value, str) else None
+            call,
+            lambda agent: agent.fieldsByLabel(label, value if isinstance(value, str) else None),
         )
         for frame, answer in answers:
             if len(found := answer["found"]) > 1:
@@ -94,7 +95,7 @@ async def _pick_suggestion(call: Call, field: Element) -> None:
     """Many fields that suggest keep their old value until a suggestion is picked."""
     if call.tab.dialog or call.tab.closed or call.tab.main.navigation:
         return
-    if handle := await if_possible(field.document.call("offeredSuggestion")):
+    if handle := await if_possible(field.document.agent.offeredSuggestion()):
         await call.step("browser_click", ref(field.sibling(handle)), record=True)
 
 
@@ -153,9 +154,8 @@ async def form_fill(
         error.details["filled"] = filled
         raise
     if len(filled) > 1 and not (call.tab.dialog or call.tab.closed or call.tab.main.navigation):
-        for warning in comparing.lapsed(
-            await if_possible(field.document.call("changedSinceFilled", None)) or []
-        ):
+        changed = await if_possible(field.document.agent.changedSinceFilled(None))
+        for warning in comparing.lapsed(changed or []):
             call.differs(warning)
     if (submit or submit_text) and call.differences:
         message = f"The form was filled, but not sent. {' '.join(call.joined()['warnings'])}"

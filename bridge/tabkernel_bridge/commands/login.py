@@ -2,7 +2,6 @@
 
 from tabkernel_bridge.browser.frames import Element, if_possible
 from tabkernel_bridge.calls.call import Call
-from tabkernel_bridge.chromium.connection import Params
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.core.registry import Text, command
 from tabkernel_bridge.macros.forms import send_form
@@ -11,6 +10,7 @@ from tabkernel_bridge.page.action import Outcome
 from tabkernel_bridge.page.locate import Obstacle, matches_of, note_target
 from tabkernel_bridge.page.walls import wall_of
 from tabkernel_bridge.policy.addresses import is_login_address
+from tabkernel_bridge.scripts.shapes import LoginFields
 from tabkernel_bridge.writes.log import Write
 
 _REMEDY = "Check the page and the user name, or ask the user to log in: smart.checkpoint()."
@@ -20,8 +20,8 @@ _UNCONFIRMED = (
 )
 
 
-async def _login_fields(call: Call) -> tuple[Element | None, Element | None, Params]:
-    answers = await in_frames(call, "loginFields")
+async def _login_fields(call: Call) -> tuple[Element | None, Element | None, LoginFields]:
+    answers = await in_frames(call, lambda agent: agent.loginFields())
     frame, found = max(answers, key=lambda each: (bool(each[1]["password"]), bool(each[1]["user"])))
     user, password = (
         element_in(frame, found[k]) if found[k] else None for k in ("user", "password")
@@ -33,7 +33,8 @@ async def _kept_by_site(call: Call) -> set[str]:
     """The cookies and storage entries in which a site would keep a login."""
     tab = call.tab
     cookies = (await tab.session.send_raw("Network.getCookies"))["cookies"]
-    stored = tab.main.document and await if_possible(tab.main.document.call("storedEntries"))
+    document = tab.main.document
+    stored = await if_possible(document.agent.storedEntries()) if document else None
     return {*(f"{each['name']}={each['value']}" for each in cookies), *(stored or ())}
 
 
@@ -52,7 +53,7 @@ async def _is_shown_to_be_in(
 ) -> bool:
     """The form has gone, which it also does for "your account is locked"."""
     tab = call.tab
-    page = await tab.main.current().call("signsOfLogin", user if isinstance(user, str) else None)
+    page = await tab.main.current().agent.signsOfLogin(user if isinstance(user, str) else None)
     if (wall := await wall_of(tab)) and wall["kind"] != "empty":
         raise BrowserError(
             "action_error", f"The login failed. {wall['reason']}", wall["suggestion"]
@@ -115,7 +116,7 @@ async def login(
     if name_field:
         await call.step("browser_fill", ref(name_field), user)
     if name_field and not field:
-        with call.tab.traffic.expecting_refusals():  # That is how some sites ask for the password.
+        with call.tab.writes.expecting_refusals():  # That is how some sites ask for the password.
             await send_form(call, name_field, None, False)
         _, field = await eventually(call, lambda: form(True), _REMEDY)
     assert field
@@ -149,5 +150,5 @@ async def login(
 
     if not (is_confirmed := await eventually(call, is_in, _REMEDY)):
         call.tab.warn(_UNCONFIRMED)
-    call.tab.views += 1
+    call.tab.aftermath.views += 1
     return call.joined(logged_in=is_confirmed or None)

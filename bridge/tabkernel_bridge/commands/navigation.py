@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import re
-import time
 from collections.abc import Awaitable, Callable
 
 from tabkernel_bridge.browser.frames import Moved, Navigation
@@ -57,7 +56,7 @@ async def navigate(
         careful = call.browser.gate.careful
         careful[tab.main.id] = None
         try:
-            async with asyncio.timeout(call.deadline - time.monotonic()):
+            async with asyncio.timeout(call.deadline.left):
                 params = {"url": url} | ({"referrer": referrer} if referrer else {})
                 answer = await tab.session.send_raw("Page.navigate", params)
         except CdpError:
@@ -72,7 +71,7 @@ async def navigate(
         if answer.get("errorText") == "net::ERR_ABORTED":
             tab.frames.end_navigation(tab.main.id)
         if answer.get("isDownload") and not tab.notices.has("download"):
-            tab.expected_download = Navigation(url, started=False)
+            tab.watch.expected_download = Navigation(url, started=False)
         if reason or answer.get("errorText", _NOT_NETWORK_ERRORS[0]) not in _NOT_NETWORK_ERRORS:
             raise await _unreachable(tab, url, reason or answer["errorText"])
 
@@ -90,10 +89,10 @@ async def navigate(
 
 async def _until_loaded(call: Call) -> bool:
     async def attempt() -> None:
-        if await call.tab.main.current().call("spinnerCount"):
+        if await call.tab.main.current().agent.spinnerCount():
             raise Obstacle
 
-    call.restart_clock()
+    call.deadline.restart()
     try:
         await keep_trying(call, attempt)
     except (Obstacle, Moved):
@@ -139,15 +138,15 @@ async def _navigation(call: Call, go: Callable[[], Awaitable[None]]) -> Outcome:
     async with Action(call, navigates=True) as action:
         if not crashed:
             # A stuck page would hold the navigation up, and a new fragment runs in the old page.
-            call.stop_clock()
-            is_stuck = not await tab.session.answers(max(call.timeout / 1000, 1))
-            if is_stuck and await unresponsive.free(tab.session):
-                tab.warn("A script on the last page would not end, so it was stopped.")
+            with call.deadline.paused():
+                is_stuck = not await tab.session.answers(max(call.timeout / 1000, 1))
+                if is_stuck and await unresponsive.free(tab.session):
+                    tab.warn("A script on the last page would not end, so it was stopped.")
             await finish_saves(action, "leaving")
             if tab.main.document:
                 tab.main.document.post("begin")
         action.resume()
-        call.restart_clock()
+        call.deadline.restart()
         await go()
         await action.settle()
     prompts = (each["data"] for each in action.outcome["events"] if each["type"] == "dialog")

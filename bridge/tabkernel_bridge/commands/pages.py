@@ -60,11 +60,11 @@ async def next_page(call: Call) -> Outcome:
     None if nothing proves that the list has ended.
     """
     previous_url, document = call.tab.url, call.tab.main.document
-    paging = await once_enabled(call, lambda: ask_page(call, "pagingOfPage"))
+    paging = await once_enabled(call, lambda: ask_page(call, lambda agent: agent.pagingOfPage()))
     if not (control := paging["next"]) or control["disabled"]:
         why = "its Next control is disabled" if control else "it has no Next control"
         raise _no_way_on(ending_of(paging, paging["count"], None), why)
-    before = await ask_page(call, "text", None)
+    before = await ask_page(call, lambda agent: agent.text(None))
     if "url" in control:
         outcome = await call.step("browser_navigate", control["url"])
     else:
@@ -72,13 +72,13 @@ async def next_page(call: Call) -> Outcome:
 
     async def changed() -> None:
         is_blocked = call.tab.dialog or call.tab.closed
-        if not is_blocked and await call.tab.scope.current().call("text", None) == before:
+        if not is_blocked and await call.tab.scope.current().agent.text(None) == before:
             raise Obstacle
 
     is_new = call.tab.main.document is not document
     if refused := await refusal(call) if is_new else None:
         raise _not_come(refused)
-    if call.tab.shown_errors and (failure := failure_in(call, outcome)):
+    if call.tab.aftermath.shown_errors and (failure := failure_in(call, outcome)):
         raise _not_come(failure)
     try:
         await keep_trying(call, changed)
@@ -109,14 +109,17 @@ class _Reader:
     async def read(self) -> list[Item]:
         call, selector, schema = self._call, self._selector, self._schema
         if not self.is_table:
-            found = await ask_matches(call, selector, "listedItems", schema)
+            found = await ask_matches(call, selector, lambda agent: agent.listedItems(schema))
             values = [value for _, value in found]
             values = await typed_records(call, values, schema) if schema else values
             return [Item(key, value) for (key, _), value in zip(found, values, strict=True)]
-        how = ("readItems", _RECORD_LIMITS[1], self._names) if self._names else None
-        if not (
-            table := await read_table(call, selector, *how or ("readTable", _RECORD_LIMITS[1]))
-        ):
+        most, names = _RECORD_LIMITS[1], self._names
+        table = await read_table(
+            call,
+            selector,
+            lambda agent: agent.readItems(most, names) if names else agent.readTable(most),
+        )
+        if not table:
             message = f"{selector!r} matches several tables."
             raise BrowserError(
                 "ambiguous_selector", message, "smart.detect_tables() tells them apart."
@@ -167,7 +170,7 @@ async def paginate(
     reader = _Reader(call, selector, table, fields)
     walk, write_at = Walk(call, selector, reader.read, reader.is_table), 0.0
     items = walk.collected.items
-    await ask_matches(call, selector, "drawsPart", True)  # Waits for the list.
+    await ask_matches(call, selector, lambda agent: agent.drawsPart(True))  # Waits for the list.
 
     def chosen() -> tuple[list[str], list[Any]]:
         values = [each.value for each in items[:most_items]]

@@ -31,7 +31,7 @@ async def get_performance_metrics(call: Call) -> Params:
     await call.tab.session.send.Performance.enable()
     counters = (await call.tab.session.send.Performance.getMetrics())["metrics"]
     metrics = {_snake(each["name"]): each["value"] for each in counters}
-    return dict(await ask_page(call, "performanceReport"), metrics=metrics)
+    return dict(await ask_page(call, lambda agent: agent.performanceReport()), metrics=metrics)
 
 
 def _coverage(files: list[Params]) -> Params:
@@ -115,7 +115,7 @@ async def stop_css_coverage(call: Call) -> Params:
     """Return how many characters of each of the page's style sheets were `used`, of its `total`."""
     _started(call, "css")
     session, sheets = call.tab.session, list[Params]()
-    await ask_page(call, "nextFrames")
+    await ask_page(call, lambda agent: agent.nextFrames())
     used: dict[str, float] = {}
     for rule in (await session.send.CSS.stopRuleUsageTracking())["ruleUsage"]:
         length = (rule["endOffset"] - rule["startOffset"]) * rule["used"]

@@ -3,12 +3,13 @@
 import asyncio
 
 from tabkernel_bridge.calls.call import Call
+from tabkernel_bridge.calls.handover import Success
 from tabkernel_bridge.chromium.connection import Params
 from tabkernel_bridge.chromium.desktop import has_display
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.core.registry import command
 from tabkernel_bridge.core.selectors import parse
-from tabkernel_bridge.person.handover import Handover, Success
+from tabkernel_bridge.person.handover import evidence_of, hand_over
 
 RESTARTED = (
     "The hidden browser was restarted to become visible. It kept the login and the address, but "
@@ -61,16 +62,16 @@ async def checkpoint(
     shared, success = call.shared, Success(url, selector, cookie)
     if selector:
         parse(selector)
-    call.allow(call.timeout / 1000 + 60)
+    call.deadline.allow(call.timeout / 1000 + 60)
     handover, seconds = shared.handover, call.timeout / 1000
     if handover and handover.ended.done() and not handover.is_about(success, message):
         handover = shared.handover = None  # Its end was never collected, and this is another.
     if not handover:
         tab = await (await shared.browsers.started_browser()).tab(None)
-        if reason := "cancelled" if cancel else await success.met_by(tab):
+        if reason := "cancelled" if cancel else await evidence_of(success, tab):
             return {"status": "done", "reason": reason, "url": tab.url, "restarted": False}
         link = _link(call)
-        handover = shared.handover = Handover(shared.browsers, success, message, link)
+        handover = shared.handover = hand_over(shared.browsers, success, message, link)
         seconds = 0 if link else seconds  # Nobody can come before the link has been passed on.
     elif success != Success():
         handover.success = success

@@ -32,7 +32,7 @@ async def click(
 ) -> Outcome:
     """Click an element or a point, and wait for what the click causes."""
     tab = call.tab
-    bits = modifier_bits(tab, modifiers or []) | tab.held_modifiers
+    bits = modifier_bits(tab, modifiers or []) | tab.input.held_modifiers
 
     async def press(element: Element) -> Aim:
         return await mouse.click_element(action, tab, element, button, click_count, bits)
@@ -45,8 +45,10 @@ async def click(
             at = await mouse.aim(call, target)
             await action.begin()
             await mouse.press(tab, at, button, click_count, bits)
-        tab.open_select = at.element if at.options is not None and button == "left" else None
-        if tab.open_select:
+        tab.prompts.open_select = (
+            at.element if at.options is not None and button == "left" else None
+        )
+        if tab.prompts.open_select:
             tab.emit("select_open", options=[each["label"] for each in at.options or ()][:200])
         await action.settle()
         if not isinstance(target, str):
@@ -100,19 +102,19 @@ async def scroll(call: Call, target: Target | None = None, dx: float = 0, dy: fl
     tab = call.tab
     async with Action(call) as action:
         if dx or dy:
-            viewport = await tab.main.current().call("viewport")
+            viewport = await tab.main.current().agent.viewport()
             at = await mouse.aim(call, target or (viewport["width"] / 2, viewport["height"] / 2))
             await action.begin(at.frame)
             await mouse.send(tab, "mouseMoved", at)
             if dx:
-                await tab.main.current().call("containOverscroll")
+                await tab.main.current().agent.containOverscroll()
             await mouse.send(tab, "mouseWheel", at, deltaX=dx, deltaY=dy)
             # The wheel scrolls in the compositor, and the page hears of it a frame later.
-            await tab.main.current().call("nextFrames")
+            await tab.main.current().agent.nextFrames()
         elif isinstance(target, str):
             element = await locate(call, target, when_visible)
             await action.begin(element.frame)
-            await element.call("box", "center")
+            await element.agent.box("center")
         else:
             raise BrowserError(
                 "invalid_argument",

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from tabkernel_bridge.browser.tab import DialogAnswer
+from tabkernel_bridge.browser.tab_state import DialogAnswer
 from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.chromium.connection import Params
 from tabkernel_bridge.core.errors import BrowserError
@@ -38,17 +38,17 @@ async def handle_dialog(call: Call, accept: bool = True, prompt_text: str | None
     """
     tab = call.tab
     if not (dialog := tab.dialog):
-        if tab.main.document and (await tab.main.document.call("scene", 0))["is_asking"]:
+        if tab.main.document and (await tab.main.document.agent.scene(0))["is_asking"]:
             raise BrowserError(
                 "invalid_argument",
                 "No dialog of the browser's is open, but the page shows one of its own.",
                 "That is ordinary content: click its button.",
             )
-        tab.dialog_answer = DialogAnswer(accept, prompt_text)
+        tab.prompts.dialog_answer = DialogAnswer(accept, prompt_text)
         return call.joined()
     text = dialog.get("default", "") if prompt_text is None else prompt_text
     async with Action(call) as action:
-        watched = tab.watching
+        watched = tab.watch.is_on
         action.resume()
         await tab.session.send_anyway(
             "Page.handleJavaScriptDialog", {"accept": accept, "promptText": text}
@@ -76,8 +76,8 @@ async def respond_to_permission(
     async with Action(call) as action:
         await action.begin()
         await call.browser.set_permission(call.tab, permission, allow)
-        call.tab.prompts.pop(permission, None)
-        await call.tab.main.current().call("permissionState", permission)
+        call.tab.prompts.latest.pop(permission, None)
+        await call.tab.main.current().agent.permissionState(permission)
         action.need_frame()
         await action.settle()
     return action.outcome
@@ -95,6 +95,8 @@ async def list_prompts(call: Call) -> list[Params]:
     return [
         {"id": event.prompt_id, "type": event["type"], "tab_id": tab.id, **event["data"]}
         for tab in call.browser.listed_tabs()
-        for kind, event in tab.prompts.items()
-        if {"file_chooser": tab.file_chooser, "select_open": tab.open_select}.get(kind, True)
+        for kind, event in tab.prompts.latest.items()
+        if {"file_chooser": tab.prompts.file_chooser, "select_open": tab.prompts.open_select}.get(
+            kind, True
+        )
     ]

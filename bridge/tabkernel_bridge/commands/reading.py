@@ -35,10 +35,10 @@ class View:
 
 
 async def _text_of(call: Call, element: Element) -> str:
-    found = await element.call("textOrSource")
+    found = await element.agent.textOrSource()
     source = element.sibling(found["handle"])
     if child := (await element.frame.child_owners()).get(source.handle):
-        return str(await child.current().call("text", None))
+        return str(await child.current().agent.text(None))
     text = found["text"] if found["text"] is not None else await copied_text(call.tab, source)
     if text is None:
         call.tab.warn("The editor does not give its whole text, so this is only what it has drawn.")
@@ -52,11 +52,13 @@ async def _lacks_main(call: Call, target: Target) -> bool:
 
 async def page_text(tab: Tab) -> str:
     await reveal_closed_roots(tab.scope)
-    texts = [await tab.scope.current().call("text", None)]
+    texts = [await tab.scope.current().agent.text(None)]
     for frame in list(tab.scope.walk())[1:]:
         owner = await if_possible(frame.owner(), patience(frame)) if frame.document else None
-        if owner and frame.document and await if_possible(owner.call("isVisible"), patience(frame)):
-            texts.append(await if_possible(frame.document.call("text", None), patience(frame)))
+        is_shown = await if_possible(owner.agent.isVisible(), patience(frame)) if owner else False
+        if is_shown and frame.document:
+            text = await if_possible(frame.document.agent.text(None), patience(frame))
+            texts.append(text or "")
     return "\n".join(filter(None, texts))
 
 
@@ -91,9 +93,9 @@ async def read_all(call: Call, target: str) -> list[str]:
     async def attempt() -> list[str]:
         shown = [each for each in await matches_of(call, target) if each.shown]
         if len(shown) == 1 and "ref=" not in target and len(alternatives(target)) == 1:
-            others = await shown[0].ask("locatorsForAll")
+            others = await shown[0].agent.locatorsForAll()
             call.located[target] = {"locators": list(dict.fromkeys([target, *others]))}
-        return [text for each in shown for text in await each.ask("texts")]
+        return [text for each in shown for text in await each.agent.texts()]
 
     return await keep_trying(call, attempt)
 

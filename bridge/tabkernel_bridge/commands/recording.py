@@ -106,7 +106,7 @@ def _has_words(text: str, pattern: str) -> bool:
 
 
 async def _prose(call: Call) -> str:
-    return str(await call.tab.main.current().call("prose"))
+    return str(await call.tab.main.current().agent.prose())
 
 
 def _has_path(url: str, pattern: str) -> bool:

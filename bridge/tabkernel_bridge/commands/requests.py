@@ -96,7 +96,7 @@ async def intercept(
             raise BrowserError("invalid_argument", message, "Disable some, or use a wider pattern.")
         answer = _as_text(body), status_code, headers or {}
         rules.append(Rule(pattern, action, *answer, method, delay, times))
-    await call.tab.interception.apply()
+    await call.tab.apply_rules()
     listed = [
         {"pattern": each.pattern, "action": each.action, "hits": each.hits}
         | {key: value for key in ("method", "delay", "times") if (value := getattr(each, key))}
@@ -126,7 +126,7 @@ async def replay_request(
     A dict is sent as JSON. A binary answer, or one over 100 kB, goes to `path` in the workspace.
     """
     url = navigable(urljoin(call.tab.url, url) if url.startswith(("/", "?", ".")) else url)
-    parsed = await call.tab.main.current().call("parseUrl", url)
+    parsed = await call.tab.main.current().agent.parseUrl(url)
     await call.browser.rules.check_url(parsed["href"])
     typed = {} if body is None or isinstance(body, str) else {"content-type": "application/json"}
     options = {"method": method.upper(), "headers": typed | (headers or {}), "body": _as_text(body)}
@@ -139,8 +139,8 @@ async def replay_request(
         await call.step("browser_navigate", parsed["origin"], tab_id=tab.id)
         await call.step("browser_intercept", "*", "disable", tab_id=tab.id)
         document = tab.main.current()
-        answer: Params = await document.call(
-            "request", url, options, 0 if path else LARGEST_INLINE_BODY
+        answer: Params = await document.agent.request(
+            url, options, 0 if path else LARGEST_INLINE_BODY
         )
         if "failure" in answer:
             await call.browser.until_polled(lambda: not tab.network.in_flight)

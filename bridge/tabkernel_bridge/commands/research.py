@@ -37,7 +37,7 @@ PARTS = {
 )
 async def get_page_meta(call: Call) -> Params:
     """Return the page's `title`, `description`, `canonical` address, `open_graph` tags and more."""
-    return dict(await ask_page(call, "meta"))
+    return dict(await ask_page(call, lambda agent: agent.meta()))
 
 
 async def _or_gap(work: Awaitable[Any], gaps: list[Params], dimension: str, unknown: str) -> Any:
@@ -201,13 +201,13 @@ async def scroll_capture(
     async def scroll_to(top: float) -> Params:
         async with Action(call) as action:
             await action.begin()
-            await ask_page(call, "scrollPage", top)
+            await ask_page(call, lambda agent: agent.scrollPage(top, None))
             await action.settle()
-        return dict(await ask_page(call, "scrollPage", None))
+        return dict(await ask_page(call, lambda agent: agent.scrollPage(None, None)))
 
     sections: list[Params] = []
     async with call.tab.turn:
-        began = await ask_page(call, "scrollPage", None)
+        began = await ask_page(call, lambda agent: agent.scrollPage(None, None))
         place = await scroll_to(0)
         while len(sections) < max_sections and not (
             sections and place["top"] <= sections[-1]["scroll_y"]

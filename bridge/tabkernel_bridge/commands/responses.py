@@ -2,7 +2,6 @@
 
 import contextlib
 import mimetypes
-import time
 from pathlib import Path
 
 from tabkernel_bridge.browser.interception import url_matches
@@ -55,7 +54,7 @@ async def _once_whole(call: Call, exchange: Exchange) -> bytes:
     while exchange.id in call.tab.network.in_flight:
         with contextlib.suppress(CdpError):
             return await exchange.body()
-        if time.monotonic() >= call.deadline:
+        if call.deadline.left <= 0:
             message = f"The body of {exchange.url[:200]} is still arriving."
             raise BrowserError("timeout", message, "Wait longer, unless it is an endless stream.")
         await call.browser.next_pulse(0.02)
@@ -168,7 +167,7 @@ async def wait_for_response(call: Call, url: str, timeout: Milliseconds = 5000) 
         ]
 
     while not ((found := matching()) and (found[-1].response or found[-1].error)):
-        if time.monotonic() >= call.deadline:
+        if call.deadline.left <= 0:
             raise _no_response(call, url, timeout, is_sent=bool(found))
         call.tab.check_usable()
         await call.browser.next_pulse(0.02)

@@ -13,6 +13,7 @@ from tabkernel_bridge.chromium.connection import Params
 from tabkernel_bridge.core.atomic import write_atomically
 from tabkernel_bridge.core.registry import Target, command
 from tabkernel_bridge.page.locate import Obstacle, keep_trying, locate, selector_for
+from tabkernel_bridge.scripts.shapes import Point
 
 Markup = Literal["clickable", "typeable", "scrollable", "grid", "selected"]
 Format = Literal["png", "jpeg", "webp"]
@@ -21,17 +22,17 @@ TALLEST = 16_000
 _FORMATS: dict[str, Format] = {".jpg": "jpeg", ".jpeg": "jpeg", ".webp": "webp"}
 
 
-async def _corners(tab: Tab, element: Element) -> list[Params]:
-    if not (corners := await element.call("box", "nearest")):
+async def _corners(tab: Tab, element: Element) -> list[Point]:
+    if not (corners := await element.agent.box("nearest")):
         raise Obstacle("not visible")
-    if await element.call("isCutByPane"):
+    if await element.agent.isCutByPane():
         tab.warn("The picture has only the part that its pane shows. Scroll, or use set_viewport.")
     return await element.frame.to_viewport(corners)
 
 
 async def _marks(frame: Frame, kinds: list[Markup], beyond_viewport: bool) -> list[Params]:
     document = frame.current()
-    marks = await document.call("marks", kinds, beyond_viewport and not frame.parent)
+    marks = await document.agent.marks([*kinds], beyond_viewport and not frame.parent)
     points = await frame.to_viewport([point for mark in marks for point in mark["corners"]])
     return [
         {
@@ -51,7 +52,7 @@ async def capture(
     corners = None
     if target is not None:
         corners = await locate(call, await selector_for(call, target), partial(_corners, tab))
-    view = await keep_trying(call, lambda: tab.main.current().call("viewport"))
+    view = await keep_trying(call, lambda: tab.main.current().agent.viewport())
     x, y, width, height = view["x"], view["y"], view["width"], view["height"]
     if corners:
         x, y = max(x + corners[0]["x"], 0), max(y + corners[0]["y"], 0)
@@ -110,7 +111,7 @@ async def screenshot(
         from tabkernel_bridge.page.markup import draw  # Pillow is slow to import.
 
         marks = [mark for each in found for mark in each or ()]
-        pointer = tab.pointer if cursor else None
+        pointer = tab.input.pointer if cursor else None
         picture["data"] = draw(picture["data"], marks, corner, "grid" in kinds, pointer)
     if file:
         call.shared.recorder.leave_out("take_screenshot")

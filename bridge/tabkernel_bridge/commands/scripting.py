@@ -75,7 +75,7 @@ async def evaluate(call: Call, js: str, *args: Any) -> Any:
             )
         return await _value_of(call, session, answer["result"])
     except asyncio.CancelledError:
-        if not call.scope.expired():  # Otherwise the dispatcher sees to it, and says so.
+        if not call.deadline.has_cancelled:  # Otherwise the dispatcher sees to it, and says so.
             session.connection.in_background(_stop_if_running(session, started))
         raise
     except Moved:

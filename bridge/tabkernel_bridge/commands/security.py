@@ -33,7 +33,7 @@ async def get_security_state(call: Call) -> Params:
         "url": call.tab.url,
         "state": response.get("securityState", "unknown"),
         "https": call.tab.url.startswith("https:"),
-        "secure_context": await ask_page(call, "isSecureContext"),
+        "secure_context": await ask_page(call, lambda agent: agent.isSecureContext()),
         "certificate": details
         and {
             "subject": details["subjectName"],

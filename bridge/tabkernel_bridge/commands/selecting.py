@@ -19,7 +19,7 @@ _MOST_KEYS = 20_000
 
 async def _press_times(call: Call, chord: str, times: int) -> None:
     for _ in range(times):
-        call.restart_clock()
+        call.deadline.restart()
         await keyboard.press(call.tab, *keyboard.chord(chord))
 
 
@@ -29,7 +29,7 @@ async def _by_keys(call: Call, field: Field, whole: str, text: str) -> None:
     if start + len(text) > _MOST_KEYS and field.kind == "code":
         message = f"The text is out of view, and more than {_MOST_KEYS} characters into the editor."
         raise BrowserError("element_not_actionable", message, "Scroll to it first.")
-    if not await field.element.call("placeCaret", units):
+    if not await field.element.agent.placeCaret(units):
         await keyboard.select_all(call.tab)
         await _press_times(call, "ArrowLeft", 1)
         await _press_times(call, "ArrowRight", start)
@@ -38,7 +38,7 @@ async def _by_keys(call: Call, field: Field, whole: str, text: str) -> None:
 
 async def _by_pointer(call: Call, scope: Element, text: str) -> None:
     for is_start in (True, False):
-        if point := await scope.call("endOfText", text, is_start):
+        if point := await scope.agent.endOfText(text, is_start):
             [point] = await scope.frame.to_viewport([point])
             shift = 0 if is_start else keyboard.MODIFIER_BITS["Shift"]
             await mouse.press(call.tab, mouse.Aim(point["x"], point["y"]), modifiers=shift)
@@ -71,18 +71,19 @@ async def select_text(
 
     async def selected() -> str:
         await action.settle()
-        return " ".join((await field.element.document.call("selectedText")).split())
+        return " ".join((await field.element.document.agent.selectedText()).split())
 
     async with Action(call) as action:
         field = await locate(call, await selector_for(call, target), prepare)
         scope, whole, wanted = field.element, "", " ".join(text.split())
         if field.kind in ("text", "code"):
             await texts.focus(action, field, "none", leaves=False)
-            whole = (await texts.state_of(action, field) or {}).get("value", "")
-            scope = scope.sibling(await scope.call("drawnText"))
+            state = await texts.state_of(action, field)
+            whole = state["value"] if state else ""
+            scope = scope.sibling(await scope.agent.drawnText())
         else:
             await action.begin(scope.frame)
-        drawn = 0 if field.kind == "text" else await scope.call("countText", text)
+        drawn = 0 if field.kind == "text" else await scope.agent.countText(text)
         if not (count := whole.count(text) or drawn):
             message = f"{field.name} does not hold the text {text[:80]!r}."
             raise BrowserError("element_not_found", message, "smart.read(target) gives its text.")
@@ -93,7 +94,7 @@ async def select_text(
             await (
                 _by_keys(call, field, whole, text)
                 if text in whole
-                else scope.call("selectRange", text)
+                else scope.agent.selectRange(text)
             )
             action.need_frame()
             shown = await selected()

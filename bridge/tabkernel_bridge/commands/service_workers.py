@@ -13,7 +13,7 @@ from tabkernel_bridge.page.asking import ask_page
 async def _service_workers(call: Call) -> AsyncIterator[dict[str, Params]]:
     """The versions of the page's origin by id, kept up to date while the block runs."""
     session, versions = call.tab.session, dict[str, Params]()
-    scripts = await ask_page(call, "serviceWorkerScripts")
+    scripts = await ask_page(call, lambda agent: agent.serviceWorkerScripts())
 
     def updated(event: Params) -> None:
         versions.update({v["versionId"]: v for v in event["versions"] if v["scriptURL"] in scripts})

@@ -34,5 +34,5 @@ async def get_execution(call: Call) -> Params:
     return {
         "paused": execution.enabled,
         "frozen": execution.frozen,
-        "virtual_time_ms": browser.active.clock.now_ms() if browser and browser.active else None,
+        "virtual_time_ms": browser.active.now_ms() if browser and browser.active else None,
     }

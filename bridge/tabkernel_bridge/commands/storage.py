@@ -112,7 +112,7 @@ async def delete_cookies(call: Call, name: str, domain: str | None = None) -> Pa
 )
 async def get_storage(call: Call, storage_type: Area = "local", key: str | None = None) -> Any:
     """Return the page's local or session storage as a dict, or the value of one `key`."""
-    return await ask_page(call, "readStorage", storage_type, key)
+    return await ask_page(call, lambda agent: agent.readStorage(storage_type, key))
 
 
 @command(
@@ -123,7 +123,11 @@ async def get_storage(call: Call, storage_type: Area = "local", key: str | None 
 )
 async def set_storage(call: Call, key: str, value: str, storage_type: Area = "local") -> Params:
     """Put text into the page's local or session storage. Returns its `item_count`."""
-    return {"item_count": await ask_page(call, "writeStorage", storage_type, key, value)}
+    return {
+        "item_count": await ask_page(
+            call, lambda agent: agent.writeStorage(storage_type, key, value)
+        )
+    }
 
 
 @command(
@@ -135,7 +139,7 @@ async def set_storage(call: Call, key: str, value: str, storage_type: Area = "lo
 )
 async def clear_storage(call: Call, storage_type: Area = "local") -> Params:
     """Empty the page's local or session storage, and say how many items were `removed`."""
-    return {"removed": await ask_page(call, "clearStorage", storage_type)}
+    return {"removed": await ask_page(call, lambda agent: agent.clearStorage(storage_type))}
 
 
 @command(
@@ -146,7 +150,7 @@ async def clear_storage(call: Call, storage_type: Area = "local") -> Params:
 )
 async def get_databases(call: Call) -> list[Params]:
     """List the page's IndexedDB databases, each with `name`, `version` and its `stores`."""
-    return list(await ask_page(call, "databases"))
+    return list(await ask_page(call, lambda agent: agent.databases()))
 
 
 @command(
@@ -167,7 +171,7 @@ async def query_object_store(
     skip: Annotated[int, Field(ge=0, lt=2**32)] = 0,
 ) -> Params:
     """Return `records` of an IndexedDB store as `key` and `value`, with `total` and `has_more`."""
-    return dict(await ask_page(call, "queryStore", database, store, limit, skip))
+    return dict(await ask_page(call, lambda agent: agent.queryStore(database, store, limit, skip)))
 
 
 @command(
@@ -182,4 +186,4 @@ async def query_object_store(
 )
 async def clear_database(call: Call, database: str, store: str | None = None) -> Params:
     """Empty one store of an IndexedDB database, or all of them. Returns those `cleared`."""
-    return {"cleared": await ask_page(call, "clearDatabase", database, store)}
+    return {"cleared": await ask_page(call, lambda agent: agent.clearDatabase(database, store))}

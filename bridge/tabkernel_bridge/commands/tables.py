@@ -2,7 +2,8 @@
 
 import asyncio
 import time
-from typing import Annotated, Any
+from collections.abc import Awaitable, Callable
+from typing import Annotated, Any, TypeVar
 
 from pydantic import Field
 
@@ -17,10 +18,14 @@ from tabkernel_bridge.page.grids import truncated_reason, unloaded_data, whole_t
 from tabkernel_bridge.page.locate import Obstacle, keep_trying, matches_of, not_found
 from tabkernel_bridge.research import schema as schemas
 from tabkernel_bridge.research.table_files import table_writer
+from tabkernel_bridge.scripts.protocol import MatchMethods
 
 _MOST_ROWS = 1_000_000
 _SECONDS_TO_READ = 60
 _OTHER_GRIDS = "[role=table], [role=grid], [role=treegrid], canvas:has(table, [role=grid])"
+
+T = TypeVar("T")
+Question = Callable[[MatchMethods], Awaitable[T]]
 
 
 def records(table: Params) -> list[Params]:
@@ -28,7 +33,7 @@ def records(table: Params) -> list[Params]:
 
 
 async def typed_records(call: Call, found: list[Params], fields: dict[str, Params]) -> list[Params]:
-    converter = schemas.Converter(await ask_page(call, "language"))
+    converter = schemas.Converter(await ask_page(call, lambda agent: agent.language()))
     typed = converter.records(found, fields)
     if unread := converter.unread:
         call.tab.warn(
@@ -38,17 +43,17 @@ async def typed_records(call: Call, found: list[Params], fields: dict[str, Param
     return typed
 
 
-async def ask_matches(call: Call, selector: str, method: str, *args: Any) -> Any:
+async def ask_matches(call: Call, selector: str, question: Question[T]) -> T:
     """Wait for the selector to match, and put a question about all its matches in one frame."""
-    return (await _ask_first(call, [selector], method, *args))[1]
+    return (await _ask_first(call, [selector], question))[1]
 
 
-async def read_table(call: Call, selector: str, method: str, *args: Any) -> Params | None:
+async def read_table(call: Call, selector: str, question: Question[Params | None]) -> Params | None:
     """As `ask_matches`, for a method that reads rows. "table" also stands for other grids."""
     selectors = [selector, _OTHER_GRIDS] if selector == "table" else [selector]
     until = time.monotonic() + call.timeout / 1000
     while True:
-        document, found = await _ask_first(call, selectors, method, *args)
+        document, found = await _ask_first(call, selectors, question)
         table = await whole_table(call, document, found) if found else None
         if not (table and table.get("is_loading")):
             return table
@@ -57,14 +62,12 @@ async def read_table(call: Call, selector: str, method: str, *args: Any) -> Para
         await asyncio.sleep(0.1)
 
 
-async def _ask_first(
-    call: Call, selectors: list[str], method: str, *args: Any
-) -> tuple[Document, Any]:
-    async def attempt() -> tuple[Document, Any]:
+async def _ask_first(call: Call, selectors: list[str], question: Question[T]) -> tuple[Document, T]:
+    async def attempt() -> tuple[Document, T]:
         for selector in selectors:
             if shown := [each for each in await matches_of(call, selector) if each.visible]:
-                call.allow(_SECONDS_TO_READ)
-                return shown[0].document, await shown[0].ask(method, *args)
+                call.deadline.allow(_SECONDS_TO_READ)
+                return shown[0].document, await question(shown[0].agent)
         raise Obstacle
 
     try:
@@ -95,7 +98,7 @@ async def detect_tables(call: Call) -> list[Params]:
                 "columns": table["columns"],
                 "sample": records(table),
             }
-            for table in await frame.current().call("detectTables")
+            for table in await frame.current().agent.detectTables()
         ]
 
     main, *frames = call.tab.scope.walk()
@@ -126,7 +129,7 @@ async def extract_table(
     """
     write = table_writer(path) if path else None
     file = await call.file_to_write(path, "", "") if path else None
-    if not (table := await read_table(call, selector, "readTable", max_rows)):
+    if not (table := await read_table(call, selector, lambda agent: agent.readTable(max_rows))):
         # Says which tables it could mean.
         is_grids = selector == "table" and not await matches_of(call, selector)
         await element_for(call, _OTHER_GRIDS if is_grids else alternatives(selector)[0])
@@ -167,10 +170,15 @@ async def extract_data(call: Call, schema: dict[str, Any] | None = None) -> Para
     """
     if schema is not None:
         fields = schemas.parse(schema)
-        (typed,) = await typed_records(call, [await ask_page(call, "bySchema", fields)], fields)
+        (typed,) = await typed_records(
+            call, [await ask_page(call, lambda agent: agent.bySchema(fields))], fields
+        )
         return typed
     tables = [
         {"selector": each["selector"]} | await extract_table(call, each["selector"])
         for each in await detect_tables(call)
     ]
-    return {"tables": tables, "structured_data": await ask_page(call, "structuredData")}
+    return {
+        "tables": tables,
+        "structured_data": await ask_page(call, lambda agent: agent.structuredData()),
+    }

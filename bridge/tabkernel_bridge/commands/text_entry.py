@@ -16,6 +16,7 @@ from tabkernel_bridge.page import keyboard, mouse
 from tabkernel_bridge.page.action import Action, Outcome
 from tabkernel_bridge.page.filled import press_enter
 from tabkernel_bridge.page.locate import element_at, note_target
+from tabkernel_bridge.scripts.shapes import Selection
 
 MOST_KEYS = 10_000
 _AT_MIDNIGHT = re.compile(r"(\d{4}-\d\d-\d\d)[T ]00:00(:00)?")  # How pandas writes a day.
@@ -130,7 +131,7 @@ async def _enter(action: Action, field: Field, text: str, secret: bool, in_cell:
     else:
         await texts.focus(action, field, "all", secret, leaves=False)
         if field.kind == "picked":
-            await field.element.call("setValue", text)
+            await field.element.agent.setValue(text)
         else:
             await texts.replace_selection(action.call.tab, field, text)
         await action.settle(anyway=True)  # Some grids take the editor's value after a pause.
@@ -185,7 +186,7 @@ async def type_text(
             await parts.fill_boxes(action, field, typed, secret)
         else:
             # Typing may go on in the next call, so the focus stays, and a later action checks it.
-            selection = "all" if clear else "end" if in_cell else "caret"
+            selection: Selection = "all" if clear else "end" if in_cell else "caret"
             await texts.focus(action, field, selection, secret, leaves=False)
             if clear:
                 await texts.replace_selection(tab, field, "")
@@ -226,7 +227,7 @@ async def press(
     async with Action(call) as pressing:
         edits = len(key) == 1 or key == "Backspace"  # Recorded as part of the field's text.
         field = await focused(call.tab.main) if edits else None
-        if field and (await field.call("field", None, False))["kind"] in ("text", "rich", "code"):
+        if field and (await field.agent.field(None, False))["kind"] in ("text", "rich", "code"):
             await note_target(call, None, field)
         await pressing.begin()
         if action == "press" and keys[-1].key == "Enter":

@@ -32,7 +32,7 @@ async def _saved_picture(call: Call, path: str) -> bytes:
         if file.stat().st_size > _LARGEST_FILE:
             raise OSError(0, f"It is larger than {_LARGEST_FILE >> 20} MB")
         data = base64.b64encode(file.read_bytes()).decode()
-        return base64.b64decode(await call.tab.main.current().call("asPlainPng", data))
+        return base64.b64decode(await call.tab.main.current().agent.asPlainPng(data))
     except (OSError, BrowserError) as error:
         why = error.message if isinstance(error, BrowserError) else f"{error.strerror}."
         remedy = "Save one first with smart.screenshot(path=...), with the same target."
@@ -43,11 +43,11 @@ async def _saved_picture(call: Call, path: str) -> bytes:
 async def _masked(call: Call, selector: str) -> list[list[float]]:
     boxes = []
     for matches in await matches_of(call, selector):
-        for left, top, right, bottom in await matches.ask("edgesOfMatches"):
-            corners = [{"x": left, "y": top}, {"x": right, "y": bottom}]
-            boxes.append(
-                [p[axis] for p in await matches.frame.to_viewport(corners) for axis in "xy"]
+        for left, top, right, bottom in await matches.agent.edgesOfMatches():
+            corners = await matches.frame.to_viewport(
+                [{"x": left, "y": top}, {"x": right, "y": bottom}]
             )
+            boxes.append([edge for each in corners for edge in (each["x"], each["y"])])
     if not boxes:
         call.tab.warn(f"The mask {selector!r} matches nothing that is visible.")
     return boxes
@@ -80,9 +80,9 @@ async def compare_screenshot(
 
     document = call.tab.main.current()
     saved = await _saved_picture(call, path)
-    await document.call("comeToRest")
+    await document.agent.comeToRest()
     picture, (x, y), _ = await capture(call, target, full_page, "png")
-    restless = await document.call("restlessParts")
+    restless = await document.agent.restlessParts()
     largest = _LARGEST_ANIMATION * picture["width"] * picture["height"]
     moving = [each for each in restless["moving"] if _area(each["edges"]) <= max(largest, 10_000)]
     if len(moving) < len(restless["moving"]):
@@ -107,8 +107,8 @@ async def compare_screenshot(
             "change, use the same target, and the same set_viewport or emulate_device."
         )
     regions, file = found.regions[:_MOST_REGIONS], None
-    named = await document.call(
-        "elementsIn", [[a + x, b + y, c + x, d + y] for a, b, c, d in regions]
+    named = await document.agent.elementsIn(
+        [[a + x, b + y, c + x, d + y] for a, b, c, d in regions]
     )
     if found.pixels:
         name = f"{call.browser.files.to_save(path).stem}-diff.png"

@@ -87,7 +87,7 @@ async def wait_for(
 )
 async def wait(call: Call, ms: Milliseconds) -> Params:
     """Do nothing for `ms` milliseconds, as `sleep(ms)` does."""
-    call.allow(ms / 1000)
+    call.deadline.allow(ms / 1000)
     await asyncio.sleep(ms / 1000)
     return {"waited_ms": ms}
 
@@ -111,8 +111,8 @@ async def wait_for_idle(
     began = time.monotonic()
 
     async def is_quiet(document: Document, handle: int | None) -> bool:
-        left_ms = (call.deadline - time.monotonic()) * 1000
-        return bool(await document.call("quietDom", handle, quiet, left_ms))
+        left_ms = (call.deadline.left) * 1000
+        return bool(await document.agent.quietDom(handle, quiet, left_ms))
 
     if target is not None:
         idle = await locate(call, target, lambda found: is_quiet(found.document, found.handle))
@@ -151,6 +151,6 @@ async def wait_for_network_idle(
     while True:
         pending = [each.url for each in log.in_flight.values() if each.type != "EventSource"]
         idle = not pending and time.monotonic() - max(log.last_activity, began) >= idle_time / 1000
-        if idle or time.monotonic() >= call.deadline:
+        if idle or call.deadline.left <= 0:
             return _waited(idle, began) | {"pending": pending[:20]}
         await call.browser.next_pulse(0.02)

@@ -5,7 +5,6 @@ from typing import Literal
 
 from tabkernel_bridge.browser.frames import Element, Moved, if_possible
 from tabkernel_bridge.calls.call import Call
-from tabkernel_bridge.chromium.connection import Params
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.core.registry import Target, Text, command
 from tabkernel_bridge.macros import parts
@@ -13,6 +12,7 @@ from tabkernel_bridge.macros.parts import confirm, element_in, eventually, in_fr
 from tabkernel_bridge.page.action import Outcome
 from tabkernel_bridge.page.asking import element_for
 from tabkernel_bridge.page.locate import Obstacle, keep_trying, locate, when_visible
+from tabkernel_bridge.scripts.shapes import OverlayButton, Toast
 
 _MOST_TOUR_STEPS = 40
 
@@ -29,7 +29,7 @@ async def tab_switch(call: Call, name: str, wait_for: str | None = None) -> Outc
     """Select a tab within the page by its name, then wait for the selector `wait_for`."""
 
     async def find() -> tuple[Element, str]:
-        answers = await in_frames(call, "findTab", name)
+        answers = await in_frames(call, lambda agent: agent.findTab(name))
         for frame, found in answers:
             if found["handle"]:
                 return element_in(frame, found["handle"]), found["names"][0]
@@ -42,7 +42,7 @@ async def tab_switch(call: Call, name: str, wait_for: str | None = None) -> Outc
     message = f"The tab {label!r} did not become the selected one"
     await confirm(
         call,
-        lambda: tab.call("isCurrentTab"),
+        lambda: tab.agent.isCurrentTab(),
         message,
         "See whether the page refused, with smart.snapshot().",
     )
@@ -52,21 +52,21 @@ async def tab_switch(call: Call, name: str, wait_for: str | None = None) -> Outc
 
 
 async def _is_gone(element: Element) -> bool:
-    return not await element.call("isOnShow")
+    return not await element.agent.isOnShow()
 
 
-async def _answer_in(overlay: Element, accept: bool) -> tuple[Element | None, Params]:
-    found = await overlay.call("answerIn", accept)
+async def _answer_in(overlay: Element, accept: bool) -> tuple[Element | None, OverlayButton]:
+    found = await overlay.document.agent.answerIn(overlay.handle, accept)
     for handle, frame in (await overlay.frame.child_owners()).items():
-        if not found["button"] and await overlay.call("holdsHandle", handle):
-            found = await frame.current().call("answerIn", None, accept)
+        if not found["button"] and await overlay.agent.holdsHandle(handle):
+            found = await frame.current().agent.answerIn(None, accept)
             if found["button"]:
                 return element_in(frame, found["button"]), found
     return overlay.sibling(found["button"]) if found["button"] else None, found
 
 
 async def _top_overlay(call: Call) -> Element:
-    if not (handle := await call.tab.scope.current().call("topOverlay")):
+    if not (handle := await call.tab.scope.current().agent.topOverlay()):
         raise Obstacle
     return element_in(call.tab.scope, handle)
 
@@ -76,13 +76,13 @@ async def _step_through_tour(call: Call, step: Element, says: str) -> tuple[Elem
     for number in range(_MOST_TOUR_STEPS):
         if call.tab.dialog or call.tab.closed:
             break
-        if not (found := await if_possible(step.call("tourButton", number > 0))):
+        if not (found := await if_possible(step.agent.tourButton(number > 0))):
             break
         await parts.click(call, step.sibling(found["button"]))
         says = found["says"]
         if found["ends"] or call.tab.dialog or call.tab.closed:
             break
-        call.restart_clock()
+        call.deadline.restart()
         try:
             step = await keep_trying(call, lambda: _top_overlay(call))
         except (Obstacle, Moved):
@@ -95,9 +95,9 @@ async def _confirm_uncovered(call: Call) -> None:
 
     async def is_uncovered() -> bool:
         document = call.tab.scope.current()
-        if not await document.call("backdrop"):
+        if not await document.agent.backdrop():
             return True
-        if another := await document.call("topOverlay"):
+        if another := await document.agent.topOverlay():
             call.tab.warn(f"Another dialog is open now [ref={document.ref(another)}].")
         return bool(another)
 
@@ -127,7 +127,7 @@ async def modal_dismiss(call: Call, accept: bool = False, target: Target | None 
     try:
         overlay = await (keep_trying(call, find) if target is None else element_for(call, target))
     except (Obstacle, Moved):
-        is_covered = await call.tab.scope.current().call("backdrop")
+        is_covered = await call.tab.scope.current().agent.backdrop()
         call.tab.warn(
             "A layer with no text or button covers the page, and was left. Take a screenshot."
             if is_covered
@@ -185,8 +185,8 @@ async def hover_reveal(call: Call, target: Target, click: str) -> Outcome:
 async def wait_toast(call: Call, dismiss: bool = False) -> Outcome:
     """Return the `toast` that the last action raised, even if it has gone, or wait for one."""
 
-    async def find() -> tuple[Element, Params]:
-        for frame, found in await in_frames(call, "lastToast"):
+    async def find() -> tuple[Element, Toast]:
+        for frame, found in await in_frames(call, lambda agent: agent.lastToast()):
             if found:
                 return element_in(frame, found["handle"]), found
         raise Obstacle("No toast appeared")
@@ -197,7 +197,7 @@ async def wait_toast(call: Call, dismiss: bool = False) -> Outcome:
         try:
             await parts.click(call, answer[0] or toast)
         except BrowserError as error:
-            if error.code != "stale_ref" and await if_possible(toast.call("isOnShow")):
+            if error.code != "stale_ref" and await if_possible(toast.agent.isOnShow()):
                 raise
         message = f"The toast {found['text']!r} did not close"
         await confirm(

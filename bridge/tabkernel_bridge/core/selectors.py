@@ -3,10 +3,12 @@
 import functools
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from itertools import chain, groupby, takewhile
+from typing import cast
 
 from tabkernel_bridge.core.errors import BrowserError, closest
+from tabkernel_bridge.scripts import shapes
 
 MAX_LENGTH = 4000
 MAX_STEPS = 20
@@ -57,6 +59,9 @@ class Step:
     states: dict[str, str] = field(default_factory=dict)
     flags: str | None = None  # If its text is a regular expression.
     inner: tuple[tuple["Step", ...], ...] = ()  # The selectors that it is made of.
+
+    def for_page(self) -> shapes.Step:
+        return cast(shapes.Step, asdict(self))
 
 
 def _invalid(message: str, suggestion: str = "") -> BrowserError:

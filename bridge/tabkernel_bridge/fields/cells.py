@@ -13,7 +13,7 @@ async def open_editor(
 ) -> Field:
     """By a click, a double click, Enter or F2, whichever this grid takes."""
     tab, document = action.call.tab, cell.document
-    await cell.call("noteCell", at and {"x": at.x, "y": at.y})
+    await cell.agent.noteCell({"x": at.x, "y": at.y} if at else None)
     await action.begin(cell.frame)
     for gesture in ("", 1, 2, "Enter", "F2"):
         if isinstance(gesture, int):
@@ -23,13 +23,13 @@ async def open_editor(
                 continue
             await mouse.press(tab, aim, count=gesture)
         elif gesture:
-            if not await document.call("isCellCurrent"):
+            if not await document.agent.isCellCurrent():
                 break
             await keyboard.press(tab, keyboard.key_named(gesture))
         if gesture:
             action.need_frame()
             await action.settle(anyway=True)
-        if handle := await document.call("cellEditor"):
+        if handle := await document.agent.cellEditor():
             return await inspect(cell.sibling(handle), name, value)
     raise BrowserError(
         "element_not_actionable",
@@ -44,11 +44,11 @@ async def commit(action: Action, editor: Field, text: str, exact: bool, secret: 
     await action.settle()
     if not action.call.settle or action.call.tab.main.navigation:
         return action.unchecked(editor.name)
-    if await if_possible(document.call("cellEditor")):
+    if await if_possible(document.agent.cellEditor()):
         return action.call.differs(
             f"The editor of {editor.name} is still open, so the value may not be stored."
         )
-    if (shown := await if_possible(document.call("cellText"))) is None:
+    if (shown := await if_possible(document.agent.cellText())) is None:
         return action.unchecked(editor.name)
     given = " ".join(text.split())
     if not (shown == given if exact else given in shown) and not is_formatted(shown, given):

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from tabkernel_bridge.browser.frames import Element, Frame
 from tabkernel_bridge.calls.call import Call
-from tabkernel_bridge.chromium.connection import Params
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.page import mouse
 from tabkernel_bridge.page.comparing import LONGEST_QUOTE
 from tabkernel_bridge.page.locate import Obstacle, locate
+from tabkernel_bridge.scripts.shapes import FieldInfo
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class Field:
     """`name` is what a warning calls it. `info` is the agent's `inspectField`."""
 
     element: Element
-    info: Params
+    info: FieldInfo
     name: str
 
     @property
@@ -31,7 +31,7 @@ def name_of(target: object) -> str:
 
 async def focused(frame: Frame) -> Element | None:
     document = frame.current()
-    handle = await document.call("focused")
+    handle = await document.agent.focused()
     child = (await frame.child_owners()).get(handle)
     return await focused(child) if child else Element(frame, document, handle) if handle else None
 
@@ -40,13 +40,13 @@ async def editor_in_frame(owner: Element) -> Element | None:
     """The one editor that an iframe holds. Raises Obstacle while the frame is loading."""
     if not (child := (await owner.frame.child_owners()).get(owner.handle)):
         raise Obstacle("a frame that has not loaded")
-    handle = await child.current().call("frameEditor")
+    handle = await child.current().agent.frameEditor()
     return Element(child, child.current(), handle) if handle else None
 
 
 async def inspect(element: Element, name: str, value: str | None, reach: bool = False) -> Field:
     """With `reach`, whatever keeps a person from using it is an Obstacle."""
-    info = await element.call("field", value, reach)
+    info = await element.agent.field(value, reach)
     found = element.sibling(info["handle"])
     if reach and info["obstacle"]:
         raise Obstacle(info["obstacle"])

@@ -6,39 +6,39 @@ import re
 
 from tabkernel_bridge.browser.frames import Element, if_possible
 from tabkernel_bridge.calls.call import Call
-from tabkernel_bridge.chromium.connection import Params
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.fields.finding import Field
 from tabkernel_bridge.fields.text import type_keys
 from tabkernel_bridge.page import keyboard
 from tabkernel_bridge.page.action import Action
+from tabkernel_bridge.scripts.shapes import Part, Segment
 
 _DATE_UNITS = {"year", "month", "day"}
 _PASSES = 3
 
 
-async def _read(action: Action, field: Field, handles: list[int]) -> list[Params] | None:
+async def _read(action: Action, field: Field, handles: list[int]) -> list[Part] | None:
     await action.settle()
     if action.call.tab.main.navigation:
         return None
-    return await if_possible(field.element.document.call("readParts", handles))
+    return await if_possible(field.element.document.agent.readParts(handles))
 
 
 async def fill_boxes(action: Action, field: Field, text: str, secret: bool) -> None:
-    handles = await field.element.call("boxes", secret)
+    handles = await field.element.agent.boxes(secret)
     code = text if len(text) <= len(handles) else re.sub(r"[\s-]", "", text)
     if len(code) > len(handles):
         message = f"{field.name} has {len(handles)} boxes, but {len(code)} characters were given."
         raise BrowserError("invalid_argument", message, "Give one character for each box.")
     boxes = [field.element.sibling(handle) for handle in handles]
     await action.begin(field.element.frame)
-    before = await field.element.document.call("readParts", handles)
-    for box, held in reversed(list(zip(boxes, before, strict=True))):
-        if held["text"]:  # A code that is whole may be sent, so old and new must never mix.
-            await box.call("focus", "all")
+    before = await field.element.document.agent.readParts(handles)
+    for box, old in reversed(list(zip(boxes, before, strict=True))):
+        if old["text"]:  # A code that is whole may be sent, so old and new must never mix.
+            await box.agent.focus("all")
             await keyboard.press(action.call.tab, keyboard.key_named("Backspace"))
     for box, character in zip(boxes, code, strict=False):
-        await box.call("focus", "all")
+        await box.agent.focus("all")
         await type_keys(action.call, character)
     if (parts := await _read(action, field, handles)) is None:
         action.unchecked(field.name)
@@ -74,32 +74,30 @@ def _numbers(text: str, units: set[str]) -> dict[str, int]:
     return given
 
 
-def _shown_number(unit: str, part: Params) -> int | None:
-    text = part["text"].strip("\u200e\u200f\u2066\u2067\u2068\u2069 ").casefold()
+def _shown_number(unit: str, shown: str, number: str | None) -> int | None:
+    text = shown.strip("\u200e\u200f\u2066\u2067\u2068\u2069 ").casefold()
     if unit == "period":
         return {"a": 0, "p": 1}.get(text[:1])
     names = [name.casefold() for name in calendar.month_abbr]
     if unit == "month" and text[:3] in names[1:]:
         return names.index(text[:3])
-    number = text if text.isdecimal() else part["number"] or ""
+    number = text if text.isdecimal() else number or ""
     return int(number) if number.isdecimal() else None
 
 
 async def _choose(segment: Element, unit: str, number: int) -> None:
-    options = (await segment.call("options"))["options"]
-    shown = [
-        _shown_number(unit, {"text": each["label"], "number": each["value"]}) for each in options
-    ]
+    options = (await segment.agent.options())["options"]
+    shown = [_shown_number(unit, each["label"], each["value"]) for each in options]
     if number in shown:
-        await segment.call("choose", [shown.index(number)], False)
+        await segment.agent.choose([shown.index(number)], False)
 
 
-async def _enter(call: Call, field: Field, segments: list[Params], wanted: dict[str, int]) -> None:
+async def _enter(call: Call, field: Field, segments: list[Segment], wanted: dict[str, int]) -> None:
     # The year and the month come first, because they decide which days there are.
     for each in sorted(segments, key=lambda each: {"year": 0, "month": 1}.get(each["unit"], 2)):
         segment, unit = field.element.sibling(each["handle"]), each["unit"]
-        await segment.call("focus", "all")
-        await segment.document.call("nextFrames")  # Widgets move their own selection on a focus.
+        await segment.agent.focus("all")
+        await segment.document.agent.nextFrames()  # Widgets move their own selection on a focus.
         if not wanted:
             for _ in range(4):
                 await keyboard.press(call.tab, keyboard.key_named("Delete"))
@@ -111,21 +109,21 @@ async def _enter(call: Call, field: Field, segments: list[Params], wanted: dict[
 
 
 async def fill_segments(action: Action, field: Field, text: str) -> None:
-    segments = await field.element.call("segments")
+    segments = await field.element.agent.segments()
     wanted = _numbers(text, {each["unit"] for each in segments}) if text else {}
     await action.begin(field.element.frame)
     wrong = segments
     # An app that is slow to echo its state may put back a year that was only half typed.
     for _ in range(_PASSES):
         await _enter(action.call, field, wrong, wanted)
-        await if_possible(field.element.document.call("leaveAndReturn"))
+        await if_possible(field.element.document.agent.leaveAndReturn())
         if (parts := await _read(action, field, [each["handle"] for each in segments])) is None:
             action.unchecked(field.name)
             return
         wrong = [
             each
             for each, part in zip(segments, parts, strict=True)
-            if _shown_number(each["unit"], part if text else part | {"number": None})
+            if _shown_number(each["unit"], part["text"], part["number"] if text else None)
             != wanted.get(each["unit"])
         ]
         if not wrong:

@@ -5,18 +5,18 @@ import asyncio
 from tabkernel_bridge.browser.frames import Element, if_possible
 from tabkernel_bridge.browser.tab import Tab
 from tabkernel_bridge.calls.call import Call
-from tabkernel_bridge.chromium.connection import Params
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.fields.finding import Field
 from tabkernel_bridge.page import keyboard
 from tabkernel_bridge.page.action import Action
 from tabkernel_bridge.page.comparing import difference, holds
+from tabkernel_bridge.scripts.shapes import FieldState, Selection
 
 _MOST_RETYPED = 100
 
 
 async def focus(
-    action: Action, field: Field, selection: str, secret: bool = False, leaves: bool = True
+    action: Action, field: Field, selection: Selection, secret: bool = False, leaves: bool = True
 ) -> None:
     """Begin the action in the field. `selection` is "all", "end", "caret" or "none"."""
     if not await action.begin_at(field.element, selection, secret, leaves):
@@ -40,7 +40,7 @@ async def replace_selection(tab: Tab, field: Field, text: str) -> None:
     if field.kind == "code":  # Otherwise a lone bracket would be put around the selection.
         await keyboard.press(tab, keyboard.key_named("Delete"))
     is_pasted = field.kind == "code" or (field.kind == "rich" and "\n" in text)
-    if is_pasted and await field.element.document.call("paste", text):
+    if is_pasted and await field.element.document.agent.paste(text):
         await keyboard.insert(tab, "", last=text[-1])
     elif field.info["wantsKeypress"] and text[-1].isprintable():
         await keyboard.insert(tab, text[:-1])
@@ -52,21 +52,21 @@ async def replace_selection(tab: Tab, field: Field, text: str) -> None:
 async def type_keys(call: Call, text: str, delay: float = 0) -> None:
     for position, character in enumerate(text):
         await asyncio.sleep(delay / 1000 if position else 0)
-        call.allow((call.timeout + delay) / 1000)
+        call.deadline.allow((call.timeout + delay) / 1000)
         await keyboard.press(call.tab, keyboard.key_named(character))
 
 
 async def copied_text(tab: Tab, editor: Element) -> str | None:
     """All of a code editor whose API is out of reach, by having it select and copy its text."""
-    if not await editor.call("focus", "none"):
+    if not await editor.agent.focus("none"):
         return None
     await keyboard.select_all(tab)
-    text: str | None = await editor.document.call("copied")
+    text: str | None = await editor.document.agent.copied()
     await keyboard.press(tab, keyboard.key_named("ArrowRight"))
     return "" if text == "\n" else text  # With nothing selected, editors copy the empty line.
 
 
-async def state_of(action: Action, field: Field, moves_caret: bool = True) -> Params | None:
+async def state_of(action: Action, field: Field, moves_caret: bool = True) -> FieldState | None:
     """What the field holds. None if it cannot be read, or the page has moved on."""
     tab, element = action.call.tab, field.element
     if (
@@ -75,7 +75,7 @@ async def state_of(action: Action, field: Field, moves_caret: bool = True) -> Pa
         or element.frame.document is not element.document
     ):
         return None
-    state = action.field_state or await if_possible(element.document.call("readEntry"))
+    state = action.field_state or await if_possible(element.document.agent.readEntry())
     if state and state["value"] is None:
         # In a terminal, the chord for selecting would be a command.
         copies = state["isEditor"] and moves_caret
@@ -83,7 +83,9 @@ async def state_of(action: Action, field: Field, moves_caret: bool = True) -> Pa
     return state if state and state["value"] is not None else None
 
 
-async def check(action: Action, field: Field, state: Params | None, text: str, exact: bool) -> None:
+async def check(
+    action: Action, field: Field, state: FieldState | None, text: str, exact: bool
+) -> None:
     if not state:
         action.unchecked(field.name)
     elif not holds(state, text, exact):
@@ -111,13 +113,13 @@ async def fill(action: Action, field: Field, text: str, secret: bool) -> None:
     call = action.call
     await focus(action, field, "all", secret)
     if field.kind == "picked":
-        await field.element.call("setValue", text)
+        await field.element.agent.setValue(text)
     else:
         await replace_selection(call.tab, field, text)
     await action.settle()
     state = await state_of(action, field)
     wants_keys = state and not holds(state, text) and _may_want_keys(field, state, text)
-    if wants_keys and await if_possible(field.element.call("refocus")):
+    if wants_keys and await if_possible(field.element.agent.refocus()):
         await keyboard.press(call.tab, keyboard.key_named("Delete"))
         await type_keys(call, text)
         await action.settle()
@@ -125,7 +127,7 @@ async def fill(action: Action, field: Field, text: str, secret: bool) -> None:
     await check(action, field, state, text, exact=True)
 
 
-def _may_want_keys(field: Field, state: Params, text: str) -> bool:
+def _may_want_keys(field: Field, state: FieldState, text: str) -> bool:
     """Some masks take only single characters. A field that empties itself may have sent it."""
     is_cut = 0 <= state["maxLength"] < len(text)
     is_short = 1 < len(text) <= _MOST_RETYPED and text.isprintable()

@@ -8,10 +8,10 @@ from tabkernel_bridge.page.action import Outcome
 
 
 async def send_form(call: Call, field: Element, text: str | None, record: bool) -> Outcome:
-    if invalid := await field.call("invalidFields"):
+    if invalid := await field.agent.invalidFields():
         message = f"The form is not valid, so it was not sent. {' '.join(invalid[:5])}"
         raise BrowserError("action_error", message, "Fill in or correct those fields.")
-    if handle := await field.call("submitter", text):
+    if handle := await field.agent.submitter(text):
         return dict(await call.step("browser_click", ref(field.sibling(handle)), record=record))
     if text:
         message = f"The form has no button {text[:60]!r}."

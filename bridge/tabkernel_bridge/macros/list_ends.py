@@ -6,12 +6,12 @@ from collections.abc import Awaitable, Callable
 from typing import Literal, NamedTuple
 
 from tabkernel_bridge.calls.call import Call
-from tabkernel_bridge.chromium.connection import Params
 from tabkernel_bridge.macros.parts import listing
 from tabkernel_bridge.page.action import Outcome
 from tabkernel_bridge.page.walls import wall_of
 from tabkernel_bridge.policy.addresses import is_login_address
 from tabkernel_bridge.scripts.conventions import WAIT
+from tabkernel_bridge.scripts.shapes import Paging, PagingMemory
 
 
 class Ending(NamedTuple):
@@ -29,8 +29,8 @@ def failure_in(call: Call, outcome: Outcome) -> str | None:
         return f"{failed}."
     if not outcome["settled"]:
         return "The page was still loading."
-    if call.tab.shown_errors:
-        return f"The page shows an error: {call.tab.shown_errors[0]!r}"
+    if call.tab.aftermath.shown_errors:
+        return f"The page shows an error: {call.tab.aftermath.shown_errors[0]!r}"
     is_login = is_login_address(call.tab.url) and not is_login_address(call.page)
     return "The site asks for a login." if is_login else None
 
@@ -44,7 +44,7 @@ async def refusal(call: Call) -> str | None:
     return wall["reason"] if wall and wall["kind"] != "empty" else None
 
 
-async def once_enabled(call: Call, look: Callable[[], Awaitable[Params]]) -> Params:
+async def once_enabled(call: Call, look: Callable[[], Awaitable[Paging]]) -> Paging:
     """A Next may be off only while its page loads. It gets longer if a count says there is more."""
     began = time.monotonic()
     while True:
@@ -59,10 +59,10 @@ async def once_enabled(call: Call, look: Callable[[], Awaitable[Params]]) -> Par
         if time.monotonic() - began >= patience:
             return paging
         await asyncio.sleep(0.1)
-        call.restart_clock()
+        call.deadline.restart()
 
 
-def ending_of(paging: Params, count: int, memory: Params | None) -> Ending:
+def ending_of(paging: Paging, count: int, memory: PagingMemory | None) -> Ending:
     """For a page that offers no way on. `memory` is of the control that led to it."""
     if position := paging["position"]:
         if position["left"]:
@@ -75,7 +75,7 @@ def ending_of(paging: Params, count: int, memory: Params | None) -> Ending:
     has_led_here = memory and (memory["signature"] or not paging["unexplained"])
     if paging["next"] or paging["is_highest_number"] or count in paging["totals"]:
         return Ending("last_page")
-    if (claim := paging["claim"]) and claim["total"] > count:
+    if (claim := paging["claim"]) and (claim["total"] or 0) > count:
         return Ending("unsure", f"The page says {claim['text']!r}, but has no usable Next.")
     if has_led_here:
         return Ending("last_page")

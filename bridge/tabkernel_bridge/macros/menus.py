@@ -7,13 +7,19 @@ from typing import Self
 
 from tabkernel_bridge.browser.frames import Element, if_possible
 from tabkernel_bridge.calls.call import Call
-from tabkernel_bridge.chromium.connection import Params
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.fields import text as texts
 from tabkernel_bridge.fields.finding import inspect
 from tabkernel_bridge.macros.parts import click, eventually, listing
 from tabkernel_bridge.page.action import Action
 from tabkernel_bridge.page.locate import Obstacle
+from tabkernel_bridge.scripts.shapes import (
+    ChooserParts,
+    Chosen,
+    DrawnOption,
+    NamedOption,
+    OptionSearch,
+)
 
 _SECONDS_TO_SCAN = 20
 
@@ -32,53 +38,53 @@ class Chooser:
 
     call: Call
     control: Element
-    parts: Params
+    parts: ChooserParts
     is_multiple: bool = False
     shown_before: list[str] = field(default_factory=list)
     searched: str = ""
 
     @classmethod
     async def at(cls, call: Call, element: Element) -> Self:
-        parts = await element.call("opener")
+        parts = await element.agent.opener()
         chooser = cls(call, element.sibling(parts["field"]), parts)
         if not parts["is_open"]:
-            await element.document.call("noteShown")
-        held = await chooser._held() or {}
-        chooser.is_multiple = bool(held.get("is_multiple"))
-        chooser.shown_before = chooser._shown(held) if held else []
+            await element.document.agent.noteShown()
+        if held := await chooser._held():
+            chooser.is_multiple, chooser.shown_before = held["is_multiple"], chooser._shown(held)
         return chooser
 
-    async def _ask(self, method: str, *args: object) -> Params:
-        return await self.control.call(method, *args)  # type: ignore[no-any-return]
-
-    async def _held(self) -> Params | None:
+    async def _held(self) -> Chosen | None:
         """None once the widget has left the page, as a menu that navigates does."""
         tab = self.call.tab
         if tab.dialog or tab.closed or tab.main.navigation:
             return None
         handles = [self.parts[part] for part in ("field", "box", "select")]
-        held = await if_possible(self.control.document.call("chosen", handles))
+        held = await if_possible(self.control.document.agent.chosen(handles))
         return held if held and held["is_there"] else None
 
     @staticmethod
-    def _shown(held: Params) -> list[str]:
+    def _shown(held: Chosen) -> list[str]:
         return [each["text"] for each in held["shown"]] + [held["typed"]] * bool(held["typed"])
 
     async def _is_open(self) -> bool:
         tab = self.call.tab
         if tab.dialog or tab.closed or tab.main.navigation:
             return False
-        return bool(await if_possible(self._ask("isListOpen")))
+        return bool(await if_possible(self.control.agent.isListOpen()))
 
     async def _open(self) -> None:
-        if self.parts["is_list"] or (await self._ask("opener"))["is_open"] or await self._is_open():
+        if (
+            self.parts["is_list"]
+            or (await self.control.agent.opener())["is_open"]
+            or await self._is_open()
+        ):
             return
-        await self.control.document.call("noteShown")
+        await self.control.document.agent.noteShown()
         await click(self.call, self.control)
 
     async def search(self, text: str) -> bool:
         """Type into the field that filters the list, if there is one."""
-        if not (handle := await self.control.call("searchField")):
+        if not (handle := await self.control.agent.searchField()):
             return False
         found = await inspect(self.control.sibling(handle), "The search field", None)
         async with Action(self.call) as action:
@@ -89,36 +95,36 @@ class Chooser:
         self.searched = text
         return True
 
-    async def _find(self, wanted: str, exact: bool) -> Params:
+    async def _find(self, wanted: str, exact: bool) -> OptionSearch:
         """A part of an option's text counts only once the whole list has been seen."""
-        found = await self._ask("findOption", wanted, exact)
+        found = await self.control.agent.findOption(wanted, exact)
         if not found["is_whole"] and found["scrolls"]:
-            self.call.allow(_SECONDS_TO_SCAN)
-            partial = await self.control.call("scanList", wanted, exact, _SECONDS_TO_SCAN * 1000)
-            self.call.allow(max(self.call.deadline - time.monotonic(), 1))
-            found = await self._ask("findOption", wanted, exact)
+            self.call.deadline.allow(_SECONDS_TO_SCAN)
+            partial = await self.control.agent.scanList(wanted, exact, _SECONDS_TO_SCAN * 1000)
+            self.call.deadline.allow(max(self.call.deadline.left, 1))
+            found = await self.control.agent.findOption(wanted, exact)
             if len(partial) > 1:
                 found |= {"option": None, "ambiguous": True, "labels": partial[:20]}
         return found
 
-    async def option(self, wanted: str, exact: bool, may_search: bool = True) -> Params:
+    async def option(self, wanted: str, exact: bool, may_search: bool = True) -> DrawnOption:
         """The option, drawn and ready to be clicked."""
         searches = [wanted, ""] if may_search else []
 
-        async def attempt() -> Params:
-            found = await self._ask("findOption", wanted, exact)
+        async def attempt() -> DrawnOption:
+            found = await self.control.agent.findOption(wanted, exact)
             if not found["is_whole"] and searches[:1] == [wanted]:
                 searches[:] = searches[1:] if await self.search(wanted) else []
-                self.call.restart_clock()
+                self.call.deadline.restart()
             found = await self._find(wanted, exact)
             # The search may go by something other than the text, so the whole list gets a look.
-            is_late = time.monotonic() > self.call.deadline - self.call.timeout / 2000
+            is_late = time.monotonic() > self.call.deadline.at - self.call.timeout / 2000
             if not (found["option"] or found["ambiguous"]) and searches and is_late:
                 await self.search(searches.pop())
                 found = await self._find(wanted, exact)
             if found["option"]:
                 self.is_multiple |= found["is_multiple"]
-                return dict(found["option"])
+                return found["option"]
             if not found["labels"]:
                 raise Obstacle(
                     f"No option matches {wanted[:80]!r}"
@@ -147,7 +153,7 @@ class Chooser:
         )
         return next((each for each in shown if _folded(each) == _folded(wanted)), None)
 
-    async def _is_marked(self, option: Params) -> bool:
+    async def _is_marked(self, option: DrawnOption) -> bool:
         """Some lists mark the option under the pointer as selected, so chips say more."""
         held = option["chosen"] and self.is_multiple and await self._held()
         if not held or held["listed"] is not None or any(e["remover"] for e in held["shown"]):
@@ -161,7 +167,7 @@ class Chooser:
 
     async def choose(self, wanted: list[str], exact: bool, only: bool) -> list[str]:
         """Choose these options, and with `only` no others. Returns what the widget then holds."""
-        options = []
+        options: list[NamedOption] = []
         try:
             for each in wanted:
                 if label := await self._already_holds(each):
@@ -178,7 +184,7 @@ class Chooser:
             raise
         return await self.finish(options, only)
 
-    async def _drop_others(self, options: list[Params]) -> None:
+    async def _drop_others(self, options: list[NamedOption]) -> None:
         def is_other(text: str) -> bool:
             return not any(self._means(text, option) for option in options)
 
@@ -196,7 +202,7 @@ class Chooser:
         if self.searched:
             await self.search("")
         takes_many = self.is_multiple or len(options) != 1 or self.parts["is_list"]
-        for each in await self.control.call("markedOptions"):
+        for each in await self.control.agent.markedOptions():
             if is_other(each["label"]) and (takes_many or each["ticked"]):
                 await self._open()
                 option = await self.option(each["label"], True, False)
@@ -207,10 +213,10 @@ class Chooser:
         if not self.parts["is_list"] and await self._is_open():
             await self.call.step("browser_press_key", "Escape")
             if await self._is_open():  # A click on an option has taken the focus from it.
-                await self.control.call("focusList")
+                await self.control.agent.focusList()
                 await self.call.step("browser_press_key", "Escape")
 
-    def _means(self, shown: str, option: Params) -> bool:
+    def _means(self, shown: str, option: NamedOption) -> bool:
         names = [_folded(name) for name in option["names"] if name]
         if _folded(shown) in names:
             return True
@@ -220,7 +226,7 @@ class Chooser:
             for name in names[:1]
         )
 
-    def _values(self, held: Params) -> list[str]:
+    def _values(self, held: Chosen) -> list[str]:
         if held["listed"] is not None:
             return list(held["listed"])
         chips = [each["text"] for each in held["shown"] if each["remover"]]
@@ -229,25 +235,25 @@ class Chooser:
             [part for each in shown for part in each.split(", ")] if self.is_multiple else shown
         )
 
-    async def _folds_choices(self, options: list[Params]) -> bool:
+    async def _folds_choices(self, options: list[NamedOption]) -> bool:
         """Whether a count, such as "+ 2", stands for some. Then only the open list tells."""
         held = await self._held()
         shown = self._shown(held) if held and held["listed"] is None else []
         is_missing = any(not any(self._means(each, o) for each in shown) for o in options)
         return is_missing and any(map(str.isdigit, "".join(shown)))
 
-    async def finish(self, options: list[Params], only: bool = False) -> list[str]:
+    async def finish(self, options: list[NamedOption], only: bool = False) -> list[str]:
         """Confirm and close the list, and compare what the widget holds with the options."""
         labels = [each["label"] for each in options]
         marked, ticked = None, []
         if is_folded := len(options) > 1 and await self._folds_choices(options):
             await self._open()
         if is_folded or self.parts["is_list"] or await self._is_open():
-            marks = await self.control.call("markedOptions")
+            marks = await self.control.agent.markedOptions()
             marked = [each["label"] for each in marks]
             ticked = [each["label"] for each in marks if each["ticked"]]
             if not self.parts["is_list"] and (
-                button := await self.control.document.call("confirmButton")
+                button := await self.control.document.agent.confirmButton()
             ):
                 await click(self.call, self.control.sibling(button))
             await self._close()

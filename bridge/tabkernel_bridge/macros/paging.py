@@ -4,11 +4,10 @@ import asyncio
 import contextlib
 import time
 from collections.abc import AsyncGenerator, Awaitable, Callable
-from typing import Any
+from typing import TypeVar
 
 from tabkernel_bridge.browser.frames import Moved
 from tabkernel_bridge.calls.call import Call
-from tabkernel_bridge.chromium.connection import Params
 from tabkernel_bridge.core.changes import items_of
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.macros.collected import Collected, Item, keys_of
@@ -18,6 +17,10 @@ from tabkernel_bridge.page.action import Action, Outcome
 from tabkernel_bridge.page.locate import Obstacle, keep_trying, matches_of
 from tabkernel_bridge.page.search import FrameMatches
 from tabkernel_bridge.scripts.conventions import WAIT
+from tabkernel_bridge.scripts.protocol import MatchMethods
+from tabkernel_bridge.scripts.shapes import Paging, PagingMemory, Position, ScrollGoal, WayOn
+
+T = TypeVar("T")
 
 
 class Walk:
@@ -33,9 +36,9 @@ class Walk:
         self._seen: set[int] = set()
         self._is_virtual = False
         self._has_scrolled = False
-        self._memory: Params | None = None  # Of the control that has worked.
-        self._earlier_position: Params | None = None  # That of the last page that had one.
-        self._paging: Params = {}  # What the page last said of its other pages.
+        self._memory: PagingMemory | None = None  # Of the control that has worked.
+        self._earlier_position: Position | None = None  # That of the last page that had one.
+        self._paging: Paging  # What the page last said of its other pages. `_control` sets it.
 
     async def steps(self, must_stop: Callable[[], str]) -> AsyncGenerator[None, None]:
         """`must_stop` names a limit that forbids asking for more."""
@@ -72,26 +75,26 @@ class Walk:
         found = await matches_of(self._call, self._selector)
         return next((each for each in found if each.visible), None)
 
-    async def _ask(self, method: str, *args: Any) -> Any:
-        async def attempt() -> Any:
-            return (matches := await self._matches()) and await matches.ask(method, *args)
+    async def _ask(self, question: Callable[[MatchMethods], Awaitable[T]]) -> T | None:
+        async def attempt() -> T | None:
+            return await question(matches.agent) if (matches := await self._matches()) else None
 
-        self._call.restart_clock()
+        self._call.deadline.restart()
         return await keep_trying(self._call, attempt)
 
-    async def _control(self, waits: bool = False) -> Params | None:
+    async def _control(self, waits: bool = False) -> WayOn | None:
         """A list keeps to one way. After "load more", page numbers lead to the same items."""
 
-        async def look() -> Params:
-            if not (paging := await self._ask("pagingOfList", self._memory)):
+        async def look() -> Paging:
+            if not (paging := await self._ask(lambda agent: agent.pagingOfList(self._memory))):
                 raise BrowserError("action_error", "The list left the page.", "")
             position, earlier = paging["position"], self._earlier_position
             if position and earlier and position["text"] == earlier["text"]:
                 return {**paging, "position": None}  # What does not move is no position.
-            return dict(paging)
+            return paging
 
         self._paging = await (once_enabled(self._call, look) if waits else look())
-        control: Params | None = self._paging["next"]
+        control: WayOn | None = self._paging["next"]
         if (position := self._paging["position"]) and position["total"] and not position["left"]:
             # A Next that is still on leads to something else, such as a record. But a total that
             # has not been seen to stay may only say how many rows are known so far.
@@ -100,8 +103,11 @@ class Walk:
                 return None
         return control if control and not control["disabled"] else None
 
+    async def _note_if_virtual(self) -> None:
+        self._is_virtual = bool(await self._ask(lambda agent: agent.drawsPart(self._is_table)))
+
     async def _take_page(self) -> None:
-        self._is_virtual = await self._ask("drawsPart", self._is_table)
+        await self._note_if_virtual()
         if self._is_virtual:
             await self._scroll("start")
         now = await self._read()
@@ -116,21 +122,22 @@ class Walk:
             repeated *= are_records
         self.collected.turn_page(now, repeated)
 
-    async def _scroll(self, where: str) -> Outcome | None:
+    async def _scroll(self, where: ScrollGoal) -> Outcome | None:
         async with Action(self._call) as action:
             await action.begin()
-            if has_moved := await self._ask("scrollList", where):
+            if has_moved := await self._ask(lambda agent: agent.scrollList(where)):
                 await action.settle(anyway=True)
             else:
                 action.skip_settling()
         self._has_scrolled |= bool(has_moved)
-        self._call.restart_clock()
+        self._call.deadline.restart()
         self._call.outcomes.append(action.outcome | {"changes": ""})
         return action.outcome if has_moved else None
 
     async def _scrolled_in(self) -> list[Item] | None:
         """A tall footer can push what loads more out of view, so the last item comes first."""
-        ways, self._is_virtual = ["last", "end"], await self._ask("drawsPart", self._is_table)
+        ways: list[ScrollGoal] = ["last", "end"]
+        await self._note_if_virtual()
         while self._is_virtual or ways:
             if outcome := await self._scroll("screen" if self._is_virtual else ways.pop(0)):
                 if self.collected.has_news(now := await self._read(), self._is_virtual):
@@ -145,7 +152,7 @@ class Walk:
     async def _late_arrivals(self) -> list[Item] | None:
         """Before a list counts as ended, and for longer while it says that it is loading."""
         began, may_scroll_on = time.monotonic(), self._has_scrolled and self._memory is None
-        while (is_loading := await self._ask("isLoadingMore")) or may_scroll_on:
+        while (is_loading := await self._ask(lambda agent: agent.isLoadingMore())) or may_scroll_on:
             if self.collected.has_news(now := await self._read(), self._is_virtual):
                 return now
             if time.monotonic() - began > self._call.timeout / 1000 and is_loading:
@@ -156,7 +163,7 @@ class Walk:
         now = await self._read() if time.monotonic() - began >= 0.1 else self.collected.shown
         return now if self.collected.has_news(now, self._is_virtual) else None
 
-    async def _go_on(self, control: Params) -> None:
+    async def _go_on(self, control: WayOn) -> None:
         call, before, matches = self._call, keys_of(self.collected.shown), await self._matches()
         document, is_more = call.tab.main.document, control["way"] == "more"
         began = time.monotonic()
@@ -231,7 +238,7 @@ class Walk:
             if keys_of(now) in (before, []):
                 raise Obstacle
 
-        self._call.restart_clock()
+        self._call.deadline.restart()
         with contextlib.suppress(Obstacle, Moved):
             await keep_trying(self._call, attempt)
         return now

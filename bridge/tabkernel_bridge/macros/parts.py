@@ -7,6 +7,7 @@ from tabkernel_bridge.browser.frames import Element, Frame, Moved, if_possible, 
 from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.core.errors import BrowserError, ErrorCode
 from tabkernel_bridge.page.locate import Obstacle, keep_trying
+from tabkernel_bridge.scripts.protocol import DocumentMethods
 
 T = TypeVar("T")
 
@@ -27,15 +28,16 @@ async def click(call: Call, element: Element) -> dict[str, Any]:
     return dict(await call.step("browser_click", ref(element)))
 
 
-async def in_frames(call: Call, method: str, *args: Any) -> list[tuple[Frame, Any]]:
+async def in_frames(
+    call: Call, question: Callable[[DocumentMethods], Awaitable[T]]
+) -> list[tuple[Frame, T]]:
     """The answer of each frame that is on show, the outermost first."""
     main, *others = call.tab.scope.walk()
-    answers = [(main, await main.current().call(method, *args))]
+    answers = [(main, await question(main.current().agent))]
 
-    async def ask(frame: Frame) -> Any:
-        return await (await frame.owner()).call("isVisible") and await frame.current().call(
-            method, *args
-        )
+    async def ask(frame: Frame) -> T | None:
+        is_visible = await (await frame.owner()).agent.isVisible()
+        return await question(frame.current().agent) if is_visible else None
 
     for frame in others:
         if answer := await if_possible(ask(frame), patience(frame)):
@@ -50,7 +52,7 @@ async def eventually(
     code: ErrorCode = "action_error",
 ) -> T:
     """What `attempt` gives within the call's time. Its last Obstacle is the error's message."""
-    call.restart_clock()
+    call.deadline.restart()
     try:
         return await keep_trying(call, attempt)
     except (Obstacle, Moved) as error:

@@ -7,15 +7,16 @@ from types import TracebackType
 from typing import Any, Self
 
 from tabkernel_bridge.browser.frames import Document, Element, Frame, if_possible, patience
-from tabkernel_bridge.browser.tab import PutOff, Tab
+from tabkernel_bridge.browser.tab import Tab
+from tabkernel_bridge.browser.tab_state import PutOff
 from tabkernel_bridge.calls.call import Call
-from tabkernel_bridge.chromium.connection import Params
 from tabkernel_bridge.core.changes import Change, Changes
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.page import comparing, rejections
 from tabkernel_bridge.page.changes import change_from
 from tabkernel_bridge.page.settling import Settling
 from tabkernel_bridge.scripts.conventions import WAIT
+from tabkernel_bridge.scripts.shapes import FieldState, Report, Selection
 from tabkernel_bridge.writes.log import Write, listed
 
 Outcome = dict[str, Any]
@@ -34,19 +35,19 @@ class Action:
         self.outcome: Outcome = {}
         self.title = ""
         self.call = call
-        self.field_state: Params | None = None
+        self.field_state: FieldState | None = None
         self.warnings_if_sent: list[str] = []  # They hold only if the action turns out to write.
         self._tab = call.tab
         self._navigates = navigates
         self._settling = Settling(call, navigates, self._keep)
         self._began_at: float | None = None
-        self._reports: dict[Document, Params] = {}
+        self._reports: dict[Document, Report] = {}
         self._settled = False
         self._before = rejections.Before.of(call.tab)
 
     async def __aenter__(self) -> Self:
-        if self._tab.unwatching:
-            self._tab.unwatching.cancel()
+        if self._tab.watch.ending:
+            self._tab.watch.ending.cancel()
         return self
 
     async def __aexit__(
@@ -61,11 +62,11 @@ class Action:
         finally:
             if not tab.dialog:  # Otherwise the watch goes on, for whoever answers the dialog.
                 self._end_watch()
-            tab.traffic.warn_of_failures(self.writes())
+            tab.writes.warn_of_failures(self.writes())
         if failed:
             return False
-        if began and tab.refusal:
-            refusal, tab.refusal = tab.refusal, None
+        if began and tab.watch.refusal:
+            refusal, tab.watch.refusal = tab.watch.refusal, None
             raise refusal
         if began:
             await self._judge()
@@ -104,7 +105,7 @@ class Action:
         self.resume()
 
     async def begin_at(
-        self, field: Element, selection: str, secret: bool = False, leaves: bool = False
+        self, field: Element, selection: Selection, secret: bool = False, leaves: bool = False
     ) -> bool:
         """Begin, and give the field the focus. Settling then reads it into `field_state`.
 
@@ -112,7 +113,7 @@ class Action:
         """
         await self.begin(but_for=field.frame)
         self._settling.field = field
-        return bool(await field.call("beginAndFocus", selection, secret, leaves))
+        return bool(await field.agent.beginAndFocus(selection, secret, leaves))
 
     def unchecked(self, name: str) -> None:
         self._tab.warn(f"{name} could not be read back, so its value was not checked.")
@@ -120,7 +121,7 @@ class Action:
     def resume(self) -> None:
         """Begin without calling the page, which is already watched or about to be replaced."""
         tab, settling = self._tab, self._settling
-        tab.watching, tab.refusal = True, None
+        tab.watch.is_on, tab.watch.refusal = True, None
         tab.console.begin_action()
         tab.traffic.begin_action(gives_input=not self._navigates)
         self._began_at = settling.began_at = self._began_at or time.monotonic()
@@ -128,7 +129,7 @@ class Action:
 
     async def _begin_in(self, frame: Frame, seconds: float | None) -> None:
         document = frame.document
-        if document and not await if_possible(document.call("begin"), seconds):
+        if document and not await if_possible(document.agent.begin(), seconds):
             self._settling.silent.add(document)
 
     async def _begin_in_opener(self) -> None:
@@ -136,10 +137,10 @@ class Action:
         if not opener or opener.turn.locked() or opener.main.navigation:
             return
         with contextlib.suppress(BrowserError):  # It has closed, or shows a dialog.
-            if opener.unwatching:
-                opener.unwatching.cancel()
+            if opener.watch.ending:
+                opener.watch.ending.cancel()
             await self._begin_in(opener.main, WAIT.other_frame)
-            opener.watching, self._settling.opener = True, opener
+            opener.watch.is_on, self._settling.opener = True, opener
             opener.traffic.begin_action(gives_input=True)
 
     async def _settle_opener(self) -> None:
@@ -163,11 +164,11 @@ class Action:
 
         `anyway` is for a step that the next one depends on, whatever the caller has asked.
         """
-        self._tab.wants_waiting = self.call.settle
+        self._tab.watch.wants_waiting = self.call.settle
         if not (self.call.settle or anyway):
             main = self._tab.main
             if main.document and not main.navigation:
-                self._keep(main.document, await if_possible(main.document.call("report")))
+                self._keep(main.document, await if_possible(main.document.agent.report()))
             return
         self._settled = False
         pending = await self._settling.run()
@@ -186,7 +187,7 @@ class Action:
         Each includes those before it. Returns what is still pending at the bound.
         """
         await self.begin()
-        self._tab.traffic.is_prompted = False
+        self._tab.watch.gives_input = False
         self._settling.requests_from = since
         for frame in self._tab.main.walk():
             if frame.document:
@@ -197,7 +198,7 @@ class Action:
         finally:
             self._settling.extra_seconds = 0
             self._settling.requests_from = time.monotonic()
-            self.call.restart_clock()
+            self.call.deadline.restart()
         self._settled = not pending
         return pending
 
@@ -205,7 +206,7 @@ class Action:
         """For a call that gives no input, and so causes nothing."""
         self._settled = True
 
-    def _keep(self, document: Document, report: Params | None) -> None:
+    def _keep(self, document: Document, report: Report | None) -> None:
         if not report:
             return
         self._reports[document] = report
@@ -222,7 +223,7 @@ class Action:
         if document is self._tab.main.document:
             self.title = report["title"]
 
-    def reports(self) -> list[tuple[Frame, Params]]:
+    def reports(self) -> list[tuple[Frame, Report]]:
         """What the frames that are there now said last."""
         return [
             (frame, self._reports[frame.document])
@@ -232,10 +233,10 @@ class Action:
 
     async def _judge(self) -> None:
         tab, writes, reports = self._tab, self.writes(), [each for _, each in self.reports()]
-        for kind in {each["put_off"] for each in reports} - {None}:
+        for kind in {each["put_off"] for each in reports if each["put_off"]}:
             put_off = PutOff(kind, self._began_at or 0, time.monotonic(), self.call.entered)
-            tab.put_off = [*tab.put_off[-_MOST_PUT_OFF:], put_off]
-        tab.views += any(each["is_new_view"] for each in reports)
+            tab.aftermath.put_off = [*tab.aftermath.put_off[-_MOST_PUT_OFF:], put_off]
+        tab.aftermath.views += any(each["is_new_view"] for each in reports)
         for warning in self.warnings_if_sent if writes else ():
             self.call.differs(warning)
         if reports and not self._is_blocked():
@@ -261,5 +262,5 @@ def _unwatch_soon(tab: Tab) -> None:
         for document in documents:
             document.post("end")
 
-    tab.watching = tab.traffic.is_prompted = False
-    tab.unwatching = asyncio.get_running_loop().call_later(WAIT.unwatch, tell_page)
+    tab.watch.is_on = tab.watch.gives_input = False
+    tab.watch.ending = asyncio.get_running_loop().call_later(WAIT.unwatch, tell_page)

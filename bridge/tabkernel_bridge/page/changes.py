@@ -2,11 +2,13 @@
 
 from collections.abc import Callable
 
-from tabkernel_bridge.chromium.connection import Params
 from tabkernel_bridge.core.changes import Change
+from tabkernel_bridge.scripts import shapes
 
 
-def change_from(told: Params, ref_of: Callable[[int], str], in_frame: bool = False) -> Change:
+def change_from(
+    told: shapes.Change, ref_of: Callable[[int], str], in_frame: bool = False
+) -> Change:
     return Change(
         told["kind"],
         told["role"],

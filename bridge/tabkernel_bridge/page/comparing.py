@@ -2,8 +2,8 @@
 
 import re
 
-from tabkernel_bridge.chromium.connection import Params
 from tabkernel_bridge.core.numbers import read_number
+from tabkernel_bridge.scripts.shapes import ChangedField, FieldState
 
 LONGEST_QUOTE = 60
 _CONTEXT = 20
@@ -46,7 +46,7 @@ def _lines(text: str) -> list[str]:
     return [" ".join(line.split()) for line in text.splitlines() if line.strip()]
 
 
-def holds(found: Params, expected: str, exact: bool = True) -> bool:
+def holds(found: FieldState, expected: str, exact: bool = True) -> bool:
     value = found["value"]
     if found["kind"] == "rich":
         value, expected = "\n".join(_lines(value)), "\n".join(_lines(expected))
@@ -60,7 +60,7 @@ def holds(found: Params, expected: str, exact: bool = True) -> bool:
     return is_masked and is_formatted(value, expected, found["language"], found["before"])
 
 
-def lapsed(changed: list[Params]) -> list[str]:
+def lapsed(changed: list[ChangedField]) -> list[str]:
     """A sentence for each field that the page has changed since it was filled."""
     return [
         difference(
@@ -73,7 +73,7 @@ def lapsed(changed: list[Params]) -> list[str]:
     ]
 
 
-def difference(field: str, found: Params, expected: str) -> str:
+def difference(field: str, found: FieldState, expected: str) -> str:
     """A sentence that gives both values, or for long ones the place where they part."""
     value = found["value"]
     cut = f" (maxlength is {found['maxLength']})" if 0 <= found["maxLength"] <= len(value) else ""

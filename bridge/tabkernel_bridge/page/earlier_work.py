@@ -5,7 +5,8 @@ import time
 from collections.abc import AsyncIterator
 from typing import Literal
 
-from tabkernel_bridge.browser.tab import PutOff, Tab
+from tabkernel_bridge.browser.tab import Tab
+from tabkernel_bridge.browser.tab_state import PutOff
 from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.page.action import Action
 from tabkernel_bridge.scripts.conventions import WAIT
@@ -25,14 +26,14 @@ def _is_sent(tab: Tab, put_off: PutOff, since: float) -> bool:
 def unsaved(tab: Tab, moment: Moment) -> tuple[str, float] | None:
     """The work to adopt, and since when, if the page may be yet to save something."""
     # A write that carried the value while the timer ran may only have validated it.
-    tab.put_off = [
+    tab.aftermath.put_off = [
         each
-        for each in tab.put_off
+        for each in tab.aftermath.put_off
         if not _is_sent(tab, each, each.settled_at if each.kind == "edit" else each.at)
     ]
     kinds = {
         each.kind
-        for each in tab.put_off
+        for each in tab.aftermath.put_off
         if moment == "leaving" or (each.kind == "edit" and not _is_sent(tab, each, each.at))
     }
     now = time.monotonic()
@@ -42,7 +43,7 @@ def unsaved(tab: Tab, moment: Moment) -> tuple[str, float] | None:
         if each.write
         and each.type != "Document"
         and each.until > now
-        and (moment == "leaving" or tab.wants_waiting)
+        and (moment == "leaving" or tab.watch.wants_waiting)
         and moment != "button"
     ]
     if not (kinds or unanswered) or tab.dialog or tab.crashed or tab.main.navigation:
@@ -58,9 +59,9 @@ async def finish_saves(action: Action, moment: Moment) -> bool:
         return False
     if pending := await action.adopt(*found):
         tab.warn(f"The page may have had changes left to save. {pending}")
-    tab.put_off = [
+    tab.aftermath.put_off = [
         each
-        for each in tab.put_off
+        for each in tab.aftermath.put_off
         if moment != "leaving" and (each.kind == "interval" or found[0] == "requests")
     ]
     return True
@@ -83,7 +84,7 @@ def awaited_messages(tab: Tab) -> list[Write]:
     return [
         each
         for each in tab.traffic.messages.unanswered()
-        if tab.wants_waiting and tab.browser.habits.answers_messages(each.url)
+        if tab.watch.wants_waiting and tab.browser.habits.answers_messages(each.url)
     ]
 
 
@@ -97,20 +98,20 @@ async def finish_replies(call: Call) -> None:
         for frame in tab.main.walk():
             if frame.document:
                 frame.document.post("adopt", "replies")
-        call.allow(WAIT.slow_answer)
+        call.deadline.allow(WAIT.slow_answer)
         while awaited_messages(tab) and (left := until - time.monotonic()) > 0:
             await tab.browser.next_pulse(left)
         for each in awaited_messages(tab):
             tab.browser.habits.note_silence(each.url)
         tab.traffic.messages.forget()
         await action.settle(anyway=True)
-    call.restart_clock()
+    call.deadline.restart()
 
 
 async def finish_loading(call: Call) -> None:
     """Before a read. If data is still on its way afterwards, `call.incomplete` says so."""
     tab = call.tab
-    if not tab.wants_waiting or call.is_step:
+    if not tab.watch.wants_waiting or call.is_step:
         return
     await finish_replies(call)
     now = time.monotonic()

@@ -49,7 +49,7 @@ def _refs_in(error: BrowserError) -> list[str]:
 async def _scene(tab: Tab, refs: list[str]) -> list[Row]:
     document = tab.main.current()
     handles = [handle for ref in refs if (handle := document.handle(int(ref[1:])))]
-    found = await document.call("scene", handles[0] if handles else 0)
+    found = await document.agent.scene(handles[0] if handles else 0)
     lineage = [*refs[:1], *map(document.ref, found["lineage"])]
     rows = await rows_of(tab.main, found["modal"] or None, bool(lineage))
     shown = {row.ref for row in rows}

@@ -35,11 +35,11 @@ async def whole_table(call: Call, document: Document, found: Params) -> Params:
     try:
         cut_short = await _sweep(call, document, found["sweep"])
     except BaseException:
-        scroll_back = if_possible(document.call("endSweep", found["sweep"]))
+        scroll_back = if_possible(document.agent.endSweep(found["sweep"]))
         call.browser.connection.in_background(scroll_back)
         raise
-    call.allow(_SECONDS_FOR_A_STEP)
-    table: Params = await document.call("endSweep", found["sweep"])
+    call.deadline.allow(_SECONDS_FOR_A_STEP)
+    table: Params = await document.agent.endSweep(found["sweep"])
     return table | {"missing": cut_short or table["missing"]}
 
 
@@ -52,8 +52,8 @@ async def _sweep(call: Call, document: Document, number: int) -> str | None:
             await action.begin()
             state = "going"
             while state == "going" and time.monotonic() < until:
-                call.allow(_SECONDS_FOR_A_STEP)
-                state = await document.call("advanceSweep", number)
+                call.deadline.allow(_SECONDS_FOR_A_STEP)
+                state = await document.agent.advanceSweep(number)
             if state == "settle":
                 await action.settle()
         call.tab.check_usable()

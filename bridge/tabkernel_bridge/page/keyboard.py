@@ -114,15 +114,15 @@ def modifier_bits(tab: Tab, names: list[str]) -> int:
 
 async def key_down(tab: Tab, key: Key) -> None:
     key = _for_system(tab, key)
-    tab.held_modifiers |= MODIFIER_BITS.get(key.key, 0)
-    shortcut = tab.held_modifiers & ~MODIFIER_BITS["Shift"]
+    tab.input.held_modifiers |= MODIFIER_BITS.get(key.key, 0)
+    shortcut = tab.input.held_modifiers & ~MODIFIER_BITS["Shift"]
     event = _event(tab, key)
     # A key-down with text types it. A char event as well would type it twice.
     text = "" if shortcut or not key.text else event["key"] if key.key != "Enter" else key.text
     event |= {
         "type": "keyDown" if text else "rawKeyDown",
         "text": text,
-        "commands": editing_commands(key.key, tab.held_modifiers, tab.browser.is_mac),
+        "commands": editing_commands(key.key, tab.input.held_modifiers, tab.browser.is_mac),
     }
     await tab.session.send_raw("Input.dispatchKeyEvent", event)
 
@@ -132,7 +132,7 @@ async def key_up(tab: Tab, key: Key) -> None:
 
 
 def _event(tab: Tab, key: Key) -> dict[str, object]:
-    modifiers = tab.held_modifiers
+    modifiers = tab.input.held_modifiers
     name = _SHIFTED.get(key.key, key.key) if modifiers & MODIFIER_BITS["Shift"] else key.key
     if modifiers and key.shifted and not modifiers & MODIFIER_BITS["Shift"] and name.isalpha():
         name = name.lower()  # Control+A means Control+a, not Control+Shift+a.
@@ -180,5 +180,5 @@ async def insert(tab: Tab, text: str, last: str | None = None) -> None:
 
 def _release(tab: Tab, key: Key) -> dict[str, object]:
     key = _for_system(tab, key)
-    tab.held_modifiers &= ~MODIFIER_BITS.get(key.key, 0)
+    tab.input.held_modifiers &= ~MODIFIER_BITS.get(key.key, 0)
     return _event(tab, key) | {"type": "keyUp"}

@@ -13,6 +13,7 @@ from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.core.selectors import alternatives, parse
 from tabkernel_bridge.page.locators import located
 from tabkernel_bridge.page.search import Ahead, FrameMatches, reveal_closed_roots, search
+from tabkernel_bridge.scripts.shapes import Candidate, Point
 
 T = TypeVar("T")
 
@@ -44,11 +45,11 @@ async def keep_trying(call: Call, attempt: Callable[[], Awaitable[T]]) -> T:
             return await attempt()
         except (Obstacle, Moved):
             now = time.monotonic()
-            if now >= call.deadline:
-                call.allow(_SECONDS_TO_EXPLAIN)
+            if now >= call.deadline.at:
+                call.deadline.allow(_SECONDS_TO_EXPLAIN)
                 raise
         # On a large page, searching must leave the page time to make progress.
-        await asyncio.sleep(min(max(_SHORTEST_PAUSE, now - began), call.deadline - now))
+        await asyncio.sleep(min(max(_SHORTEST_PAUSE, now - began), call.deadline.at - now))
         call.tab.check_usable()
 
 
@@ -104,14 +105,14 @@ async def _sole_live(matches: list[FrameMatches]) -> Element | None:
 
     async def is_live(frame: Frame) -> bool:
         return not frame.parent or (
-            await (await frame.owner()).call("isLive") and await is_live(frame.parent)
+            await (await frame.owner()).agent.isLive() and await is_live(frame.parent)
         )
 
     live = [
         each.element(handle)
         for each in matches
         if await is_live(each.frame)
-        for handle in await each.ask("meant")
+        for handle in await each.agent.meant()
     ]
     return live[0] if len(live) == 1 else None
 
@@ -144,7 +145,7 @@ async def locate(
         element = live or match.element()
         has_healed = used != choices[0]
         record = (
-            await element.call("record", call.records == "reading")
+            await element.agent.record(call.records == "reading")
             if (live or has_healed) and call.records
             else match.record
         )
@@ -159,7 +160,7 @@ async def locate(
             about["ref"] = element.ref
             raise
         if match.loose and not call.is_step:
-            call.remarks.loose[used] = await element.call("described") if live else match.loose
+            call.remarks.loose[used] = await element.agent.described() if live else match.loose
         if has_healed:
             call.remarks.healed.append(used)
         return prepared
@@ -198,15 +199,15 @@ async def selector_for(call: Call, target: str | tuple[float, float]) -> str:
 async def note_target(call: Call, target: object, element: Element) -> None:
     """Record an element that no selector named. A place on a canvas stays a point."""
     reading = call.records == "reading"
-    if call.records and not (record := await element.call("record", reading))["is_surface"]:
+    if call.records and not (record := await element.agent.record(reading))["is_surface"]:
         call.located[target] = await located(
             call.tab, element, record, f"ref={element.ref}", reading
         )
 
 
 async def element_at(call: Call, target: tuple[float, float]) -> Element:
-    frame, point = call.tab.main, {"x": target[0], "y": target[1]}
-    while found := await frame.current().call("at", point):
+    frame, point = call.tab.main, Point(x=target[0], y=target[1])
+    while found := await frame.current().agent.at(point):
         if not (child := (await frame.child_owners()).get(found["handle"])):
             return Element(frame, frame.current(), found["handle"])
         frame, point = child, found["inside"]
@@ -215,18 +216,18 @@ async def element_at(call: Call, target: tuple[float, float]) -> Element:
 
 
 async def when_rendered(element: Element) -> Element:
-    if not await element.call("isRendered"):
+    if not await element.agent.isRendered():
         raise Obstacle("not visible")
     return element
 
 
 async def when_visible(element: Element) -> Element:
-    if not await element.call("isVisible"):
+    if not await element.agent.isVisible():
         raise Obstacle("not visible")
     return element
 
 
-def _candidate(frame: Frame, found: Params) -> Params:
+def _candidate(frame: Frame, found: Candidate) -> Params:
     """A selector from the page is unique only in its own frame, but a ref always is."""
     ref = frame.current().ref(found["handle"])
     alone = frame.parent is None and not frame.children
@@ -242,7 +243,7 @@ async def _ambiguous(selector: str, matches: list[FrameMatches]) -> BrowserError
     candidates = [
         _candidate(each.frame, found | {"description": found["description"] + found["within"]})
         for each in matches
-        for found in await each.ask("candidates")
+        for found in await each.agent.candidates()
     ][:_MOST_CANDIDATES]
     count = sum(each.visible for each in matches)
     return BrowserError(
@@ -264,8 +265,7 @@ async def not_found(call: Call, selector: str) -> BrowserError:
 
     async def near_in(frame: Frame) -> list[Params]:
         return [
-            _candidate(frame, each)
-            for each in await frame.current().call("nearMatches", words, role)
+            _candidate(frame, each) for each in await frame.current().agent.nearMatches(words, role)
         ]
 
     frames = [if_possible(near_in(frame), 1) for frame in call.tab.main.walk()]

@@ -5,9 +5,12 @@ from tabkernel_bridge.browser.tab import Tab
 from tabkernel_bridge.chromium.connection import Params
 from tabkernel_bridge.core.selectors import alternatives, parse, with_whole_rows
 from tabkernel_bridge.page.search import search
+from tabkernel_bridge.scripts.shapes import Locators
 
 
-async def located(tab: Tab, element: Element, record: Params, given: str, reading: bool) -> Params:
+async def located(
+    tab: Tab, element: Element, record: Locators, given: str, reading: bool
+) -> Params:
     """`given` is the caller's own selector, which has just matched the element alone."""
     locators: list[str] = record["locators"]
     if tab.main.children:
@@ -20,7 +23,7 @@ async def located(tab: Tab, element: Element, record: Params, given: str, readin
     ordered = [*own, *locators] if reading else [*locators, *own]
     if not ordered and record["position"]:  # A guess beside other locators, so only without them.
         ordered = await _across_frames(tab, element, [record["position"]])
-    return record | {"locators": list(dict.fromkeys(ordered))}
+    return {**record, "locators": list(dict.fromkeys(ordered))}
 
 
 def _row_texts(selector: str) -> set[str]:
@@ -34,7 +37,7 @@ async def _across_frames(tab: Tab, element: Element, locators: list[str]) -> lis
         (kept if await _is_alone(tab, element, locator) else shared).append(locator)
     if shared and element.frame.parent:
         owner = await element.frame.owner()
-        record = await owner.call("record", False)
+        record = await owner.agent.record(False)
         outer = await _across_frames(
             tab, owner, record["locators"] or [record["position"] or "iframe"]
         )

@@ -9,13 +9,13 @@ from typing import Literal
 from tabkernel_bridge.browser.frames import Document, Element, Frame, if_possible
 from tabkernel_bridge.browser.tab import Tab
 from tabkernel_bridge.calls.call import Call
-from tabkernel_bridge.chromium.connection import Params
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.page.action import Action
 from tabkernel_bridge.page.earlier_work import Moment, finish_saves
 from tabkernel_bridge.page.filled import check_filled
 from tabkernel_bridge.page.locate import Obstacle, element_at, locate, note_target
 from tabkernel_bridge.scripts.conventions import WAIT
+from tabkernel_bridge.scripts.shapes import ChangedField, Option
 
 Point = tuple[float, float]
 Button = Literal["left", "right", "middle"]
@@ -30,10 +30,10 @@ class Aim:
     x: float
     y: float
     element: Element | None = None
-    options: list[Params] | None = None
+    options: list[Option] | None = None
     unheard: bool = False  # No handler would hear a click there yet.
     press: str | None = None  # "submit", "link" or "button".
-    changed: list[Params] = field(default_factory=list)  # Filled fields that now differ.
+    changed: list[ChangedField] = field(default_factory=list)  # Filled fields that now differ.
 
     @property
     def frame(self) -> Frame | None:
@@ -52,7 +52,7 @@ def _documents(element: Element) -> list[Document]:
 async def aim_at(element: Element, *, enabled: bool = False, guard: bool = False) -> Aim:
     """A point in the tab's viewport, hit-tested in the element's frame and each one above it."""
     for attempt in range(_SCROLL_ATTEMPTS):
-        found = await element.call("aim", {"enabled": enabled, "guard": guard, "scroll": attempt})
+        found = await element.agent.aim({"enabled": enabled, "guard": guard, "scroll": attempt})
         if "obstacle" in found:
             raise Obstacle(found["obstacle"])
         point, frame, crosses_processes = found, element.frame, False
@@ -62,22 +62,22 @@ async def aim_at(element: Element, *, enabled: bool = False, guard: bool = False
             if frame.session is not frame.parent.session:
                 crosses_processes = True
                 if found["scrolled"]:  # The scroll reaches another process a little later.
-                    await owner.document.call("nextFrames")
-            point = await owner.call("aimThrough", {"x": point["x"], "y": point["y"]}, guard)
+                    await owner.document.agent.nextFrames()
+            point = await owner.agent.aimThrough({"x": point["x"], "y": point["y"]}, guard)
             frame = frame.parent
         if "obstacle" not in point:
             if crosses_processes:  # The browser routes input by what it has last drawn.
-                await element.document.call("nextFrames")
+                await element.document.agent.nextFrames()
             if guard and element.frame.parent and time.monotonic() - armed_at > _GUARD_RENEWAL:
-                await asyncio.gather(*(each.call("renewGuard") for each in _documents(element)))
-            about = {key: found[key] for key in ("options", "unheard", "press", "changed")}
-            return Aim(point["x"], point["y"], element, **about)
+                await asyncio.gather(*(each.agent.renewGuard() for each in _documents(element)))
+            about = found["options"], found["unheard"], found["press"], found["changed"]
+            return Aim(point["x"], point["y"], element, *about)
     raise Obstacle(point["obstacle"])
 
 
 async def _aim_past_covers(element: Element) -> Aim:
     """During a drag, the thing being dragged or a drop hint may rightly lie over the target."""
-    if not (corners := await element.call("box", "nearest")):
+    if not (corners := await element.agent.box("nearest")):
         raise Obstacle("not visible")
     first, last = await element.frame.to_viewport(corners)
     return Aim((first["x"] + last["x"]) / 2, (first["y"] + last["y"]) / 2, element)
@@ -86,7 +86,7 @@ async def _aim_past_covers(element: Element) -> Aim:
 async def aim(call: Call, target: str | Point, past_covers: bool = False) -> Aim:
     if isinstance(target, str):
         return await locate(call, target, _aim_past_covers if past_covers else aim_at)
-    viewport = await call.tab.main.current().call("viewport")
+    viewport = await call.tab.main.current().agent.viewport()
     if not (0 <= target[0] < viewport["width"] and 0 <= target[1] < viewport["height"]):
         raise BrowserError(
             "invalid_argument",
@@ -98,7 +98,7 @@ async def aim(call: Call, target: str | Point, past_covers: bool = False) -> Aim
 
 
 async def send(tab: Tab, kind: str, at: Aim, **fields: object) -> None:
-    tab.pointer = at.x, at.y
+    tab.input.pointer = at.x, at.y
     event = {"type": kind, "x": at.x, "y": at.y, **fields}
     await tab.session.send_raw("Input.dispatchMouseEvent", event)
 
@@ -120,18 +120,18 @@ async def press(
 async def _waited_for_handler(call: Call, element: Element) -> bool:
     """A server-rendered page shows its buttons before the code that works them has run."""
     began, waited = time.monotonic(), False
-    while time.monotonic() - began < WAIT.hydration and await element.call(
-        "stillAwaitsHandler", bool(call.tab.traffic.loading_code)
+    while time.monotonic() - began < WAIT.hydration and await element.agent.stillAwaitsHandler(
+        bool(call.tab.traffic.loading_code)
     ):
         waited = True
-        call.restart_clock()
+        call.deadline.restart()
         await asyncio.sleep(0.03)
     return waited
 
 
 async def _approach(tab: Tab, element: Element) -> None:
     """The buttons of a row or a panel often show only while the pointer is on it."""
-    if (handle := await element.call("unhoveredHolder")) is not None:
+    if (handle := await element.agent.unhoveredHolder()) is not None:
         with contextlib.suppress(Obstacle):
             holder = Element(element.frame, element.document, handle)
             await send(tab, "mouseMoved", await aim_at(holder))
@@ -174,8 +174,8 @@ async def note_open_select(tab: Tab) -> None:
     """For input at a point, of which nothing says beforehand that it will open a native list."""
     for frame in tab.main.walk() if not tab.main.navigation else ():
         document = frame.document
-        if document and (found := await if_possible(document.call("openDropDown"), 1)):
-            tab.open_select = Element(frame, document, found["handle"])
+        if document and (found := await if_possible(document.agent.openDropDown(), 1)):
+            tab.prompts.open_select = Element(frame, document, found["handle"])
             tab.emit("select_open", options=[each["label"] for each in found["options"]][:200])
 
 
@@ -184,7 +184,7 @@ async def _verdicts(tab: Tab, element: Element) -> list[str | None]:
     documents = _documents(element)
 
     async def ask() -> list[str | None]:
-        return [await if_possible(document.call("disarm")) for document in documents]
+        return [await if_possible(document.agent.disarm()) for document in documents]
 
     def leaving() -> bool:
         return bool(element.frame.navigation or tab.main.navigation)

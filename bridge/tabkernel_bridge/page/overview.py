@@ -323,7 +323,7 @@ async def overview_of(
     known: Counter[str] | None = None,
 ) -> str:
     """Of one element, or else of the modal dialog that is open, or else of the whole page."""
-    modal = not scope and (await frame.current().call("scene", 0))["modal"]
+    modal = not scope and (await frame.current().agent.scene(0))["modal"]
     rows = [  # Before any text is clipped, which could leave a part of a secret.
         row._replace(name=redact(row.name), text=redact(row.text))
         for row in await rows_of(frame, scope or modal or None, True)

@@ -13,7 +13,7 @@ _Entry = TypeVar("_Entry", Exchange, Logged)
 
 
 def requests_since(tab: Tab, since: Since) -> list[Exchange]:
-    return _recent(tab.network.exchanges, since, tab.network.page, tab.acted_at)
+    return _recent(tab.network.exchanges, since, tab.network.page, tab.watch.acted_at)
 
 
 def requests_after(tab: Tab, at: float) -> list[Exchange]:
@@ -21,7 +21,7 @@ def requests_after(tab: Tab, at: float) -> list[Exchange]:
 
 
 def console_since(tab: Tab, since: Since) -> list[Logged]:
-    return _recent(tab.console.entries, since, tab.console.page, tab.acted_at)
+    return _recent(tab.console.entries, since, tab.console.page, tab.watch.acted_at)
 
 
 def _recent(log: Ring[_Entry], since: Since, page: int, acted_at: float) -> list[_Entry]:

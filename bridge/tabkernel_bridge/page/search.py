@@ -1,14 +1,23 @@
 """Runs a selector over all the frames of a tab."""
 
 import asyncio
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
-from tabkernel_bridge.browser.frames import Document, Element, Frame, Moved, if_possible, patience
+from tabkernel_bridge.browser.frames import (
+    Document,
+    Element,
+    Frame,
+    Moved,
+    asking,
+    if_possible,
+    patience,
+)
 from tabkernel_bridge.browser.tab import Tab
-from tabkernel_bridge.chromium.connection import Params
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.core.selectors import Step, parse
+from tabkernel_bridge.scripts.protocol import MatchMethods
+from tabkernel_bridge.scripts.shapes import Locators, Search
 
 # The agent's method and arguments that a sole match will be given next.
 Ahead = tuple[Any, ...] | None
@@ -18,20 +27,22 @@ Ahead = tuple[Any, ...] | None
 class FrameMatches:
     frame: Frame
     document: Document
-    query: Params
+    query: Search
     rank: int
     total: int
     visible: int
     first: int
     shown: bool
-    record: Params | None
+    record: Locators | None
     loose: str | None  # The first match in words, if it holds the selector's words only as a part.
 
     def element(self, handle: int | None = None) -> Element:
         return Element(self.frame, self.document, handle or self.first)
 
-    async def ask(self, method: str, *args: Any) -> Any:
-        return await self.document.call(method, self.query, *args)
+    @property
+    def agent(self) -> MatchMethods:
+        methods: MatchMethods = asking(self.document, self.query)
+        return methods
 
 
 async def search(
@@ -82,10 +93,10 @@ def _by_ref(tab: Tab, ref: int) -> Element:
 
 async def _check_alive(tab: Tab, ref: int) -> None:
     element = _by_ref(tab, ref)
-    if await if_possible(element.call("isVisible")) is not None:
+    if await if_possible(element.agent.isVisible()) is not None:
         return
     error = _stale(ref)
-    if twin := await if_possible(element.call("lookAlikeOf")):
+    if twin := await if_possible(element.agent.lookAlikeOf()):
         new_ref = element.document.ref(twin["handle"])
         error.message += f" There is now {twin['description']} [ref={new_ref}]."
         error.details["near_matches"] = [
@@ -98,7 +109,7 @@ async def _nth(matches: list[FrameMatches], index: int) -> Element | None:
     index += sum(each.total for each in matches) if index < 0 else 0
     for each in matches:
         if 0 <= index < each.total:
-            return each.element(await each.ask("pick", index))
+            return each.element(await each.agent.pick(index))
         index -= each.total
     return None
 
@@ -111,10 +122,11 @@ async def _run(
     ahead: Ahead = None,
     acts: str | None = None,
 ) -> list[FrameMatches]:
-    query = {
-        "steps": [*map(asdict, steps)],
+    query: Search = {
+        "steps": [each.for_page() for each in steps],
+        "owners": [],
         "starts": [0],
-        "scope": scope and scope.handle,
+        "scope": scope.handle if scope else None,
         "records": records,
         "acts": acts,
     }
@@ -128,12 +140,12 @@ async def _run(
 
 
 async def _run_in(
-    frame: Frame, query: Params, shown: bool, ahead: Ahead = None
+    frame: Frame, query: Search, shown: bool, ahead: Ahead = None
 ) -> list[FrameMatches]:
     document = frame.current()
     children = await frame.child_owners() if frame.children else {}
     query = query | {"owners": list(children)}
-    count = await document.call("count", query, None if frame.children else ahead)
+    count = await document.agent.count(query, None if frame.children else ahead)
     if ahead and "next" in count:
         document.answered = (ahead[0], count["first"], *ahead[1:]), count["next"]
     inside = [

@@ -10,10 +10,10 @@ from tabkernel_bridge.browser.frames import Document, Element, Frame, Moved
 from tabkernel_bridge.browser.tab import Tab
 from tabkernel_bridge.browser.traffic import OpenRequest
 from tabkernel_bridge.calls.call import Call
-from tabkernel_bridge.chromium.connection import Params
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.network.analytics import ANALYTICS
 from tabkernel_bridge.scripts.conventions import WAIT
+from tabkernel_bridge.scripts.shapes import Report
 
 _CROSSTALK = "messages between frames"
 
@@ -22,7 +22,7 @@ class Settling:
     """`on_report` gets what each frame says when it has settled."""
 
     def __init__(
-        self, call: Call, navigates: bool, on_report: Callable[[Document, Params], None]
+        self, call: Call, navigates: bool, on_report: Callable[[Document, Report], None]
     ) -> None:
         self.tab = call.tab
         self.opener: Tab | None = None  # Work that a pop-up causes there counts too.
@@ -52,7 +52,7 @@ class Settling:
         is_overdue = False
         while pending := await self._round():
             # Time in which a script kept the page from answering is not held against the page.
-            self._settling_at = max(self._settling_at, self._call.answered_again_at)
+            self._settling_at = max(self._settling_at, self._call.deadline.answered_again_at)
             was_overdue, is_overdue = is_overdue, time.monotonic() >= self._deadline()
             if pending == [_CROSSTALK] and not was_overdue:
                 continue  # The work ended just in time, and one more look will show it.
@@ -73,7 +73,7 @@ class Settling:
         call, began = self._call, self._settling_at
         bound = call.timeout / 1000
         if any(map(self._is_loading, self.tabs())):
-            return call.deadline if self._navigates else began + max(bound, WAIT.navigation)
+            return call.deadline.at if self._navigates else began + max(bound, WAIT.navigation)
         bound = min(bound, WAIT.after_navigation) if self._navigates else bound
         bound += self.extra_seconds
         # A new page or a slow answer earns more time, but not for ever.
@@ -106,7 +106,7 @@ class Settling:
         tab = self.tab
         tab.check_usable()
         left = self._deadline() - time.monotonic()
-        self._call.allow(max(left, 0))
+        self._call.deadline.allow(max(left, 0))
         if pending := self._pending_in_browser():
             if left <= 0 and not any(map(self._is_loading, self.tabs())):
                 await self._settle_frames(0)  # For what has changed so far.
@@ -142,11 +142,11 @@ class Settling:
             t.frames.unsure_until > time.monotonic() for t in self.new_tabs()
         ):
             pending.append("a new tab")
-        if tab.expected_download and tab.expected_download.is_live():
+        if tab.watch.expected_download and tab.watch.expected_download.is_live():
             pending.append("a download")
-        if tab.printing:
+        if tab.watch.printouts:
             pending.append("a printout")
-        for download in tab.browser.downloads.by_id.values():
+        for download in self._call.browser.downloads.by_id.values():
             if download.began_at >= began_at and download.data["state"] == "in_progress":
                 pending.append(f"the download of {download.data['filename']}")
         return pending
@@ -173,31 +173,34 @@ class Settling:
         ]
         needs_frame, self.needs_frame = self.needs_frame, False
         results = await asyncio.gather(*(self._settle_in(f, seconds, needs_frame) for f in frames))
-        pending = [each for result in results for each in result["pending"]]
+        pending = [each for theirs, _ in results for each in theirs]
         # One frame's work may have posted a message to another that had already answered.
-        crosstalk = len(frames) > 1 and any(result["busy"] for result in results)
+        crosstalk = len(frames) > 1 and any(is_busy for _, is_busy in results)
         return pending or ([_CROSSTALK] if crosstalk else [])
 
-    async def _settle_in(self, frame: Frame, seconds: float, needs_frame: bool) -> Params:
+    async def _settle_in(
+        self, frame: Frame, seconds: float, needs_frame: bool
+    ) -> tuple[list[str], bool]:
+        """What is pending there, and whether it has done any work."""
         is_main = frame is self.tab.main
         limit = max(seconds if is_main else min(seconds, self._patience_for(frame.url)), 0)
         try:
             document = frame.current()
             async with asyncio.timeout(None if is_main else limit + 0.5):
                 field = self.field is not None and self.field.document is document
-                result: Params = await document.call("settle", limit * 1000, needs_frame, field)
+                result = await document.agent.settle(limit * 1000, needs_frame, field)
         except Moved:
             await asyncio.sleep(0.005)
-            return {"pending": ["a navigation"], "busy": False}
+            return ["a navigation"], False
         except (TimeoutError, BrowserError):
             if is_main:
                 raise
             self.silent.add(document)
-            return {"pending": [], "busy": False}
+            return [], False
         self._on_report(document, result)
         if result.get("streaming"):
             target = (
                 f'target="ref={document.ref(result["written"])}", ' if result["written"] else ""
             )
             self._wait_longer = f" To wait for the rest: smart.wait_for_idle({target}timeout=45000)"
-        return result if is_main or limit >= seconds else {"pending": [], "busy": False}
+        return (result["pending"], result["busy"]) if is_main or limit >= seconds else ([], False)

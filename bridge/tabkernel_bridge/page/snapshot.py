@@ -56,7 +56,7 @@ async def rows_of(frame: Frame, scope: int | None, full: bool, depth: int = 0) -
     await reveal_closed_roots(frame)
     document = frame.current()
     children = await frame.child_owners()
-    outline = await document.call("outline", scope, full)
+    outline = await document.agent.outline(scope, full)
     document.ref(max((row[4] for row in outline), default=0) or 1)  # Numbers them all in one run.
     frames = {row[4]: depth + row[0] + 1 for row in outline if row[4] in children}
     inner = await asyncio.gather(

@@ -44,12 +44,12 @@ class Sources:
         """A frame that cannot be mapped keeps its place in the bundle."""
         if not (wanted := set(frames)):
             return self
-        self._call.allow(_SECONDS)
+        self._call.deadline.allow(_SECONDS)
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(_SECONDS):
                 for script, inside in (await _scripts_of(self._tab, wanted)).items():
                     await self._place(script, inside)
-        self._call.restart_clock()
+        self._call.deadline.restart()
         return self
 
     async def _place(self, script: _Script, frames: list[StackFrame]) -> None:

@@ -4,7 +4,7 @@ import asyncio
 from pathlib import Path
 
 from tabkernel_bridge.browser.frames import Document, Element, Moved, if_possible
-from tabkernel_bridge.browser.tab import FileChooser
+from tabkernel_bridge.browser.tab_state import FileChooser
 from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.page import mouse
@@ -29,7 +29,7 @@ async def _settle_and_check(
 ) -> None:
     await asyncio.sleep(_SECONDS_TO_READ_FILE if call.settle else 0)
     await action.settle()
-    if not document or not (result := await if_possible(document.call("uploadResult"))):
+    if not document or not (result := await if_possible(document.agent.uploadResult())):
         return  # The upload led to another page.
     if result["unfit"]:
         unfit, accept = ", ".join(result["unfit"]), result["accept"][:200]
@@ -82,16 +82,16 @@ async def drop_files(call: Call, zone: Element, paths: list[str]) -> bool:
     is_taken = False
     async with Action(call) as action:
         await action.begin(zone.frame)
-        await zone.call("watchDropZone")
+        await zone.agent.watchDropZone()
         for kind in ("dragEnter", "dragOver", "dragOver"):  # A page may first lay a zone over it.
             await send(kind)
-            await zone.document.call("nextFrames")
-        is_taken = await zone.document.call("takesDrop")
+            await zone.document.agent.nextFrames()
+        is_taken = await zone.document.agent.takesDrop()
         await send("drop" if is_taken else "dragCancel")
         if is_taken:
             await _settle_and_check(call, action, zone.document, paths, dropped=True)
         else:
-            await zone.document.call("uploadResult")
+            await zone.document.agent.uploadResult()
             action.skip_settling()
     call.outcomes.append(action.outcome)
     return is_taken

@@ -10,6 +10,7 @@ from tabkernel_bridge.core.secrets import origin_of
 from tabkernel_bridge.network.log import masked
 from tabkernel_bridge.policy.addresses import is_login_address, same_site
 from tabkernel_bridge.scripts.conventions import words
+from tabkernel_bridge.scripts.shapes import WallEvidence
 
 _LOGIN_WORDS, _LOGIN_COOKIE = words("LOGIN_WORDS"), words("LOGIN_COOKIE")
 _BOT_WORDS, _BLOCKED_WORDS = words("BOT_CHECK_WORDS"), words("BLOCKED_WORDS")
@@ -26,7 +27,7 @@ SUGGESTIONS = {
 }
 
 
-async def _login_reason(tab: Tab, seen: Params) -> str | None:
+async def _login_reason(tab: Tab, seen: WallEvidence) -> str | None:
     """A form alone is no wall: its address, its words and the cookies have to agree."""
     if not seen["prominent_form"] or seen["passwords"] > 1:
         return None
@@ -56,7 +57,7 @@ async def shows_login_form(tab: Tab) -> bool:
     """After a write less will do than for a wall, since an ended session leaves its cookie."""
     for frame in tab.main.walk() if not (tab.closed or tab.dialog or tab.crashed) else ():
         if frame.document and same_site(frame.url, tab.url):
-            seen = await if_possible(frame.document.call("wallEvidence"), 2)
+            seen = await if_possible(frame.document.agent.wallEvidence(), 2)
             if not (seen and seen["prominent_form"] and seen["passwords"] == 1):
                 continue
             if _LOGIN_WORDS.search(f"{seen['heading']} {seen['text']}"):
@@ -71,10 +72,10 @@ async def _wall_of(tab: Tab) -> Params | None:
     answer = tab.network.document.response if tab.network.document else {}
     challenge = masked(answer.get("headers", {}), True).get("www-authenticate", "")
     if status == 401 and re.search(r"(^|, *|\n)(basic|digest)\b", challenge, re.IGNORECASE):
-        were_given = origin_of(tab.url) in tab.browser.http_logins(tab)
+        were_given = origin_of(tab.url) in tab.browser.http_logins(tab.context)
         why = f"The site {'refused the' if were_given else 'asks for'} HTTP credentials."
         return {"kind": "http_auth", "reason": why, "suggestion": SUGGESTIONS["http_auth"]}
-    seen = await if_possible(document.call("wallEvidence"), 2)
+    seen = await if_possible(document.agent.wallEvidence(), 2)
     if not seen or status in (404, 410):
         return None
     brief = seen["text"] if len(seen["text"]) < 600 else ""

@@ -19,6 +19,7 @@ from tabkernel_bridge.page.changes import change_from
 from tabkernel_bridge.policy.addresses import is_page_address
 from tabkernel_bridge.recording.evidence import told_by
 from tabkernel_bridge.recording.recorder import Recorder, StepData
+from tabkernel_bridge.scripts.shapes import Change
 
 _LOOK_SECONDS = 0.2
 
@@ -55,14 +56,14 @@ class Demonstration:
             if self._last and (document := self._last[0].main.document):
                 last = self._last
                 with contextlib.suppress(BrowserError):
-                    report = await if_possible(document.call("report"), _LOOK_SECONDS * 5)
+                    report = await if_possible(document.agent.report(), _LOOK_SECONDS * 5)
                     if report and last is self._last:
                         self._observe(report["changes"])
             if stopping:
                 return
             await asyncio.sleep(_LOOK_SECONDS)
 
-    def _observe(self, changes: list[Params] | None) -> None:
+    def _observe(self, changes: list[Change] | None) -> None:
         if not self._last:
             return
         tab, step = self._last

@@ -94,7 +94,7 @@ class Hands:
             await self._run("handle_file_chooser", content_files=files, cancel=not files, **at_once)
         elif gesture.type == "choose":
             if found := await open_picker(tab):
-                tab.open_select = found[0]
+                tab.prompts.open_select = found[0]
             await self._run("handle_select", indices=[gesture.count], **at_once)
         else:
             with contextlib.suppress(BrowserError, CdpError, Moved, TimeoutError):
@@ -102,10 +102,10 @@ class Hands:
 
     async def _close_picker(self, tab: Tab, value: str | None = None) -> bool:
         if found := await open_picker(tab):
-            tab.open_select = None
+            tab.prompts.open_select = None
             await keyboard.press(tab, keyboard.key_named("Escape"))
             if value is not None:
-                await found[0].call("setValue", value)
+                await found[0].agent.setValue(value)
         return bool(found)
 
     async def _send(self, tab: Tab, gesture: Gesture) -> None:

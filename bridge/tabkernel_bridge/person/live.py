@@ -48,7 +48,7 @@ async def _focus(tab: Tab) -> Element | None:
 async def open_picker(tab: Tab) -> tuple[Element, Params] | None:
     with contextlib.suppress(BrowserError):
         if field := await _focus(tab):
-            picker = await if_possible(field.document.call("openPicker"), _SECONDS_PER_QUESTION)
+            picker = await if_possible(field.document.agent.openPicker(), _SECONDS_PER_QUESTION)
             return (field.sibling(picker.pop("handle")), picker) if picker else None
     return None
 
@@ -57,7 +57,7 @@ async def _selected_text(tab: Tab) -> str:
     field = await _focus(tab)
     with contextlib.suppress(BrowserError):
         if document := field.document if field else tab.main.document:
-            return await if_possible(document.call("selectedText"), _SECONDS_PER_QUESTION) or ""
+            return await if_possible(document.agent.selectionToCopy(), _SECONDS_PER_QUESTION) or ""
     return ""
 
 
@@ -87,7 +87,8 @@ async def frame(shared: Shared, pinned: str | None, seen: str | None, viewer: st
             "dialog": tab.dialog,
             "picker": picker,
             "options": options or None,
-            "file_chooser": tab.file_chooser and {"multiple": tab.file_chooser.multiple},
+            "file_chooser": tab.prompts.file_chooser
+            and {"multiple": tab.prompts.file_chooser.multiple},
             "selection": await _selected_text(tab) if taken and view["control"] == "you" else "",
         }
     )

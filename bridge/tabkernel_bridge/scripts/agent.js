@@ -72,10 +72,7 @@ import { BUTTONS } from "./core/wording.js";
 
 const MOST_CANDIDATES = 6;
 
-/**
- * @typedef {import("./protocol.js").Search} Search
- * @type {Record<string, (...args: any[]) => unknown>}
- */
+/** @type {import("./protocol.js").Methods} */
 const METHODS = {
   ...AUDIT,
   ...CELLS,
@@ -94,10 +91,7 @@ const METHODS = {
   ...TABLES,
   ...UPLOADS,
   ...WIDGETS,
-  /**
-   * @param {Search} search
-   * @param {[string, ...any[]]} [next] the call that a sole match would get, to save a round trip
-   */
+  /** `next` is the call that a sole match would get, to save a round trip. */
   async count(search, next) {
     const { rank, elements, frames } = runSearch(search);
     const visible = elements.filter(isUsable);
@@ -116,32 +110,25 @@ const METHODS = {
       record: search.records && alone ? recordOf(first, search.records === "reading") : null,
     };
     if (!next || visible.length !== 1) return counted;
-    return { ...counted, next: await METHODS[next[0]](counted.first, ...next.slice(1)) };
+    return { ...counted, next: await run(next[0], [counted.first, ...next.slice(1)]) };
   },
   meant: (search) => meantBy(search).slice(0, 2).map(handleOf),
   described: (handle) => describe(elementOf(handle)),
   isLive: (handle) => liveTest()(elementOf(handle)),
-  /**
-   * @param {Search} search
-   * @param {number} index
-   */
   pick(search, index) {
     const element = runSearch(search).elements[index];
     if (!element) throw new Detached();
     return handleOf(element);
   },
-  /** @param {Search} search */
   texts: (search) =>
     runSearch(search)
       .elements.filter((each) => isUsable(each) || isRendered(each))
       .map(visibleText),
-  /** @param {Search} search */
   candidates(search) {
     const { elements } = runSearch(search);
     const visible = elements.filter(isUsable);
     return (visible.length ? visible : elements).slice(0, MOST_CANDIDATES).map(candidate);
   },
-  /** @param {Search} search */
   locatorsForAll: (search) => locatorsForAll(runSearch(search).elements),
   record: (handle, reading) => recordOf(elementOf(handle), reading),
   nearMatches,
@@ -244,8 +231,7 @@ const METHODS = {
     if (guarded && !("obstacle" in found)) arm(null);
     return found;
   },
-  outOfFrame: (owner, points) =>
-    points.map((/** @type {any} */ each) => outOfFrame(elementOf(owner), each)),
+  outOfFrame: (owner, points) => points.map((each) => outOfFrame(elementOf(owner), each)),
   /** Before Enter, which sends the form that has the focus. */
   beforeEnter() {
     const focused = /** @type {HTMLInputElement | null} */ (focusedElement());
@@ -283,7 +269,7 @@ const METHODS = {
       result = await settle(deadline - performance.now(), false);
       result = { ...result, busy: busy || result.busy };
     }
-    const [reported, field] = [report(), checksField && currentField()];
+    const [reported, field] = [report(), checksField ? currentField() : null];
     return {
       ...result,
       ...reported,
@@ -297,6 +283,9 @@ const METHODS = {
     end();
   },
 };
+
+/** @type {(method: string, args: unknown[]) => unknown} */
+const run = (method, args) => /** @type {any} */ (METHODS)[method](...args);
 
 /** @param {ShadowRoot} root */
 function adoptRoot(root) {
@@ -348,7 +337,7 @@ export function install({ key, binding, person }) {
      */
     async call(method, args) {
       try {
-        return JSON.stringify({ value: await METHODS[method](...JSON.parse(args)) });
+        return JSON.stringify({ value: await run(method, JSON.parse(args)) });
       } catch (error) {
         if (error instanceof Detached) return JSON.stringify({ detached: true });
         if (error instanceof BadSelector) return JSON.stringify({ invalid: error.message });

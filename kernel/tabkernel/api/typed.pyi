@@ -340,6 +340,8 @@ class Smart:
         "Fill fields by their labels: text, editors, lists, checkboxes, radios, sliders, dates, files."
     def forward(self, *, timeout: float = 30000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
         "Go forward one page in the tab's history."
+    def handle_dialog(self, accept: bool = True, prompt_text: str | float | date | time | None = None, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+        "Accept or dismiss an alert, confirm, prompt or beforeunload dialog."
     def hover(self, target: str | Sequence[float], *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
         "Move the pointer over an element or a point, as for a tooltip or a hover menu."
     def hover_reveal(self, target: str | Sequence[float], click: str, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
@@ -561,6 +563,8 @@ class AsyncSmart:
         "Fill fields by their labels: text, editors, lists, checkboxes, radios, sliders, dates, files."
     async def forward(self, *, timeout: float = 30000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
         "Go forward one page in the tab's history."
+    async def handle_dialog(self, accept: bool = True, prompt_text: str | float | date | time | None = None, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+        "Accept or dismiss an alert, confirm, prompt or beforeunload dialog."
     async def hover(self, target: str | Sequence[float], *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
         "Move the pointer over an element or a point, as for a tooltip or a hover menu."
     async def hover_reveal(self, target: str | Sequence[float], click: str, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:

@@ -50,7 +50,7 @@ async def _surroundings(core: SessionCore, tab_id: str | None) -> dict[str, Any]
     tab, found = core.camera.tab(tab_id), None
     with contextlib.suppress(BrowserError):
         if tab and tab.main.document:
-            found = await if_possible(tab.main.document.call("surroundings", *tab.pointer), 1)
+            found = await if_possible(tab.main.document.agent.surroundings(*tab.input.pointer), 1)
     return found or {"scroll": None, "cursor": None}
 
 

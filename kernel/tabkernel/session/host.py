@@ -17,7 +17,8 @@ from tabkernel.session.replies.report import Report, Sink
 from tabkernel.session.replies.trail import Trail
 from tabkernel.session.worker.messages import Judge
 from tabkernel.untrusted_text import printable
-from tabkernel_bridge.browser.tab import ANSWER_DIALOG, Tab
+from tabkernel_bridge.browser.tab import Tab
+from tabkernel_bridge.browser.tab_state import ANSWER_DIALOG
 from tabkernel_bridge.calls.call import Remarks
 from tabkernel_bridge.core import misspellings
 from tabkernel_bridge.core.errors import BrowserError

@@ -65,7 +65,7 @@ async def verdict_on(dispatcher: Dispatcher, replay: Judge, tab: Tab | None) -> 
     if ending == "looked":
         return dataclasses.asdict(Verdict(doubt=await _why_not_the_real_page(tab) if tab else None))
     # A field that did not take its value, or an error that the page has shown in answer.
-    shows_error = bool(tab and tab.shown_errors)
+    shows_error = bool(tab and tab.aftermath.shown_errors)
     objects = shared.writes.cause.kind == "edit" or shows_error
     objects &= replay.by_command and shared.writes.cause.step == replay.step
     await dispatcher.finish_saves("leaving" if replay.leaves else "pause")

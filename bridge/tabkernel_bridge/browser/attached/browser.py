@@ -5,8 +5,9 @@ import contextlib
 from concurrent.futures import CancelledError
 from pathlib import Path
 
-from tabkernel_bridge.browser.base import CAPABILITIES, Browser, Setting
+from tabkernel_bridge.browser.base import CAPABILITIES, Browser
 from tabkernel_bridge.browser.downloads import Downloads
+from tabkernel_bridge.browser.host import Setting
 from tabkernel_bridge.browser.tab import Tab
 from tabkernel_bridge.chromium.connection import CdpError, Params
 from tabkernel_bridge.chromium.transport import Interruptible
@@ -23,7 +24,7 @@ _LACKS = {
 
 
 class AttachedBrowser(Browser):
-    def __init__(self, setting: Setting) -> None:
+    def __init__(self, setting: Setting[Tab]) -> None:
         super().__init__(setting)
         assert setting.launch.connector
         self._connector = setting.launch.connector
@@ -159,7 +160,7 @@ class AttachedBrowser(Browser):
         expecting = (
             tab
             for tab in self.tabs.values()
-            if tab.expects_tab() and target["url"] in ("", tab.expected_tabs[0].url)
+            if tab.expects_tab() and target["url"] in ("", tab.watch.expected_tabs[0].url)
         )
         opener = self.tab_of_frame(target.get("openerId", "")) or next(expecting, None)
         if opener:
@@ -186,7 +187,7 @@ class AttachedBrowser(Browser):
     async def _leave(self, tab: Tab) -> None:
         """Detaching undoes all that CDP has set. What our scripts have hooked, they undo."""
         documents = [frame.document for frame in tab.main.walk() if frame.document]
-        await asyncio.gather(*(each.call("leave") for each in documents), return_exceptions=True)
+        await asyncio.gather(*(each.agent.leave() for each in documents), return_exceptions=True)
         with contextlib.suppress(BrowserError, CdpError):
             await self.root.send_raw("Target.detachFromTarget", {"sessionId": tab.session.id})
 

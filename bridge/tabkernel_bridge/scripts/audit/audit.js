@@ -65,7 +65,7 @@ export function structuredData() {
   });
 }
 
-/** @type {Record<string, (...args: any[]) => unknown>} */
+/** @satisfies {Partial<import("../protocol.js").Methods>} */
 export const AUDIT = {
   structuredData,
   overview: () => ({

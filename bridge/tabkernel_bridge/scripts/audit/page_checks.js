@@ -164,7 +164,7 @@ function overflowing() {
   return holder ? [[holder, `its content is ${holder.scrollWidth} px wide`]] : [];
 }
 
-/** @type {Record<string, (...args: any[]) => unknown>} */
+/** @satisfies {Partial<import("../protocol.js").Methods>} */
 export const PAGE_CHECKS = {
   accessibility(most) {
     const faults = accessibilityFaults();

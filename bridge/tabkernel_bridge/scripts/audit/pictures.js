@@ -37,7 +37,7 @@ function sweptBy(animation) {
   return [0, 1, 2, 3].map((side) => Math[side < 2 ? "min" : "max"](...seen.map((e) => e[side])));
 }
 
-/** @type {Record<string, (...args: any[]) => unknown>} */
+/** @satisfies {Partial<import("../protocol.js").Methods>} */
 export const PICTURES_COMPARED = {
   /** A cell may have written the file, so the browser decodes it, and the session only this PNG. */
   async asPlainPng(base64) {

@@ -26,7 +26,7 @@ export function awaitsHandler(element) {
   return true;
 }
 
-/** @type {Record<string, (...args: any[]) => unknown>} */
+/** @satisfies {Partial<import("../protocol.js").Methods>} */
 export const IDLE = {
   /** `loadsCode` says that a script is still being fetched. */
   stillAwaitsHandler: (handle, loadsCode) =>

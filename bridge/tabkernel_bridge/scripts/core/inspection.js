@@ -16,7 +16,7 @@ function ownText(element) {
   );
 }
 
-/** @type {Record<string, (...args: any[]) => unknown>} */
+/** @satisfies {Partial<import("../protocol.js").Methods>} */
 export const INSPECTION = {
   html: (handle) => (handle ? elementOf(handle) : document.documentElement).outerHTML,
   domTree(deepest) {

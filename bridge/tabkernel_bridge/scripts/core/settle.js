@@ -185,7 +185,10 @@ export async function settle(limitMs, needsFrame) {
   }
 }
 
-/** What the action has left running that may be going to save it. */
+/**
+ * What the action has left running that may be going to save it.
+ * @returns {import("../protocol.js").Report["put_off"]}
+ */
 function putOff() {
   if (watchingLoad) return null;
   if (!editedFields().length) {

@@ -62,7 +62,7 @@ function storeOf(database, name, mode) {
   return database.transaction(name, mode).objectStore(name);
 }
 
-/** @type {Record<string, (...args: any[]) => unknown>} */
+/** @satisfies {Partial<import("../protocol.js").Methods>} */
 export const STORAGE = {
   // These two are for the blank tab through which the clipboard is reached.
   showSelected(value) {

@@ -30,7 +30,7 @@ export function cellFor(element) {
     : null;
 }
 
-/** @type {Record<string, (...args: any[]) => unknown>} */
+/** @satisfies {Partial<import("../protocol.js").Methods>} */
 export const CELLS = {
   /** Remembers the cell, since editing may replace it. */
   noteCell(handle, point) {

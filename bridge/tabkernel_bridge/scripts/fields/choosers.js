@@ -341,7 +341,7 @@ function isListOpen(control) {
   );
 }
 
-/** @type {Record<string, (...args: any[]) => unknown>} */
+/** @satisfies {Partial<import("../protocol.js").Methods>} */
 export const CHOOSING = {
   noteShown() {
     const all = [...worded(document), ...visibleIn(document, `${OPTIONS}, ${TOGGLES}`)].filter(
@@ -434,7 +434,8 @@ export const CHOOSING = {
   },
   /** What the widget holds: by its hidden list if it has one, and as it shows it. */
   chosen(handles) {
-    const [control, box, select] = handles.map(elementOrNull);
+    const [control, box, list] = handles.map(elementOrNull);
+    const select = /** @type {HTMLSelectElement | null} */ (list);
     const label = folded(control && labelOf(control));
     const isLeftOut = (/** @type {Element} */ each) =>
       each !== box &&
@@ -461,9 +462,10 @@ export const CHOOSING = {
         ? options.filter(({ selected }) => selected).map((each) => each.label)
         : null,
       is_multiple: Boolean(select?.multiple),
-      typed: typed && !isTuckedAway(typed) ? squeeze(typed.value) : "",
+      typed:
+        typed && !isTuckedAway(typed) ? squeeze(/** @type {HTMLInputElement} */ (typed).value) : "",
       shown: pieces.slice(0, 200).map(({ element, text }) => {
-        const remover = removerOf(element, box, control ?? box);
+        const remover = box && removerOf(element, box, control ?? box);
         return { text, remover: remover ? handleOf(remover) : 0 };
       }),
     };

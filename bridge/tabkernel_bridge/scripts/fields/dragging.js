@@ -145,7 +145,7 @@ function theDrag() {
   return runningDrag;
 }
 
-/** @type {Record<string, (...args: any[]) => unknown>} */
+/** @satisfies {Partial<import("../protocol.js").Methods>} */
 export const DRAGGING = {
   /** `corner` is where this frame begins in the tab, in whose pixels `press` is. */
   beginDrag(source, target, press, corner) {

@@ -57,7 +57,7 @@ export function readField(field) {
   const own = () => ("value" in field && kind !== "rich" ? `${field.value}` : editableText(field));
   const value = kind === "code" ? editor && editorText(editor) : own();
   const maxLength = "maxLength" in field ? Number(field.maxLength) : -1;
-  const { sawInput, beforeLeaving = value } = entry ?? {};
+  const { sawInput = false, beforeLeaving = value } = entry ?? {};
   const changedOnLeaving = beforeLeaving !== value;
   return {
     value,

@@ -49,7 +49,7 @@ async function editorInPlaceOf(field) {
   return focused !== field && focused?.matches("input, textarea") ? focused : null;
 }
 
-/** @type {Record<string, (...args: any[]) => unknown>} */
+/** @satisfies {Partial<import("../protocol.js").Methods>} */
 export const FORM_INPUT = {
   ...SELECTING,
   /** With `reach`, it is also brought into view, and what covers it is an obstacle. */
@@ -96,7 +96,6 @@ export const FORM_INPUT = {
       ? handleOf(element ?? document.body)
       : 0;
   },
-  readField: (handle) => readField(elementOf(handle)),
   changedSinceFilled,
   offeredSuggestion() {
     const suggestion = lastSuggestion();
@@ -106,8 +105,6 @@ export const FORM_INPUT = {
     const field = currentField();
     return field && readField(field);
   },
-  /** Whether the page now shows the text outside any field, as a tag or a new row. */
-  showsText: (text) => (document.body?.innerText ?? "").includes(text),
   /** For `read`: the text, or the element to take it from in another way. */
   textOrSource(handle) {
     const given = elementOf(handle);

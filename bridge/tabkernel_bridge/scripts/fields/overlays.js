@@ -43,7 +43,7 @@ function answerIn(scope, accept) {
   };
 }
 
-/** @type {Record<string, (...args: any[]) => unknown>} */
+/** @satisfies {Partial<import("../protocol.js").Methods>} */
 export const OVERLAYS = {
   topOverlay() {
     const floats = (/** @type {Element} */ each) =>

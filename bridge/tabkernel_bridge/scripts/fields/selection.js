@@ -37,7 +37,7 @@ function rangesOf(scope, text) {
   });
 }
 
-/** @type {Record<string, (...args: any[]) => unknown>} */
+/** @satisfies {Partial<import("../protocol.js").Methods>} */
 export const SELECTING = {
   drawnText: (handle) => handleOf(codeEditorOf(elementOf(handle)) ?? elementOf(handle)),
   countText: (handle, text) => rangesOf(elementOf(handle), text).length,

@@ -7,7 +7,7 @@ import { isDisabled } from "../core/roles.js";
 
 const THUMB_PX = 16;
 
-/** @type {Record<string, (...args: any[]) => unknown>} */
+/** @satisfies {Partial<import("../protocol.js").Methods>} */
 export const SLIDERS = {
   sliderState(handle) {
     const slider = fieldFor(elementOf(handle), "input[type=range], [role=slider]");

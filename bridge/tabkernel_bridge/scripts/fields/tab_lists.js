@@ -5,7 +5,7 @@ import { bestByText, captionOf, visibleIn } from "../core/wording.js";
 
 const TABS = "[role=tab], :is(.nav-tabs, .nav-pills, .tabs, [role=tablist]) :is(a, button)";
 
-/** @type {Record<string, (...args: any[]) => unknown>} */
+/** @satisfies {Partial<import("../protocol.js").Methods>} */
 export const TAB_LISTS = {
   findTab(name) {
     const tabs = visibleIn(document, TABS).filter(

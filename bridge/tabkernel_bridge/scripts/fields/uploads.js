@@ -47,7 +47,7 @@ function theUpload() {
   return runningUpload;
 }
 
-/** @type {Record<string, (...args: any[]) => unknown>} */
+/** @satisfies {Partial<import("../protocol.js").Methods>} */
 export const UPLOADS = {
   savePdf: (url) => tell("save-pdf", url),
   isButton: (handle) => Boolean(elementOf(handle).closest("button, a[href], [role=button]")),

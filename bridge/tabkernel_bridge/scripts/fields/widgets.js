@@ -174,7 +174,7 @@ function fieldsSharing(label) {
   return holder && holder.querySelectorAll("label").length === 1 ? allIn(holder, ANY_FIELD) : [];
 }
 
-/** @type {Record<string, (...args: any[]) => unknown>} */
+/** @satisfies {Partial<import("../protocol.js").Methods>} */
 export const WIDGETS = {
   ...SLIDERS,
   ...TAB_LISTS,

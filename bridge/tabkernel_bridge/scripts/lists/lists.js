@@ -33,7 +33,7 @@ function paneAround(item) {
   return document.scrollingElement ?? document.documentElement;
 }
 
-/** @type {Record<string, (...args: any[]) => unknown>} */
+/** @satisfies {Partial<import("../protocol.js").Methods>} */
 export const LISTS = {
   /** Each match's text or fields, with a key that tells it from others with the same fields. */
   listedItems(search, fields) {

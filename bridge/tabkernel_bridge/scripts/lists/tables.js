@@ -228,7 +228,7 @@ export function readFields(scope, fields) {
   return Object.fromEntries(entries);
 }
 
-/** @type {Record<string, (...args: any[]) => unknown>} */
+/** @satisfies {Partial<import("../protocol.js").Methods>} */
 export const TABLES = {
   bySchema: (fields) => readFields(document, fields),
   language: () => pageLanguage(),

@@ -121,7 +121,8 @@ export function nearMatches(wanted, role) {
       const hint = name || !element.matches(CONTROLS) ? "" : hintOf(element);
       const texts = [name, hint, ...known, ...element.classList];
       const holdsWords = wanted.length > 2 && name.toLowerCase().includes(wanted.toLowerCase());
-      const least = holdsWords ? 0.6 : role && roleOf(element) === role ? NEAR_ENOUGH : 0;
+      const hasRole = roleOf(element) === role;
+      const least = holdsWords ? (hasRole ? 0.9 : 0.6) : role && hasRole ? NEAR_ENOUGH : 0;
       return { element, score: Math.max(least, ...texts.map(likeness)) };
     });
   return scored

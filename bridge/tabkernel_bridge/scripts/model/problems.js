@@ -148,5 +148,5 @@ function problems() {
   return [...[...banners, ...gone].filter(isFirst), ...fields];
 }
 
-/** @type {Record<string, (...args: any[]) => unknown>} */
+/** @satisfies {Partial<import("../protocol.js").Methods>} */
 export const PROBLEMS = { problems };

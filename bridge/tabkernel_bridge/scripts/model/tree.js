@@ -192,14 +192,16 @@ export class Builder {
         : this.contentOf(element, visible ? style : null, inner, nesting, isForced);
     const isUnread = element.getAttribute("aria-hidden") === "true";
     const isStruck = content.length > 0 && style.textDecorationLine === "line-through";
-    const isMarked = MESSAGE_CLASS.test(element.getAttribute("class") ?? "");
+    const isTicked = element.classList.contains("checked");
+    const isMarked =
+      isTicked || tag === "a" || MESSAGE_CLASS.test(element.getAttribute("class") ?? "");
     if (isPlain && isInline && !(isUnread || isFaded || isStruck || isMarked)) return content;
 
     const node = newNode(element, "", "");
     adopt(node, content);
     Object.assign(node, { isFaded, isUnread, isStruck: isStruck || node.isStruck });
     node.mayOmit = visible && (!isInline || tag === "canvas") && mayOmit(element, style, node.size);
-    if (isPlain) return [node];
+    if (isPlain) return [Object.assign(node, { states: isTicked ? ["class=checked"] : [] })];
     node.name = nameOf(element, role, byContent);
     node.states = statesOf(element, role);
     node.value = role === "link" ? "" : squeeze(shownValue(element));

@@ -64,7 +64,7 @@ function isProminent(field, textLength) {
   return outside < (central ? SHORT_PAGE : 300);
 }
 
-/** @type {Record<string, (...args: any[]) => unknown>} */
+/** @satisfies {Partial<import("../protocol.js").Methods>} */
 export const WALLS = {
   spinnerCount: () => spinners().length,
   loginFields() {

@@ -52,7 +52,7 @@ export const PERSON_INPUT = {
     const about = field.localName === "select" ? { options: optionsOf(field) } : { min, max, step };
     return { handle: handleOf(field), type, value, ...about };
   },
-  selectedText() {
+  selectionToCopy() {
     const field = focusedElement();
     return field && isSecretField(field) ? "" : `${getSelection()}`.slice(0, LONGEST_COPY);
   },

@@ -18,7 +18,7 @@ def page_in(tab: Tab) -> Page:
     """A route or a view of a single-page app is a page, but a new query or anchor is not."""
     url = urlsplit(tab.url)
     route = url.fragment.partition("?")[0] if "/" in url.fragment else ""
-    return tab.id, tab.frames.loaded_at, url.path, route, tab.views
+    return tab.id, tab.frames.loaded_at, url.path, route, tab.aftermath.views
 
 
 @dataclass

@@ -6,12 +6,13 @@ from typing import Any
 
 from tabkernel.framing import Notice, OnNotice
 from tabkernel.session.host import Host
+from tabkernel_bridge.calls.handover import Success
 from tabkernel_bridge.chromium.connection import Params
 from tabkernel_bridge.chromium.desktop import has_display
 from tabkernel_bridge.commands.person import RESTARTED
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.page.walls import wall_of
-from tabkernel_bridge.person.handover import Success
+from tabkernel_bridge.person.handover import evidence_of
 from tabkernel_bridge.policy.addresses import is_login_address
 
 _PERSON_MS = 120_000
@@ -152,7 +153,7 @@ class WallActions:
             raise BrowserError("invalid_argument", "There is no page to check.", "Pass --url.")
         wall, met = await wall_of(tab), None
         with contextlib.suppress(BrowserError):
-            met = await success.met_by(tab)
+            met = await evidence_of(success, tab)
         if wall or (success != Success() and not met):
             reason = wall["reason"] if wall else "The success condition is not met."
             raise BrowserError(

@@ -1,0 +1,178 @@
+"""One tab's state, and the events that it has yet to report. following.py keeps it current."""
+
+import asyncio
+import time
+from dataclasses import dataclass, field
+from typing import Any, Literal, Self
+
+from tabkernel_bridge.browser.frame_tree import FrameTree
+from tabkernel_bridge.browser.frames import Element, Frame, Navigation
+from tabkernel_bridge.browser.host import Host
+from tabkernel_bridge.chromium.connection import CdpSession, Params
+from tabkernel_bridge.core.errors import BrowserError
+from tabkernel_bridge.core.notices import Event, Notices
+
+ANSWER_DIALOG = "smart.handle_dialog(accept=True), or accept=False."
+_LONGEST_URL = 2000
+_PROMPTS = ("file_chooser", "select_open", "permission")
+
+
+@dataclass(frozen=True)
+class FileChooser:
+    session: CdpSession
+    backend_node_id: int
+    multiple: bool
+    frame_id: str
+
+
+@dataclass(frozen=True)
+class DialogAnswer:
+    """Given ahead, for the dialogs of the next action."""
+
+    accept: bool
+    text: str | None
+
+
+@dataclass(frozen=True)
+class PutOff:
+    """An action left a timer or an interval running, which may be going to save what it did."""
+
+    kind: Literal["edit", "click", "interval"]
+    at: float
+    settled_at: float
+    entered: str | None  # By which the write log would know its value.
+
+
+@dataclass
+class Prompts:
+    """What the page has asked a person for."""
+
+    latest: dict[str, Event] = field(default_factory=dict)  # By kind, or for each permission.
+    dialog_answer: DialogAnswer | None = None
+    file_chooser: FileChooser | None = None
+    open_select: Element | None = None
+
+
+@dataclass
+class Watch:
+    """The running action, or else the last one."""
+
+    is_on: bool = False
+    gives_input: bool = False  # It is running, and is not a navigation or a wait.
+    step: str = ""  # The command's name.
+    wants_waiting: bool = True  # It was not told settle=False.
+    ending: asyncio.TimerHandle | None = None  # Tells the page that it is over.
+    acted_at: float = 0  # When the last one began, not counting waits and failures.
+    refusal: BrowserError | None = None
+    expected_tabs: list[Navigation] = field(default_factory=list)
+    expected_download: Navigation | None = None
+    printouts: int = 0  # Those that are being made.
+
+
+@dataclass
+class Aftermath:
+    """What earlier actions have left on the page."""
+
+    put_off: list[PutOff] = field(default_factory=list)
+    shown_errors: list[str] = field(default_factory=list)  # The last action brought these up.
+    usual_errors: list[str] = field(default_factory=list)  # The page showed these when opened.
+    asks_for_password: bool = False
+    views: int = 0  # How often an action has redrawn most of the page.
+
+
+class TabState:
+    """The part of a `Tab` that its clock, traffic and other parts can see."""
+
+    def __init__(
+        self, browser: Host[Self], tab_id: str, target_id: str, session: CdpSession
+    ) -> None:
+        self.id = tab_id
+        self.target_id = target_id
+        self.browser: Host[Self] = browser
+        self.session = session
+        self.sessions: list[CdpSession] = []
+        self.frames = FrameTree(target_id, session, browser.numbering, self.changed)
+        self.context: Params = {}  # Names its browser context, unless that is the default one.
+        self.opener: Self | None = None
+        self.opened_at = time.monotonic()
+        self.notices = Notices()
+        self.prompts = Prompts()
+        self.watch = Watch()
+        self.dialog: Params | None = None
+        self.stopped_at_ms: float | None = None  # The page's clock, while it is frozen.
+        self.changes_seen = 0
+        self.quiet = False
+        self.crashed = False
+        self.closed = False
+
+    @property
+    def main(self) -> Frame:
+        return self.frames.main
+
+    @property
+    def url(self) -> str:
+        return self.main.url or "about:blank"
+
+    def emit(self, kind: str, /, **data: Any) -> Params:
+        if len(data.get("url", "")) > _LONGEST_URL:
+            data["url"] = data["url"][:_LONGEST_URL] + "…"
+        event = Event(type=kind, data=data)
+        event.tab_id, event.page_time_ms = self.id, self.now_ms()
+        if kind in _PROMPTS:
+            event.prompt_id = f"{self.id}-{self.changes_seen}"
+            self.prompts.latest[data.get("permission", kind)] = event
+        self.notices.add_event(event)
+        if not self.quiet:
+            self.browser.journal.add_event(event)
+        self.changed()
+        return data
+
+    def warn(self, text: str) -> None:
+        self.notices.add_warning(text)
+        if not self.quiet:
+            self.browser.journal.add_warning(text)
+
+    def refused(self, error: BrowserError) -> None:
+        """The policy stopped a navigation. The action that caused it, if any, fails."""
+        self.watch.refusal = error
+        if not self.watch.is_on:
+            self.warn(f"A navigation was stopped. {error.message}")
+        self.changed()
+
+    def expects_tab(self) -> bool:
+        """Whether the page has asked for a tab that the browser has yet to announce."""
+        self.watch.expected_tabs = [each for each in self.watch.expected_tabs if each.is_live()]
+        return bool(self.watch.expected_tabs)
+
+    def check_usable(self) -> None:
+        if self.closed or self.crashed or self.dialog:
+            raise self.unusable()
+
+    def now_ms(self) -> int:
+        """What `Date.now()` gives in the main frame."""
+        return round(self.stopped_at_ms or time.time() * 1000)
+
+    def changed(self) -> None:
+        self.changes_seen += 1
+        self.browser.pulse()
+
+    def unusable(self) -> BrowserError:
+        if self.closed:
+            return BrowserError(
+                "browser_closed",
+                f"Tab {self.id} has been closed.",
+                'bridge.send("list_tabs") shows the others; smart.new_tab(url) opens one.',
+            )
+        if self.crashed:
+            return BrowserError(
+                "browser_closed",
+                f"The page in tab {self.id} has crashed.",
+                "smart.reload() or smart.navigate(url) brings the tab back. Logins are kept.",
+            )
+        dialog = self.dialog or {}
+        return BrowserError(
+            "dialog_open",
+            f"A dialog ({dialog.get('type')}) is blocking the page: {dialog.get('message')!r}",
+            f"Answer it first: {ANSWER_DIALOG}",
+            dialog=dialog,
+        )
