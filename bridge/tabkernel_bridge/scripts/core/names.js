@@ -44,17 +44,6 @@ export function writtenName(element, role) {
 }
 
 /**
- * What a selector may call it: its name, and its written name where that may differ.
- * @param {Element} element
- * @param {string} role
- */
-export function namesOf(element, role) {
-  const naming = new Naming(element, true);
-  const name = naming.name(NAMED_BY_CONTENT.has(role));
-  return naming.restyled || naming.leftOut ? [name, writtenName(element, role)] : [name];
-}
-
-/**
  * The start of a node's text, at a cost that does not grow with the node.
  * @param {Node} node
  * @param {number} length
