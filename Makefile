@@ -8,7 +8,7 @@ NO_TELEMETRY := CI=1 DO_NOT_TRACK=1 NEXT_TELEMETRY_DISABLED=1 NUXT_TELEMETRY_DIS
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
 export NPM_CONFIG_UPDATE_NOTIFIER := false
 
-.PHONY: test-windows test-apps test-faults test-rows test-frameworks test-clients docs demo test lint lint-python lint-scripts check-install bench bytecode browser test-packages
+.PHONY: test-windows test-apps test-faults test-drift test-rows test-frameworks test-clients docs demo test lint lint-python lint-scripts check-install bench bytecode browser test-packages
 
 demo: .venv/.product browser
 	$(BIN)/tabkernel demo
@@ -35,12 +35,17 @@ test-frameworks: .venv/.dev browser node_modules $(FRAMEWORK_BUILDS)
 
 # Each app installs itself on first need, and one runs at a time.
 test-apps: .venv/.dev bytecode browser
-	$(BIN)/pytest -q -m "heavy and not faults" tests/real_apps $(ARGS)
+	$(BIN)/pytest -q -m "heavy and not faults and not drift" tests/real_apps $(ARGS)
 
 test-faults: .venv/.dev bytecode browser
 	rm -rf .venv/apps/faults
 	$(BIN)/pytest -q -m faults tests/real_apps $(ARGS); status=$$?; \
 		$(BIN)/python -m tests.real_apps.fault_counts && exit $$status
+
+test-drift: .venv/.dev .venv/.bench bytecode browser
+	rm -rf .venv/apps/drift
+	$(BIN)/pytest -q -m drift tests/real_apps $(ARGS); status=$$?; \
+		$(BIN)/python -m tests.real_apps.drift_counts && exit $$status
 
 test-rows: .venv/.dev bytecode browser
 	TEST_ROWS=1000 $(BIN)/pytest -q -s tests/kernel/test_rows_simulation.py $(ARGS)

@@ -2,6 +2,7 @@
 
 Each app's module has a function `(page, app)` for each task, and `start` for the login. A function
 returns as soon as the page shows that its task is done, with the answer if the task asks for one.
+`add_row` is the task of the app's `batch`, for `make test-drift`.
 """
 
 

@@ -71,3 +71,12 @@ def paid_in_porto(page, app):
     )
     page.get_by_role("button", name="Execute").click()
     return page.locator("table td").first.inner_text()
+
+
+def add_row(page, app, name, note, age):
+    page.goto(app.url + "?sqlite=&username=admin&db=../shop.db&select=members")
+    page.get_by_role("link", name="New item").click()
+    for column, value in {"name": name, "note": note, "age": age}.items():
+        page.locator(f"[name='fields[{column}]']").fill(value)
+    page.get_by_role("button", name="Save", exact=True).click()
+    expect(page.get_by_text("has been inserted")).to_be_visible()

@@ -70,3 +70,13 @@ def find_certified(page, app):
     page.goto(app.url + "?do=search&q=forklift")
     snippets = page.locator("dd.snippet").all_inner_texts()
     return ", ".join(re.search(r"=+ (.*?) =+", each).group(1) for each in snippets)
+
+
+def add_row(page, app, login, name, mail, groups):
+    page.goto(app.url + "?id=start&do=admin&page=usermanager")
+    fields = {"User:": login, "Password:": app.password, "once again:": app.password}
+    for label, text in (fields | {"Real Name:": name, "Email:": mail, "Groups:": groups}).items():
+        page.get_by_label(label, exact=True).fill(text)
+    page.get_by_label("Notify user:").uncheck()
+    page.get_by_role("button", name="Add", exact=True).click()
+    expect(page.get_by_text("User added successfully")).to_be_visible()

@@ -69,3 +69,11 @@ def blocked_issues(page, app):
     page.locator(".label-filter").get_by_text("blocked").click()
     page.wait_for_url(re.compile(r"labels=\d"), wait_until="domcontentloaded")
     return page.locator("#issue-list .issue-title").all_inner_texts()
+
+
+def add_row(page, app, name, description):
+    page.goto(app.url + "repo/create")
+    page.get_by_label("Repository Name").fill(name)
+    page.get_by_label("Description").fill(description)
+    page.get_by_role("button", name="Create Repository").click()
+    page.wait_for_url(f"**/{app.user}/*", wait_until="commit")

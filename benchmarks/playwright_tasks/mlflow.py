@@ -82,3 +82,12 @@ def best_run(page, app):
     top = page.locator(".ag-row[row-index='0'] a[href*='/runs/']")
     expect(top).to_have_text(best)
     return top.inner_text()
+
+
+def add_row(page, app, name, location):
+    page.goto(app.url + "#/experiments")
+    page.get_by_role("button", name="Create", exact=True).click()
+    page.get_by_label("Experiment Name").fill(name)
+    page.get_by_label("Artifact Location").fill(location)
+    page.get_by_role("dialog").get_by_role("button", name="Create").click()
+    page.wait_for_url(re.compile(r"/experiments/\d+"))

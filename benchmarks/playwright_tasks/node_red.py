@@ -69,3 +69,19 @@ def read_debug(page, app):
         position={"x": 4, "y": 8}
     )
     return page.locator(".red-ui-debug-msg-payload").inner_text()
+
+
+def add_row(page, app, name, topic, seconds):
+    start(page, app)
+    page.locator("#red-ui-workspace .red-ui-tab-button.red-ui-tabs-add a").click()
+    source = page.locator(".red-ui-palette-node[data-palette-type=inject]")
+    source.drag_to(
+        page.locator("#red-ui-workspace-chart"), target_position={"x": 220, "y": 120}, steps=2
+    )
+    page.locator("svg").get_by_text("timestamp").dblclick(force=True)
+    page.locator("#node-input-name").fill(name)
+    page.locator(".red-ui-typedInput-input:visible").last.fill(topic)
+    page.locator("#inject-time-type-select").select_option("interval")
+    page.locator("#inject-time-interval-count").fill(seconds)
+    page.get_by_role("button", name="Done").click()
+    _deploy(page)

@@ -73,3 +73,13 @@ def hours_logged(page, app):
     rows = page.locator("tr.time-entry", has_text="Viktor Lund").filter(has_text="Design")
     hours = [each.split(":") for each in rows.locator("td.hours").all_inner_texts()]
     return sum(int(whole) + int(minutes) / 60 for whole, minutes in hours)
+
+
+def add_row(page, app, subject, description, priority, due):
+    page.goto(app.url + "projects/shop/issues/new")
+    page.get_by_label("Subject").fill(subject)
+    page.get_by_label("Description").fill(description)
+    page.get_by_label("Priority").select_option(label=priority)
+    page.get_by_label("Due date").fill(due)
+    page.get_by_role("button", name="Create", exact=True).click()
+    expect(page.locator("#flash_notice")).to_be_visible()

@@ -85,3 +85,13 @@ def find_code(page, app):
     page.get_by_role("link", name="Your hotel booking in Ghent").dblclick()
     text = page.locator("#messagebody").inner_text()
     return re.search(r"confirmation code is ([\w-]+)", text).group(1)
+
+
+def add_row(page, app, first, last, mail):
+    page.goto(app.url + "?_task=addressbook")
+    page.get_by_role("menuitem", name="Create").click()
+    form = page.frame_locator("#contact-frame")
+    for name, text in {"First Name": first, "Last Name": last, "Email": mail}.items():
+        form.get_by_role("textbox", name=name).fill(text)
+    form.get_by_role("button", name="Save").click()
+    expect(page.get_by_text("Successfully saved")).to_be_visible()

@@ -26,6 +26,7 @@ from tabkernel_bridge.page.earlier_work import (
     finish_saves,
     unsaved,
 )
+from tabkernel_bridge.page.following_plan import follow_plan
 from tabkernel_bridge.page.unresponsive import why_no_answer
 from tabkernel_bridge.recording.evidence import seen_in
 from tabkernel_bridge.recording.format import WRITING_A_FILE
@@ -200,6 +201,8 @@ class Dispatcher:
             self.shared.writes.note_cause(call.cause(command, values))
         if command.awaits_data and not self.shared.execution.frozen:
             await finish_loading(call)
+        if call.page:
+            await follow_plan(call, command, values)
         result = await command.invoke(call, values)
         if call.incomplete:
             call.tab.warn(call.incomplete)
@@ -248,7 +251,7 @@ class Dispatcher:
             if on_tab := command.needs in ("page", "tab"):
                 async with asyncio.timeout(_SECONDS_FOR_A_TAB):
                     call.tab = await call.browser.tab(values["tab_id"])
-                call.page = call.tab.url
+                call.page, call.loaded_at = call.tab.url, call.tab.frames.loaded_at
                 if call.remarks.is_agents and not self.shared.control.holder:
                     self.shared.last_use = Use(call.tab, call.browser.active, time.monotonic())
                 # Input must not interleave. But a held action has the turn while a person acts.

@@ -72,10 +72,10 @@ class Answer(Model):
 
     value: Any
     kind: Literal["data", "outcome", "image", "sections", "tab"] = "data"
-    healed: str | None = None  # The later alternative of a selector, if that is what matched.
+    healed: list[str] = []  # Selectors of what was used in place of a target that did not match.
     complaints: list[str] = []  # The warnings which say that a form is not valid.
     differences: list[str] = []  # Those which say that a value is not as asked.
-    seen: list[dict[str, str]] = []  # The words that an action brought onto the page.
+    seen: list[dict[str, Any]] = []  # The words that an action brought onto the page.
     writes: list[dict[str, Any]] = []  # The requests that may have changed data.
     bulky: tuple[str, ...] | None = None  # As the command's. None if it prints as it is.
 
@@ -135,6 +135,8 @@ class Cell(Request[CellReply]):
     allow_stdin: bool = False
     flush_history: bool = False
     ends_session: bool = False
+    # For our own code around a replay: what the history shows. If empty, the cell is left out.
+    shown_as: str | None = None
 
     @property
     def streams(self) -> bool:

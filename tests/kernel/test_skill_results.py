@@ -137,7 +137,9 @@ def test_a_clicked_value_and_a_list_vary_and_what_differs_fails(session, app):
     assert twin.details["page_message"] == "That title is taken."
     assert len(app.issues) == 2
     with pytest.raises(BrowserError, match="No step entered"):
-        session.smart.compile_recording(None, "file", first=-6, parameters={"team": "Green"})
+        session.smart.compile_recording(
+            None, "file", first=-4, last=-2, parameters={"team": "Green"}
+        )
 
 
 def test_a_date_that_does_not_exist_is_refused(session, app):
@@ -267,6 +269,7 @@ def test_a_failed_step_and_a_healed_one_are_repaired(session, site):
     assert session.smart.repair_skill("changing") | {"path": ""} == {
         "path": "",
         "step": 3,
+        "steps": [3],
         "healed": 1,
     }
     result = session.smart.run_skill("changing", {"word": "third"})

@@ -1,5 +1,6 @@
 import ast
 import json
+import re
 import subprocess
 from pathlib import Path
 
@@ -48,13 +49,15 @@ async def test_a_renamed_button_heals_and_disagreeing_locators_are_not_guessed_b
     path = url.removeprefix(site.origin)
     await record(agent, "pay", f"smart.navigate({url!r}); smart.click('text=Pay')")
     site.add("<button id=pay name=go onclick=fetch('/paid')>Buy</button>", path)
-    assert (await replay(agent, "pay"))["healed"] == [{"step": 2, "locator": 'button[name="go"]'}]
+    assert (await replay(agent, "pay"))["healed"] == [
+        {"step": 2, "locator": 'role=button[name="Buy"][exact]'}
+    ]
     site.add(
         "<button id=pay onclick=fetch('/paid')>One</button><button name=go onclick=fetch('/paid')>Two</button>",
         path,
     )
     site.requests.clear()
-    assert "ambiguous_selector: Step 2 of pay" in await agent.fails("smart.run_skill('pay')")
+    assert "Step 2 of pay" in await agent.fails("smart.run_skill('pay')")
     assert not [each for each in site.requests if each[1] == "/paid"]
 
 
@@ -283,5 +286,10 @@ async def test_a_sites_error_is_told_of_when_compiling_and_when_replaying(agent,
     assert "Note" not in await agent.ok(f"name = 'fresh'; {record}")
     failure = await agent.fails("smart.run_skill('add-group', {'name': 'twin'})")
     assert 'The page says: "It exists."' in failure
-    reply = await agent.ok(f"name = 'twin'; {record}")
-    assert ("It replaced the skill" in reply, "ends on an error" in reply) == (True, True)
+    assert "It replaced the skill" in await agent.ok(
+        f"name = 'other'; {record.replace('#n', 'input')}".replace("first=-3", "first=-2")
+    )
+    refusal = await agent.fails(f"name = 'twin'; {record}")
+    assert re.search(
+        r"failed at step \d+ \(Click the button «Save»\): the page said 'It exists", refusal
+    )

@@ -21,5 +21,5 @@ APPS = [
     "tryton",
 ]
 
-# Kept for trials with a model, so they have no cells and no `batch`. They are in `trial`.
+# Kept for trials with a model, so they have no cells for their tasks. They are in `trial`.
 TRIAL_APPS = ["label_studio", "oscar", "tiddlywiki", "trac"]

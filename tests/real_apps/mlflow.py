@@ -13,8 +13,11 @@ FAILED = RUNS[5::12]
 REPORT = b"class,precision\nstays,0.91\nleaves,0.78\n"
 
 
+RELEASE = "3.18.2"
+
+
 def install():
-    return packages.pypi("mlflow", "mlflow==3.18.2")
+    return packages.pypi(f"mlflow-{RELEASE}", f"mlflow=={RELEASE}")
 
 
 def seed(app):

@@ -55,8 +55,11 @@ UPLOADS = {
 LANGUAGES = ("de", "ja")
 
 
+RELEASE = "4.1.18"
+
+
 def install():
-    return packages.npm("node_red", "node-red@4.1.18")
+    return packages.npm(f"node_red-{RELEASE}", f"node-red@{RELEASE}")
 
 
 @contextlib.contextmanager
@@ -65,7 +68,8 @@ def start(folder, workspace):
     app.write("flows.json", json.dumps(FLOWS))
     app.write("settings.js", f"module.exports = {json.dumps(SETTINGS)}")
     red = install() / "node_modules/node-red/red.js"
-    with app.serving("node", red, "--userDir", folder, "--port", app.port, "--no-telemetry"):
+    quiet = ["--no-telemetry"] * (RELEASE >= "4.1")  # Earlier releases have none.
+    with app.serving("node", red, "--userDir", folder, "--port", app.port, *quiet):
         yield app
 
 

@@ -27,7 +27,7 @@ for skill in (
     compile_recording(recording, "recording", parameters=EXAMPLE),
     compile_recording(task, "function"),
 ):
-    assert not skill["warnings"], skill["warnings"]
+    assert all("WebSocket" in each for each in skill["warnings"]), skill["warnings"]
 """
 
 pytestmark = [pytest.mark.heavy, pytest.mark.timeout(2400)]

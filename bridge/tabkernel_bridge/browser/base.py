@@ -16,6 +16,7 @@ from tabkernel_bridge.chromium.connection import Connection, Params
 from tabkernel_bridge.chromium.transport import Transport
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.network.analytics import ANALYTICS
+from tabkernel_bridge.writes.log import Judge
 
 CAPABILITIES = (
     "certificates",
@@ -68,6 +69,15 @@ class Browser(Host[Tab]):
 
     def check_link(self) -> None:
         """Raises if the connection is down for now, which explains a call that got no answer."""
+
+    async def hold_writes(self, judge: Judge | None) -> None:
+        """Each write waits in the browser until `judge` has let it pass."""
+        self.writes.judge = judge
+        if self.gate.holds_writes != bool(judge):
+            self.gate.holds_writes = bool(judge)
+            await self.gate.apply()
+            for tab in [*self.tabs.values()] if self.gate.tab_patterns else ():
+                await tab.interception.apply()
 
     async def cookies(self) -> list[Params]:
         return list((await self.root.send_raw("Storage.getCookies"))["cookies"])

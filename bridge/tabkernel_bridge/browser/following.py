@@ -232,6 +232,9 @@ class Follower:
         if topic == "message":
             tab.traffic.messages.note_caused(said)
             return
+        if topic == "submit":
+            tab.writes.note_button(said[:200])
+            return
         if topic == "print":
             print_copy(tab, said)
             return

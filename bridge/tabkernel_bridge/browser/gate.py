@@ -1,5 +1,5 @@
-"""Checks every navigation against the policy, including redirects and pop-ups, and answers
-HTTP authentication on the way.
+"""Checks every navigation against the policy, including redirects and pop-ups. It also answers
+HTTP authentication, and holds writes while something has a say in them.
 """
 
 from collections import deque
@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 from urllib.parse import urlsplit
 
+from tabkernel_bridge.browser.holding import is_stopped
 from tabkernel_bridge.browser.host import Host
 from tabkernel_bridge.browser.tab_state import TabState
 from tabkernel_bridge.chromium.connection import CdpSession, Params
@@ -14,6 +15,7 @@ from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.policy.addresses import METADATA_PATTERNS
 
 _DOCUMENTS = {"resourceType": "Document"}
+_MAY_WRITE = [{"resourceType": each} for each in ("XHR", "Fetch", "Ping", "Other")]
 _METADATA = [{"urlPattern": f"*://{'[' * (':' in host)}{host}*"} for host in METADATA_PATTERNS]
 
 
@@ -31,15 +33,30 @@ class NavigationGate:
         # Frames that should keep their page if the new one is unreachable, and why it was.
         self.careful: dict[str, str | None] = {}
         # With no proxy of ours before such a browser, address rules have to see every request.
-        self.tab_patterns: list[Params] = (
+        self._tab_patterns: list[Params] = (
             [{"urlPattern": "*"}] if rules.policy.limits_addresses else [_DOCUMENTS, *_METADATA]
         )
+        self.holds_writes = False
         self._answered: deque[str] = deque(maxlen=1000)
         self._browser: Host[TabState] = browser
         self._rules = rules
 
+    @property
+    def tab_patterns(self) -> list[Params]:
+        return self._tab_patterns and self._tab_patterns + _MAY_WRITE * self.holds_writes
+
+    def _browser_patterns(self) -> Params:
+        return {
+            "patterns": [_DOCUMENTS, *_MAY_WRITE * self.holds_writes],
+            "handleAuthRequests": True,
+        }
+
+    async def apply(self) -> None:
+        if not self._tab_patterns:
+            await self._browser.root.send_raw("Fetch.enable", self._browser_patterns())
+
     def guard_browser(self) -> None:
-        root, self.tab_patterns = self._browser.root, []
+        root, self._tab_patterns = self._browser.root, []
 
         async def decide(event: Params) -> None:
             if not await self.stops(root, event):
@@ -50,7 +67,7 @@ class NavigationGate:
 
         root.on("Fetch.requestPaused", paused)
         root.on("Fetch.authRequired", partial(self.challenged, root))
-        root.post("Fetch.enable", {"patterns": [_DOCUMENTS], "handleAuthRequests": True})
+        root.post("Fetch.enable", self._browser_patterns())
 
     def challenged(self, session: CdpSession, event: Params) -> None:
         """HTTP authentication. Cancelling shows the site's own answer, and no error page."""
@@ -78,7 +95,8 @@ class NavigationGate:
         else:
             try:
                 await self._rules.check_url(event["request"]["url"])
-                return False
+                if not await is_stopped(self._browser, event["request"]):
+                    return False
             except BrowserError as refusal:
                 if is_document:
                     self._report(event["frameId"], refusal)

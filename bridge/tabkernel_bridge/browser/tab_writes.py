@@ -1,6 +1,7 @@
 """Enters a tab's writes in the session's log, and warns of those that fail."""
 
 import contextlib
+import time
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -11,11 +12,22 @@ from tabkernel_bridge.writes.content import Content
 from tabkernel_bridge.writes.doubts import doubts_to_tell
 from tabkernel_bridge.writes.log import Write
 
+_RACE_SECONDS = 0.05
+
 
 class TabWrites:
     def __init__(self, tab: TabState) -> None:
         self.owner = tab  # The tab whose writes these are. A scratch tab works for another.
+        self.button = ""  # What the button that last submitted a form adds to it.
         self._expects_refusals = False
+
+    def note_button(self, button: str) -> None:
+        """The browser may have told of the form's request first."""
+        self.button = button
+        for write in self.owner.browser.writes.since(
+            time.monotonic() - _RACE_SECONDS, [self.owner.id]
+        ):
+            write.button = write.button or button * (write.kind == "form")
 
     def log(self, method: str, url: str, content: Content, **known: object) -> Write:
         owner = self.owner
@@ -31,6 +43,7 @@ class TabWrites:
         facts: Params = {
             "cause": cause,
             "page": page,
+            "button": self.button,
             "step": owner.watch.step or (owner.opener.watch.step if owner.opener else ""),
             "operation": content.operation,
             "fields": content.fields,

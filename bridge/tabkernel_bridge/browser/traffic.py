@@ -20,14 +20,13 @@ from tabkernel_bridge.network.log import masked
 from tabkernel_bridge.network.repeats import Repeats
 from tabkernel_bridge.policy.addresses import is_login_address, same_site
 from tabkernel_bridge.scripts.conventions import WAIT, words
-from tabkernel_bridge.writes.content import content_of, error_in
+from tabkernel_bridge.writes.content import READS, body_of, content_of, error_in, verdict_in
 from tabkernel_bridge.writes.log import Write
 from tabkernel_bridge.writes.renewals import Renewals
 
 _CODE = ("Script", "Stylesheet")
 _DATA = ("XHR", "Fetch")
 _REPORTED = ("Document", *_DATA, *_CODE)
-_READS = ("GET", "HEAD", "OPTIONS")
 _POLL_ADDRESS, _POLL_ENDPOINT = words("POLL_ADDRESS"), words("POLL_ENDPOINT")
 _NEVER_LEFT = re.compile(
     "BLOCKED_BY|CONNECTION_REFUSED|CONNECTION_FAILED|NAME_NOT_RESOLVED|ADDRESS_UNREACHABLE|"
@@ -56,6 +55,15 @@ class OpenRequest:
         url = urlsplit(self.sent.url)
         operation = f" ({self.sent.operation})" if self.sent.operation else ""
         return f"{self.sent.method} {url.path}{f'?{url.query}' if url.query else ''}{operation}"
+
+
+async def _read_body(session: CdpSession, event: Params, write: Write, media_type: str) -> None:
+    """An event leaves out a large body, and one with files."""
+    with contextlib.suppress(CdpError, BrowserError):
+        found = await session.send_raw(
+            "Network.getRequestPostData", {"requestId": event["requestId"]}
+        )
+        write.take(content_of(write.url, media_type, found["postData"]))
 
 
 class Traffic:
@@ -89,7 +97,7 @@ class Traffic:
 
     def begin_action(self, gives_input: bool) -> None:
         self.action_began_at, self._tab.watch.gives_input = time.monotonic(), gives_input
-        self._input_is_answered, self.failures = False, []
+        self._input_is_answered, self.failures, self._writes.button = False, [], ""
 
     def note_caused(self, request: str) -> None:
         """The page is about to send this method and URL on behalf of an action."""
@@ -149,24 +157,24 @@ class Traffic:
             self._tab.changed()
         if redirect := event.get("redirectResponse"):
             earlier = self._open.get(event["requestId"])
-            if earlier and earlier.write and earlier.write.state == "pending" and method in _READS:
+            if earlier and earlier.write and earlier.write.state == "pending" and method in READS:
                 self._note_answer(earlier.write, earlier.id, redirect)
                 earlier.write.location = url
             if earlier and earlier.type in _DATA and is_login_address(url):
                 earlier.sent.is_refused = not is_login_address(earlier.sent.url)
             return
-        is_form = type == "Document" and (method not in _READS or self._is_form_by_get(url))
-        if type in _DATA or is_form or (method not in _READS and type != "CSPViolationReport"):
+        is_form = type == "Document" and (method not in READS or self._is_form_by_get(url))
+        if type in _DATA or is_form or (method not in READS and type != "CSPViolationReport"):
             self._open_request(session, event, type, is_form)
 
     def _open_request(self, session: CdpSession, event: Params, type: str, is_form: bool) -> None:
         tab, request = self._tab, event["request"]
-        method, url, body = request["method"], request["url"], request.get("postData", "")
+        method, url, body = request["method"], request["url"], body_of(request) or ""
         if not event["loaderId"] and self._is_passed_on(session, method, url):
             return None
         media_type = masked(request["headers"], True).get("content-type", "")
         content = content_of(url, media_type, body)
-        is_write = is_form or not (method in _READS or content.only_reads)
+        is_write = is_form or not (method in READS or content.only_reads)
         if is_caused := f"{method} {url}" in self._caused:
             self._caused.remove(f"{method} {url}")
         text = f"{urlsplit(url).query} {content.fields}"
@@ -191,6 +199,9 @@ class Traffic:
             known = {"kind": kind, "by_input": by_input, "carried": carried}
             known["is_caused"] = is_caused and self._tab.watch.gives_input and kind == "script"
             write = self._writes.log(method, url, content, **known)
+            write.is_readable = body_of(request) is not None
+            if not write.is_readable:
+                session.connection.in_background(_read_body(session, event, write, media_type))
         self._renewals.note_request(event["requestId"], write)
         opened = self._open[event["requestId"]] = OpenRequest(
             event["requestId"],
@@ -235,7 +246,10 @@ class Traffic:
 
     def _outlasted(self, request: OpenRequest, is_optional: bool) -> None:
         sent = request.sent
-        is_answered = request.reads_answer or (request.write and request.write.state != "pending")
+        if request.reads_answer:  # The page has not read it, but the browser may have it.
+            request.session.connection.in_background(self._read_answer(request))
+            return
+        is_answered = request.write and request.write.state != "pending"
         if request.type == "Ping" or is_answered:
             request.until = 0
         elif is_optional:
@@ -307,8 +321,9 @@ class Traffic:
                 body = base64.b64decode(body).decode(errors="replace")
             error = error_in(body, is_call=bool(request.sent.operation))
             request.sent.is_refused |= bool(error)
-            if request.write:
-                request.write.error = error
+            if write := request.write:
+                write.answer, judge = verdict_in(body, write.fields), self._tab.browser.writes.judge
+                write.error = error or (judge.fault_in_answer(write) if judge else None)
         self._end(request)
 
     def _failed(self, event: Params) -> None:

@@ -2,7 +2,7 @@
 
 import contextlib
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
@@ -17,7 +17,9 @@ from tabkernel_bridge.core.registry import Command
 from tabkernel_bridge.policy.claims import WAITED
 from tabkernel_bridge.recording.evidence import recorded, short_texts, told_by
 from tabkernel_bridge.recording.format import Origin, Seen, Write
+from tabkernel_bridge.recording.plan import Replaying
 from tabkernel_bridge.writes import log
+from tabkernel_bridge.writes.entered import Entry
 from tabkernel_bridge.writes.log import listed
 
 _SENDING = ("login", "handle_dialog")  # They take a value, and send it too.
@@ -40,7 +42,17 @@ class Remarks:
     chose_part: bool = False  # An option was chosen by a part of its text.
     seen: list[Seen] = field(default_factory=list)
     writes: list[Write] = field(default_factory=list)
+    asked: str = ""  # The label by which `form_fill` has found the field that it is filling.
+    secret_origins: list[str] = field(default_factory=list)  # Where a password was typed.
     is_agents: bool = True  # Otherwise a front end or a person in the live view asked for it.
+
+    @contextlib.contextmanager
+    def asking(self, label: str) -> Iterator[None]:
+        self.asked = label
+        try:
+            yield
+        finally:
+            self.asked = ""
 
     def note(self, text: str, topic: str | None = None) -> None:
         """A later note on the same topic replaces the earlier one."""
@@ -59,6 +71,7 @@ class Call:
     tab: Tab = field(init=False)
     began_at: float = field(default_factory=time.monotonic)
     page: str = ""
+    loaded_at: float = 0  # When that page was loaded.
     is_step: bool = False
     is_edit: bool = False
     is_script: bool = False
@@ -67,6 +80,7 @@ class Call:
     target: str = ""
     acts_by: str | None = None  # What its target has to take: "click", "text", "toggle", "choice".
     entered: str | None = None  # By which the write log knows the value that it enters.
+    entry: Entry | None = None  # That value, for telling in which field it travels.
     incomplete: str | None = None  # Why what it reads may not be all.
     changes: bool = False  # It is the agent's, and may change a page.
     # For the recorder: what is wanted about a target, and what was found for each.
@@ -78,6 +92,17 @@ class Call:
     outcomes: list[dict[str, Any]] = field(default_factory=list)  # Those of its steps.
     # Warnings that the end state is not what was asked, each with whether nothing was taken.
     differences: dict[str, bool] = field(default_factory=dict)
+
+    @property
+    def replaying(self) -> Replaying | None:
+        replay = self.remarks.origin and self.remarks.origin.replay
+        return self.shared.replays.get(replay.load) if replay else None
+
+    @property
+    def planned(self) -> int:
+        """In a replay, the number of its step in the skill's plan."""
+        origin = self.remarks.origin
+        return origin.replay.planned if origin and origin.replay else 0
 
     async def step(self, type: str, *args: Any, record: bool = False, **kwargs: Any) -> Any:
         """Run another command as a part of this one, with a time limit of its own."""
@@ -91,6 +116,15 @@ class Call:
             self.remarks.note(HELD)
             with self.deadline.paused():
                 await shared.control.wait(lambda: (tab := shared.tab(tab_id)) and tab.url)
+
+    def note_located(self, target: object, record: dict[str, Any]) -> None:
+        self.located[target] = record
+        if self.entry and (fingerprint := record["fingerprint"]):
+            name, _, value = fingerprint["field"].partition("=")
+            is_toggle, self.entry.sent_as = fingerprint["kind"] == "toggle", name
+            self.entry.is_by_name_only = is_toggle or record["role"] == "searchbox"
+            if is_toggle and self.entry.spellings:
+                self.entry.spellings = [value]
 
     def differs(self, warning: str, refused: bool = False) -> None:
         """The end state is not what was asked. `refused` says that nothing of it was taken."""
@@ -131,14 +165,15 @@ class Call:
             for name in _SELECTORS
             if values.get(name) in self.located and (name in values or name == "target")
         }
+        if self.remarks.asked and "target" in targets:
+            targets["target"] = targets["target"] | {"asked": self.remarks.asked}
         recorder = self.shared.recorder
         step = recorder.add(command.type, args, targets, self.tab, self.page)
         step["duration_ms"] = round((time.monotonic() - self.began_at) * 1000, 1)
         if origin := self.remarks.origin:
             step["origin"] = origin.model_dump(exclude_defaults=True)
-        if command.acts and (writes := recorded(self.writes())):
-            step["writes"] = [each.model_dump() for each in writes]
-            self.remarks.writes += writes
+        if command.acts:
+            step |= self._sent(result)
         if isinstance(result, BrowserError):
             step["error"] = result.code
         elif command.acts:
@@ -148,6 +183,25 @@ class Call:
         else:
             step["found_any"] = bool(result)
             step |= {"values": short_texts(result)} if command.reads else {}
+
+    def _sent(self, result: Any) -> dict[str, Any]:
+        """What a step keeps of the value that it entered, and of its writes."""
+        remarks, writes, entry = self.remarks, self.writes(), self.entry
+        if entry:
+            entry.has_changed = isinstance(result, BrowserError) or bool(result["changes"])
+        entries = [each for each in self.shared.writes.entries if each.page == self.loaded_at]
+        remarks.writes += (kept := recorded(writes, entries))
+        facts = {
+            "writes": [each.model_dump(exclude_defaults=True) for each in kept],
+            "sends_messages": any(each.kind == "message" and each.is_the_users for each in writes),
+            "entry": str(entry.id) if entry else "",
+            "entry_key": entry.key if entry else "",
+            "secret_origins": [*remarks.secret_origins],
+            "complaints": [*remarks.complaints],
+            "planned": self.planned,
+        }
+        remarks.secret_origins.clear()
+        return {key: value for key, value in facts.items() if value}
 
     def writes(self) -> list[log.Write]:
         """Those since it began, of its tab and of that tab's opener and pop-ups."""
@@ -161,7 +215,11 @@ class Call:
         self.is_script |= command.type in _SCRIPTS
         kind: Any = "edit" if self.is_edit else "load" if command.type in _LOADS else "press"
         origin = self.remarks.origin
-        place = dict(origin.replay) if origin and origin.replay else {}
+        place = (
+            origin.replay.model_dump(exclude={"load", "planned"})
+            if origin and origin.replay
+            else {}
+        )
         return log.Cause("script" if self.is_script else kind, **place)
 
     async def file_to_write(self, path: str | None, folder: str, name: str) -> Path:

@@ -15,6 +15,7 @@ from tabkernel_bridge.policy.addresses import AddressRules
 from tabkernel_bridge.policy.claims import Claims
 from tabkernel_bridge.policy.files import Files
 from tabkernel_bridge.policy.rules import Policy
+from tabkernel_bridge.recording.plan import Replaying
 from tabkernel_bridge.recording.recorder import Recorder
 from tabkernel_bridge.research.findings import Findings
 
@@ -51,6 +52,7 @@ class Shared:
         self.journal, self.execution = setting.journal, setting.execution
         self.writes = setting.writes
         self.recorder = Recorder(self.secrets)
+        self.replays: dict[str, Replaying] = {}  # The latest, by the id that loading gave each.
         self.findings = Findings()
         self.handover: Handover | None = None
         # Gives the address at which a person can take over the tab, if there is one.

@@ -99,6 +99,8 @@ async def _indices(
     options = state["options"]
     indices = [_index_of(options, each, exact or _wants_whole(call)) for each in wanted]
     _note_parts(call, wanted, [options[at][key] for at in indices for key in ("label", "value")])
+    if call.entry:
+        call.entry.spellings = [options[at]["value"] for at in indices]
     return indices
 
 

@@ -1,5 +1,6 @@
 """Whole forms."""
 
+import contextlib
 import re
 from typing import Annotated, Any
 
@@ -16,6 +17,7 @@ from tabkernel_bridge.page import comparing
 from tabkernel_bridge.page.action import Outcome
 from tabkernel_bridge.page.asking import element_for
 from tabkernel_bridge.page.locate import Obstacle
+from tabkernel_bridge.page.recognising import recognised
 
 Fields = Annotated[dict[str, Any] | list[dict[str, Any]], Field(min_length=1, max_length=200)]
 _NO = ("", "false", "no", "off", "0", "unchecked", "none")
@@ -88,6 +90,14 @@ async def _labelled(call: Call, label: str, value: object) -> tuple[Element, str
         labels = [each for _, answer in answers for each in answer["labels"]]
         raise Obstacle(f"No field is labelled {label[:80]!r}; there are {listing(labels)}")
 
+    async def if_there() -> Element | None:
+        with contextlib.suppress(Obstacle, BrowserError):
+            return (await find())[0]
+        return None
+
+    call.deadline.restart()
+    if field := await recognised(call, label, label, if_there):
+        return field, await field.agent.widgetKind()
     return await eventually(call, find, "Use one of those labels.", "element_not_found")
 
 
@@ -99,7 +109,7 @@ async def _pick_suggestion(call: Call, field: Element) -> None:
         await call.step("browser_click", ref(field.sibling(handle)), record=True)
 
 
-async def _set(call: Call, field: Element, kind: str, value: Any) -> None:
+async def _set(call: Call, label: str, field: Element, kind: str, value: Any) -> None:
     is_date = isinstance(value, str) and re.fullmatch(r"\d{4}-\d\d-\d\d", value)
     by_kind = {"toggle": "browser_check", "list": "browser_select_option", "file": "file_upload"}
     type = "date_pick" if kind == "picker" and is_date else by_kind.get(kind, "browser_fill")
@@ -107,9 +117,9 @@ async def _set(call: Call, field: Element, kind: str, value: Any) -> None:
         wanted = [*map(str, value)] if isinstance(value, list) else str(value)
         await choose_in_group(call, field, wanted, True)
     else:
-        await call.step(
-            type, ref(field), _as_checked(value) if kind == "toggle" else value, record=True
-        )
+        with call.remarks.asking(label):
+            given = _as_checked(value) if kind == "toggle" else value
+            await call.step(type, ref(field), given, record=True)
     if type == "browser_fill" and kind != "group":
         await _pick_suggestion(call, field)
     if refusal := next(filter(call.differences.get, call.differences), None):
@@ -142,7 +152,7 @@ async def form_fill(
         for label, value in fields.items():
             field, kind = await _labelled(call, label, value)
             told = len(call.outcomes)
-            await _set(call, field, kind, value)
+            await _set(call, label, field, kind, value)
             for outcome in call.outcomes[told:]:  # The caller knows the label, not our ref.
                 outcome["warnings"] = [
                     w.replace(repr(ref(field)), repr(label)) for w in outcome["warnings"]

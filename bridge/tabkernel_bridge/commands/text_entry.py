@@ -15,6 +15,7 @@ from tabkernel_bridge.macros.parts import ref
 from tabkernel_bridge.page import keyboard, mouse
 from tabkernel_bridge.page.action import Action, Outcome
 from tabkernel_bridge.page.filled import press_enter
+from tabkernel_bridge.page.following_plan import check_origin
 from tabkernel_bridge.page.locate import element_at, note_target
 from tabkernel_bridge.scripts.shapes import Selection
 
@@ -28,9 +29,14 @@ _NOT_FOR_TEXT = {
 
 
 async def _revealed(call: Call, text: str | Secret, field: Field) -> str:
+    origin = field.element.frame.origin
+    check_origin(call, text, origin)
     if isinstance(text, str):
         return text.replace("\r\n", "\n")
-    return await call.shared.secrets.reveal(text, field.element.frame.origin)
+    value = await call.shared.secrets.reveal(text, origin)
+    if call.entry:
+        call.entry.spellings.append(value)
+    return value
 
 
 async def _field_at(

@@ -19,6 +19,7 @@ class Change:
     ref: str = ""
     was: str = ""
     is_error: bool = False
+    is_success: bool = False
     controls: Sequence["Change"] = ()
     more: int = 0  # Controls that are not listed or, without a role or a name, changes of its kind.
     position: Sequence[int] = ()  # After a scroll: x, y, and the greatest y.

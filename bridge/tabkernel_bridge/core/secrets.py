@@ -50,6 +50,11 @@ class Secrets:
                 self._origins.setdefault(name.removesuffix(_ORIGINS_SUFFIX), []).extend(listed)
             elif variable.startswith(_PREFIX):
                 self._learn(name, value)
+        self._listed = {name: [*each] for name, each in self._origins.items()}
+
+    def is_meant_for(self, secret: object, origin: str) -> bool:
+        """Whether the user has listed the origin for it."""
+        return isinstance(secret, Secret) and origin in self._listed.get(secret.name.upper(), ())
 
     def redact(self, value: Any, keys: bool = True) -> Any:
         return self._typed.redact(self._shown.redact(value, keys), keys=False)

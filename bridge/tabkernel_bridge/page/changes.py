@@ -18,6 +18,7 @@ def change_from(
         ref_of(told["handle"]) if told["handle"] else "",
         told.get("was", ""),
         told.get("is_error", False),
+        told.get("is_success", False),
         [change_from(each, ref_of) for each in told.get("controls", [])],
         told.get("more", 0),
         told.get("position", ()),

@@ -117,6 +117,13 @@ async def _sole_live(matches: list[FrameMatches]) -> Element | None:
     return live[0] if len(live) == 1 else None
 
 
+async def sole_match(call: Call, selector: str) -> Element | None:
+    """The element that an action would take now."""
+    matches = await _search(call, selector)
+    visible = [each for each in matches if each.visible]
+    return await _sole_live(visible) if sum(e.visible for e in visible) > 1 else _sole(matches)
+
+
 async def locate(
     call: Call, selector: str, prepare: Callable[[Element], Awaitable[T]], ahead: Ahead = None
 ) -> T:
@@ -150,9 +157,8 @@ async def locate(
             else match.record
         )
         if record:
-            call.located[selector] = await located(
-                call.tab, element, record, selector, call.records == "reading"
-            )
+            reading = call.records == "reading"
+            call.note_located(selector, await located(call.tab, element, record, selector, reading))
         was_blocked = True
         try:
             prepared = await prepare(element)
@@ -200,9 +206,8 @@ async def note_target(call: Call, target: object, element: Element) -> None:
     """Record an element that no selector named. A place on a canvas stays a point."""
     reading = call.records == "reading"
     if call.records and not (record := await element.agent.record(reading))["is_surface"]:
-        call.located[target] = await located(
-            call.tab, element, record, f"ref={element.ref}", reading
-        )
+        found = await located(call.tab, element, record, f"ref={element.ref}", reading)
+        call.note_located(target, found)
 
 
 async def element_at(call: Call, target: tuple[float, float]) -> Element:

@@ -8,30 +8,54 @@ from urllib.parse import urlsplit
 from tabkernel_bridge.core.changes import items_of
 from tabkernel_bridge.recording.format import Seen, Write
 from tabkernel_bridge.writes import log
+from tabkernel_bridge.writes.entered import Entry, carriers, flattened
+from tabkernel_bridge.writes.shapes import keywords_in
 
 _MOST_VALUES = 100
 _LONGEST_VALUE = 200
 _MOST_WRITES = 20
 
 
-def recorded(writes: list[log.Write]) -> list[Write]:
-    """Those that a skill can expect of its own site."""
-    return [
-        Write(
-            method=each.method,
-            path=urlsplit(each.url).path[:300],
-            status=each.status,
-            submits=each.kind == "form" or bool(each.carried),
-            refused=each.is_turned_away,
-        )
+def recorded(writes: list[log.Write], entries: list[Entry]) -> list[Write]:
+    """Those that a skill can expect again."""
+    kept = [
+        each
         for each in writes
-        if each.kind in ("form", "script") and each.method != "GET" and each.is_same_site
-    ][:_MOST_WRITES]
+        if each.kind in ("form", "script")
+        and each.method != "GET"
+        and (each.is_same_site or each.is_asked_for)
+    ]
+    weightiest = sorted(kept, key=lambda each: not each.is_the_users)[:_MOST_WRITES]
+    return [_recorded(each, entries) for each in kept if each in weightiest]
+
+
+def _recorded(write: log.Write, entries: list[Entry]) -> Write:
+    url, sent = urlsplit(write.url), flattened(write.fields)
+    return Write(
+        method=write.method,
+        path=url.path[:300],
+        status=write.status,
+        submits=write.kind == "form" or bool(write.carried),
+        refused=write.is_turned_away,
+        host="" if write.is_same_site else url.hostname or "",
+        operation=write.operation,
+        is_form=write.kind == "form",
+        is_pressed=write.cause.kind in ("press", "script"),
+        by_input=write.by_input,
+        is_readable=write.is_readable,
+        button=write.button,
+        carries={str(entry): fields for entry, fields in carriers(entries, sent).items()},
+        keywords=keywords_in(
+            [e for e in sent if not any(e.text in one.spellings for one in entries)]
+        ),
+        answer=write.answer,
+        doubt=write.doubt(),
+    )
 
 
 def seen_in(changes: str) -> list[Seen]:
     return [
-        Seen(kind=each.kind, role=each.role, text=each.name)
+        Seen(kind=each.kind, role=each.role, text=each.name, is_success=each.is_success)
         for each in items_of(changes)
         if each.kind not in ("went", "scrolled")
         and each.name

@@ -3,9 +3,11 @@
 import contextlib
 import json
 import re
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, cast
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from tabkernel_bridge.scripts import shapes
 
 MOST_STEPS = 2000
 _PRINTED_CHANGE = re.compile(
@@ -18,6 +20,26 @@ class _Record(BaseModel):
     model_config = ConfigDict(defer_build=True, allow_inf_nan=False)
 
 
+class Fingerprint(_Record):
+    kind: Annotated[str, Field(max_length=100)]  # "field", "toggle", "button", "link", or a tag.
+    name: str = ""
+    field: str = ""  # The name that a form sends it under. For a button or toggle, with its value.
+    id: str = ""
+    test_id: str = ""
+    href: str = ""
+    hint: str = ""  # Its placeholder, or its icon.
+    type: str = ""
+    classes: list[str] = []
+    place: str = ""  # Among the controls of its kind in its form, as "2 of 5".
+    before: str = ""  # The `field` of its neighbours.
+    after: str = ""
+    others: list[str] = []  # The names of those near it.
+    in_row: bool = False
+
+    def for_page(self) -> shapes.Fingerprint:
+        return cast(shapes.Fingerprint, self.model_dump())
+
+
 class Located(_Record):
     """An element, and selectors that each matched it alone when it was used."""
 
@@ -26,6 +48,8 @@ class Located(_Record):
     label: str = ""
     sensitive: bool = False
     multiline: bool = False
+    fingerprint: Fingerprint | None = None
+    asked: str = ""  # The label by which `form_fill` found it.
 
 
 class Event(_Record):
@@ -38,6 +62,8 @@ class ReplayStep(_Record):
     step: int
     is_login: bool
     follows_params: bool
+    load: Annotated[str, Field(max_length=100)] = ""  # What `load_skill` gave as `id`.
+    planned: int = 0  # The step's number in the skill's plan.
 
 
 class Origin(_Record):
@@ -54,13 +80,24 @@ class Origin(_Record):
 
 
 class Write(_Record):
-    """A request to the page's own site that may have changed data."""
+    """A request that may have changed data."""
 
     method: str
     path: str
     status: int | None
     submits: bool  # It sends a form, or carries a value that was entered.
     refused: bool  # The site asked for a login.
+    host: str = ""  # Unless it is the page's own site.
+    operation: str | None = None
+    is_form: bool = False
+    is_pressed: bool = False  # A button, a key or a script sent it, and not an edit or a load.
+    by_input: bool = False
+    is_readable: bool = True
+    button: str = ""
+    carries: dict[str, list[str]] = {}  # The fields that held each step's value, by its `entry`.
+    keywords: dict[str, str] = {}
+    answer: dict[str, str] = {}
+    doubt: str | None = None
 
 
 class Seen(_Record):
@@ -69,6 +106,7 @@ class Seen(_Record):
     kind: str
     role: str
     text: str
+    is_success: bool = False
 
 
 class Step(_Record):
@@ -92,6 +130,12 @@ class Step(_Record):
     secrets: dict[str, str] = {}
     values: list[tuple[list[str | int], str]] = []  # Short texts that it read, each by its path.
     writes: list[Write] = []
+    sends_messages: bool = False  # Over a socket.
+    entry: str = ""  # Names the value that it entered.
+    secret_origins: list[str] = []  # Where it typed a password.
+    planned: int = 0  # In a replay, its number in the skill's plan.
+    entry_key: str = ""  # In a replay, that of its value.
+    complaints: list[str] = []  # The browser's own, that a form is not valid.
     seen: list[Seen] = []
     differed: bool = False  # A field did not end up as it was asked to.
     chose_part: bool = False  # It chose an option by a part of its text.

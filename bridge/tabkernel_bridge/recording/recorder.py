@@ -11,7 +11,18 @@ from tabkernel_bridge.recording.format import MOST_STEPS
 StepData = dict[str, Any]  # A `Step` as JSON, which is how a cell and the history get it.
 
 _TYPED = ("value", "text", "key")
-_SCRUBBED = ("args", "targets", "page", "url", "changes", "seen", "events", "values", "writes")
+_SCRUBBED = (
+    "args",
+    "targets",
+    "page",
+    "url",
+    "changes",
+    "seen",
+    "events",
+    "values",
+    "writes",
+    "complaints",
+)
 
 
 class Recorder:

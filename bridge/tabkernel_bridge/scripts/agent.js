@@ -1,6 +1,7 @@
 // The agent: our code in each frame, in an isolated world that the page cannot see or alter.
 
 import { WAIT } from "./conventions/waits.js";
+import { FINGERPRINTS, sentAs } from "./core/fingerprints.js";
 import { listenToEditors } from "./editors.js";
 import { hear, hearNode, listen, onLeaving, openLink, tell } from "./link.js";
 import { AUDIT } from "./audit/audit.js";
@@ -79,6 +80,7 @@ const METHODS = {
   ...CHOOSING,
   ...FORM_INPUT,
   ...DRAGGING,
+  ...FINGERPRINTS,
   ...FREEZING,
   ...IDLE,
   ...INSPECTION,
@@ -313,6 +315,9 @@ export function install({ key, binding, person }) {
     listen(scope.navigation ?? window, "navigate", (event) => {
       if (typeof event.downloadRequest === "string") scope[binding]("download");
     });
+    const submitted = (/** @type {SubmitEvent} */ { submitter }) =>
+      scope[binding](`submit ${submitter ? sentAs(submitter) : ""}`);
+    listen(window, "submit", submitted, true);
     redraws.catchUp = catchUp;
     watchProgress();
     watchDelegation();

@@ -3,12 +3,13 @@
 export interface Point { x: number; y: number; }
 export interface Step { engine: string; value: string; exact: boolean; name: string | null; states: Record<string, string>; flags?: string | null; inner?: Array<Array<Step>>; }
 export interface Search { steps: Array<Step>; starts: Array<number>; scope: number | null; owners: Array<number>; records?: string | null; acts?: string | null; single?: boolean; }
-export interface Locators { locators: Array<string>; position: string | null; role: string; label: string; sensitive: boolean; multiline: boolean; is_surface: boolean; }
+export interface Fingerprint { kind: string; name: string; field: string; id: string; test_id: string; href: string; hint: string; type: string; classes: Array<string>; place: string; before: string; after: string; others: Array<string>; in_row: boolean; }
+export interface Locators { fingerprint: Fingerprint | null; locators: Array<string>; position: string | null; role: string; label: string; sensitive: boolean; multiline: boolean; is_surface: boolean; }
 export interface WayIntoFrame { starts: Array<number>; visible: boolean; }
 export interface Count { rank: number; total: number; visible: number; first: number; frames: Array<WayIntoFrame>; loose: string | null; record: Locators | null; next?: any; }
 export interface Candidate { handle: number; selector: string | null; description: string; within: string; }
 export type OutlineRow = [number, string, string, Array<string>, number, string, string, boolean];
-export interface Change { kind: "appeared" | "changed" | "went" | "error" | "message" | "scrolled" | "page" | "control"; role: string; name: string; states: Array<string>; value: string; handle: number; was?: string; is_error?: boolean; controls?: Array<Change>; more?: number; position?: Array<number>; }
+export interface Change { kind: "appeared" | "changed" | "went" | "error" | "message" | "scrolled" | "page" | "control"; role: string; name: string; states: Array<string>; value: string; handle: number; was?: string; is_error?: boolean; is_success?: boolean; controls?: Array<Change>; more?: number; position?: Array<number>; }
 export interface Scene { modal: number; lineage: Array<number>; is_asking: boolean; }
 export interface Readable { html: string; is_main: boolean; heading: string; }
 export interface Mark { kind?: string; handle: number; corners: Array<Point>; }
@@ -63,6 +64,7 @@ type Answer<T> = T | Promise<T>;
 export interface Methods {
   count: (search: Search, next: Array<any> | null) => Answer<Count>;
   nearMatches: (wanted: string, role: string | null) => Answer<Array<Candidate>>;
+  fingerprintsLike: (known: Fingerprint, scope: number | null) => Answer<Array<[number, Fingerprint]>>;
   outline: (scope: number | null, full: boolean) => Answer<Array<OutlineRow>>;
   scene: (handle: number) => Answer<Scene>;
   text: (handle: number | null) => Answer<string>;
@@ -173,6 +175,7 @@ export interface Methods {
   described: (handle: number) => Answer<string>;
   lookAlikeOf: (handle: number) => Answer<Candidate | null | undefined>;
   record: (handle: number, reading: boolean) => Answer<Locators>;
+  fingerprint: (handle: number) => Answer<Fingerprint>;
   textOrSource: (handle: number) => Answer<TextSource>;
   computedStyle: (handle: number, properties: Array<string> | null) => Answer<Record<string, string>>;
   setAttribute: (handle: number, name: string, value: string) => Answer<unknown>;

@@ -35,7 +35,27 @@ class Search(TypedDict):
     single: NotRequired[bool]  # One element is wanted, so that a live one beats its twins.
 
 
+class Fingerprint(TypedDict):
+    """See recording/format.py."""
+
+    kind: str
+    name: str
+    field: str
+    id: str
+    test_id: str
+    href: str
+    hint: str
+    type: str
+    classes: list[str]
+    place: str
+    before: str
+    after: str
+    others: list[str]
+    in_row: bool
+
+
 class Locators(TypedDict):
+    fingerprint: Fingerprint | None
     locators: list[str]
     position: str | None
     role: str
@@ -91,6 +111,7 @@ class Change(TypedDict):
     handle: Handle
     was: NotRequired[str]
     is_error: NotRequired[bool]
+    is_success: NotRequired[bool]
     controls: NotRequired[list["Change"]]
     more: NotRequired[int]
     position: NotRequired[list[int]]

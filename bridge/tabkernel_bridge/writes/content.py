@@ -1,5 +1,6 @@
 """What a request or a socket message says: its operation, its fields, and whether it only reads."""
 
+import base64
 import json
 import re
 from dataclasses import dataclass, field
@@ -7,6 +8,7 @@ from email import message_from_string
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
+READS = ("GET", "HEAD", "OPTIONS")
 _GRAPHQL_TEXT = re.compile(r'"""[\s\S]*?"""|"(?:[^"\\]|\\.)*"|#.*')
 _GRAPHQL_START = re.compile(r"\s*(\{|(query|mutation|subscription|fragment)\b[^{]*\{)")
 _GRAPHQL_NAME = re.compile(r"\b(?:query|mutation|subscription)\s+(\w+)")
@@ -14,6 +16,9 @@ _GRAPHQL_KEYS = {"query", "variables", "operationName", "extensions", "id"}
 _VERDICTS = ("ok", "success", "status")
 _NO_ERROR = ("0", "ok", "none", "false", "null")
 _LONGEST_ERROR = 200
+_WORD = re.compile(r"[A-Za-z_]{1,20}")
+_OUTCOMES = ("status", "result", "outcome")
+_MOST_KEYS_OF_A_VERDICT = 5
 
 
 @dataclass(frozen=True)
@@ -37,6 +42,28 @@ def content_of(url: str, media_type: str, body: str) -> Content:
         query | (data if isinstance(data, dict) else {"body": data}),
         bool(calls) and all(only_reads for _, only_reads in calls),
     )
+
+
+def body_of(request: dict[str, Any]) -> str | None:
+    """Of a request as CDP gives it. A file's content is left out. None if there is no telling."""
+    if "postData" in request or not request.get("hasPostData"):
+        return str(request.get("postData", ""))
+    parts = [each.get("bytes", "") for each in request.get("postDataEntries", ())]
+    return b"".join(map(base64.b64decode, parts)).decode(errors="replace") or None
+
+
+def verdict_in(answer: str, sent: dict[str, Any]) -> dict[str, str]:
+    """The flags of a short answer. Those of a record, which a longer one holds, are data."""
+    data = _json(answer)
+    if not isinstance(data, dict) or len(data) > _MOST_KEYS_OF_A_VERDICT:
+        return {}
+    return {
+        key[:40]: json.dumps(value)
+        for key, value in data.items()
+        if key not in sent
+        and (key in _VERDICTS or "id" not in data)
+        and (isinstance(value, bool) or (key in _OUTCOMES and _WORD.fullmatch(str(value))))
+    }
 
 
 def error_in(answer: str, is_call: bool = True) -> str | None:

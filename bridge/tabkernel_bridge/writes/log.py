@@ -5,20 +5,24 @@ import time
 from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, Protocol
 from urllib.parse import unquote_plus, urlsplit
 
 from tabkernel_bridge.core.errors import letters
 from tabkernel_bridge.core.ring import Ring
 from tabkernel_bridge.policy.addresses import is_login_address
 from tabkernel_bridge.scripts.conventions import words
+from tabkernel_bridge.writes.content import Content
+from tabkernel_bridge.writes.entered import Entry
 
 SOCKET = "WEBSOCKET"  # The method of a socket message.
 _LOGOUT, _TOKEN = words("LOGOUT_WORDS"), words("TOKEN_NAME")
 _MOST_WRITES = 5000
 _MOST_ENTERED = 30
+_MOST_ENTRIES = 200
 _SHORTEST_SIGN = 3
 _MOST_LISTED = 20
+_SECONDS_TO_GATE = 30
 
 
 @dataclass(frozen=True)
@@ -49,6 +53,10 @@ class Write:
     carried: frozenset[str]  # The entered values in it, as `letters` gives them.
     cause: Cause = Cause()
     page: str = ""  # The address of the page that sent it.
+    button: str = ""  # What the submit button added to its form.
+    is_readable: bool = True  # The browser has told us its body.
+    answer: dict[str, str] = field(default_factory=dict)  # The verdict in a short JSON answer.
+    is_gated: bool = False  # The gate has seen it.
     is_caused: bool = False  # The page's script sent it on behalf of an action that gives input.
     state: Literal["pending", "answered", "lost", "stopped"] = "pending"
     status: int | None = None
@@ -91,6 +99,10 @@ class Write:
     def is_turned_away(self) -> bool:
         """The site asked for a login."""
         return self.status == 401 or is_login_address(self.location)
+
+    def take(self, content: Content) -> None:
+        """Its body has been read after all."""
+        self.operation, self.fields, self.is_readable = content.operation, content.fields, True
 
     def doubt(self) -> str | None:
         """Why the site may not have taken it."""
@@ -135,8 +147,19 @@ class Write:
         )
 
 
+class Judge(Protocol):
+    """Has a say in whether a write may leave the browser."""
+
+    failure: str | None
+
+    async def objection(self, write: Write) -> str | None: ...
+    def fault_in_answer(self, write: Write) -> str | None: ...
+
+
 class WriteLog:
     def __init__(self) -> None:
+        self.judge: Judge | None = None
+        self.entries: deque[Entry] = deque(maxlen=_MOST_ENTRIES)
         self._writes: Ring[Write] = Ring(_MOST_WRITES)
         self.cause = Cause()
         self.last_press = Cause()
@@ -157,6 +180,24 @@ class WriteLog:
             return None
         self._entered.append(sign)
         return sign
+
+    def enter(self, spellings: list[str], page: float) -> Entry:
+        self.entries.append(Entry(self.entries[-1].id + 1 if self.entries else 1, spellings, page))
+        return self.entries[-1]
+
+    def at_gate(self, method: str, url: str) -> Write | None:
+        """The oldest such write that is about to leave, once."""
+        recent = [*itertools.islice(reversed(self._writes), _MOST_ENTRIES)]
+        for each in recent[::-1]:
+            is_new = each.state == "pending" and not each.is_gated
+            if (
+                is_new
+                and (each.method, each.url) == (method, url)
+                and each.sent_at > time.monotonic() - _SECONDS_TO_GATE
+            ):
+                each.is_gated = True
+                return each
+        return None
 
     def carried_by(self, text: str) -> frozenset[str]:
         sent = letters(unquote_plus(text)) if self._entered else ""

@@ -302,7 +302,7 @@ class Smart:
         "Load two pages in turn, beside the active tab and without the cache."
     def compare_screenshot(self, path: str | PathLike[str], target: str | Sequence[float] | None = None, mask: str | Sequence[str] = (), full_page: bool = False, *, timeout: float = 30000, tab_id: str | None = None) -> dict[str, Any]:
         "Compare the viewport, the full page or one element with a picture in the workspace."
-    def compile_recording(self, recording: Mapping[str, Any] | None, name: str, description: str | None = None, first: int | None = None, last: int | None = None, parameters: Mapping[str, Any] | None = None, done: Mapping[str, Any] | None = None, *, timeout: float = 5000) -> dict[str, Any]:
+    def compile_recording(self, recording: Mapping[str, Any] | None, name: str, description: str | None = None, first: int | None = None, last: int | None = None, parameters: Mapping[str, Any] | None = None, done: Mapping[str, Any] | None = None, login: str | None = None, *, timeout: float = 5000) -> dict[str, Any]:
         "Write skills/NAME in the workspace, for `smart.run_skill` to replay without a model."
     def date_pick(self, target: str | Sequence[float], date: str | float | date | time, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
         "Set a native date field or a calendar widget to YYYY-MM-DD. `value` is what it then shows."
@@ -525,7 +525,7 @@ class AsyncSmart:
         "Load two pages in turn, beside the active tab and without the cache."
     async def compare_screenshot(self, path: str | PathLike[str], target: str | Sequence[float] | None = None, mask: str | Sequence[str] = (), full_page: bool = False, *, timeout: float = 30000, tab_id: str | None = None) -> dict[str, Any]:
         "Compare the viewport, the full page or one element with a picture in the workspace."
-    async def compile_recording(self, recording: Mapping[str, Any] | None, name: str, description: str | None = None, first: int | None = None, last: int | None = None, parameters: Mapping[str, Any] | None = None, done: Mapping[str, Any] | None = None, *, timeout: float = 5000) -> dict[str, Any]:
+    async def compile_recording(self, recording: Mapping[str, Any] | None, name: str, description: str | None = None, first: int | None = None, last: int | None = None, parameters: Mapping[str, Any] | None = None, done: Mapping[str, Any] | None = None, login: str | None = None, *, timeout: float = 5000) -> dict[str, Any]:
         "Write skills/NAME in the workspace, for `smart.run_skill` to replay without a model."
     async def date_pick(self, target: str | Sequence[float], date: str | float | date | time, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
         "Set a native date field or a calendar widget to YYYY-MM-DD. `value` is what it then shows."

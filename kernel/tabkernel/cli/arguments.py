@@ -222,6 +222,9 @@ def main_parser() -> argparse.ArgumentParser:
             metavar="N",
             help="with --full, list only the N most useful tools, for clients with a tool limit",
         )
+        each.add_argument(
+            "--skills", action="store_true", help="also serve each saved skill as an MCP tool"
+        )
         each.add_argument("--step", action="store_true", help="freeze pages between MCP cells")
     _add_history_verbs(
         commands.add_parser("history", help="List, show and export past sessions."), settings

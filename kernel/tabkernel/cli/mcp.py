@@ -29,7 +29,9 @@ async def _serve(arguments: argparse.Namespace) -> None:
         from tabkernel.mcp.server import McpServer
 
         del BaseModel.model_config["defer_build"]
-    server = McpServer(Pool(session), arguments.full, arguments.step, arguments.max_tools)
+    server = McpServer(
+        Pool(session), arguments.full, arguments.step, arguments.max_tools, arguments.skills
+    )
     await server.serve_stdio()
 
 

@@ -49,10 +49,10 @@ def _prepared(skill: str, given: Invocation, columns: bool) -> tuple[Invocation,
 def _calls(arguments: argparse.Namespace) -> tuple[Invocation, Manifest, Invocation | None]:
     given = Invocation(arguments.skill, dict(arguments.param), dict(arguments.secret))
     login, taken = None, dict[str, str]()
-    if arguments.login:
-        login, manifest = _prepared(arguments.login, given, columns=False)
-        taken = spellings(manifest)
     manifest = skill_places.read(arguments.skill)[1]
+    if login_skill := arguments.login or manifest.login:
+        login, its_manifest = _prepared(login_skill, given, columns=False)
+        taken = spellings(its_manifest)
     names_for(manifest, (given.params | given.secrets).keys() - taken.keys())
     return *_prepared(arguments.skill, given, bool(arguments.rows)), login
 
@@ -64,11 +64,11 @@ async def _replay_once(arguments: argparse.Namespace, calls: list[Invocation]) -
 
     async with session_client(arguments.session, show) as session:
         for call in calls:
-            code = call.replay_code(progress=True)
-            cell = Cell(code=code, timeout_ms=arguments.timeout, audience="shell")
+            code, limit = call.replay_code(progress=True), arguments.timeout
+            cell = Cell(code=code, timeout_ms=limit, audience="shell", shown_as=call.summary)
             reply = await session.request(cell, on_notice=lambda notice: log(notice.text))
             if reply.ok:
-                reply = await session.request(Cell(code="_ended", audience="program"))
+                reply = await session.request(Cell(code="_ended", audience="program", shown_as=""))
             if not reply.ok:
                 log(f"Stopped: {reply.error_message}")
                 return STOPPED

@@ -45,7 +45,7 @@ async def _serve(arguments: argparse.Namespace, listener: socket.socket) -> None
     from tabkernel.server.endpoint import Service
 
     pool = Pool(session)
-    mcp = McpServer(pool, arguments.full, arguments.step, arguments.max_tools)
+    mcp = McpServer(pool, arguments.full, arguments.step, arguments.max_tools, arguments.skills)
     config = uvicorn.Config(
         application(Service(chosen, pool, not arguments.no_pause), mcp, token),
         log_level="warning",

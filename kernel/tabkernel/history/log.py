@@ -60,14 +60,19 @@ class History:
         self._told = True
         return f"Some of the history is not being kept: {self.writer.fault} The work is unharmed."
 
-    def begin_cell(self) -> None:
+    def begin_cell(self, is_kept: bool = True) -> None:
         """Its code is written at its end, by when its passwords are known for what they are."""
-        self._cell = Entry("cell", time.time())
-        self.writer.write(self._cell)
+        if is_kept:
+            self._cell = Entry("cell", time.time())
+            self.writer.write(self._cell)
 
     def end_cell(self, code: str, success: bool, outcome: dict[str, Any], **pictures: Any) -> None:
         cell, self._cell = self._cell, None
-        assert cell
+        if not cell:
+            return
+        for name in [*self._loaded] if not success else ():
+            self.end_replay(name, "It was stopped before it had ended.")
+        self._loaded.clear()
         self.writer.write(
             cell,
             params={"code": code},

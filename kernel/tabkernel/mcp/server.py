@@ -4,7 +4,8 @@ import asyncio
 import itertools
 import re
 import uuid
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from importlib.metadata import version
 from typing import Annotated, Any
 
@@ -20,8 +21,10 @@ from tabkernel.framing import Notice
 from tabkernel.reference.mcp_tools import INSTRUCTIONS, TOOLS
 from tabkernel.state.directory import NAME
 from tabkernel_bridge.core.errors import CodedError
+from tabkernel_bridge.policy.files import Files
 
 _PROGRESS_SECONDS = 1
+_MS_FOR_A_SKILL = 600_000
 
 
 class _Arguments(BaseModel):
@@ -66,7 +69,10 @@ def _result(text: str, failed: bool, images: Sequence[protocol.Image] = ()) -> t
 
 
 class McpServer:
-    def __init__(self, pool: Pool, full: bool, step: bool, max_tools: int | None = None) -> None:
+    def __init__(
+        self, pool: Pool, full: bool, step: bool, max_tools: int | None = None, skills: bool = False
+    ) -> None:
+        self._offers_skills = skills
         self._max_tools = max_tools
         self._step = step
         self._full = full
@@ -90,7 +96,9 @@ class McpServer:
     async def _list_tools(self, context: Any, params: Any) -> types.ListToolsResult:
         asked = context.request.query_params.get("max_tools", "") if context.request else ""
         most = int(asked) if re.fullmatch("[0-9]{1,9}", asked) else self._max_tools
-        listed = [*self._tools().values()][: max(most, len(TOOLS)) if most else None]
+        tools, skills = [*self._tools().values()], [tool for tool, _ in self._skills().values()]
+        tools[len(TOOLS) : len(TOOLS)] = skills
+        listed = tools[: max(most, len(TOOLS)) if most else None]
         return types.ListToolsResult(tools=[*map(types.Tool.model_validate, listed)])
 
     def _tools(self) -> dict[str, dict[str, Any]]:
@@ -100,9 +108,24 @@ class McpServer:
 
         return full_tools()
 
+    def _skills(self) -> dict[str, tuple[dict[str, Any], Callable[[dict[str, Any]], str]]]:
+        """By name: each tool, and what writes the cell for its arguments."""
+        if not (self._offers_skills and (files := _files())):
+            return {}
+        from tabkernel.skills import folder, offering
+
+        pairs = ((offering.tool_of(e), partial(offering.code_for, e)) for e in folder.saved(files))
+        return {tool["name"]: (tool, code_for) for tool, code_for in pairs}
+
     async def _call_tool(
         self, context: Any, params: types.CallToolRequestParams
     ) -> types.CallToolResult:
+        if params.name not in self._tools() and (skill := self._skills().get(params.name)):
+            given = params.arguments or {}
+            if missing := [n for n in skill[0]["inputSchema"]["required"] if given.get(n) is None]:
+                return _result(f"invalid_argument: {params.name} needs {', '.join(missing)}.", True)
+            cell = {"code": skill[1](given), "timeout_ms": _MS_FOR_A_SKILL}
+            params = types.CallToolRequestParams(name="execute", arguments=cell)
         model = _ARGUMENTS.get(params.name, _Command)
         if params.name not in self._tools():
             return _result(
@@ -153,17 +176,18 @@ class McpServer:
         )
 
 
-def _search(arguments: _Search) -> str:
-    # These load every command, which would slow the server's start.
-    from tabkernel.reference.lookup import search
-    from tabkernel_bridge.policy.files import Files
-
+def _files() -> Files | None:
     try:
         chosen = settings.load()
-        files = Files(chosen.workspace, [], chosen.skill_paths)
     except SettingsError:  # execute reports it.
-        files = None
-    return search(arguments.query, arguments.limit or 5, files)
+        return None
+    return Files(chosen.workspace, [], chosen.skill_paths)
+
+
+def _search(arguments: _Search) -> str:
+    from tabkernel.reference.lookup import search  # It loads every command, which takes a while.
+
+    return search(arguments.query, arguments.limit or 5, _files())
 
 
 async def _report_progress(context: Any, notices: list[Notice]) -> None:

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import tabkernel.reference.commands  # noqa: F401 - defining them registers them
+from tabkernel.reference.synonyms import other_words_for
 from tabkernel.skills import folder
+from tabkernel.skills.offering import call_of
 from tabkernel.untrusted_text import fenced, printable
 from tabkernel_bridge.commands.frameworks import NAMESPACES
 from tabkernel_bridge.core.registry import Command, distinct_commands
@@ -45,16 +47,15 @@ def saved_skills(files: Files) -> list[Entry]:
     """A cell wrote each description, perhaps at a page's bidding, so it is fenced."""
     found = []
     for skill in folder.saved(files):
-        params = ", ".join(f'"{name}": ...' for name in list(skill.parameters)[:30])
-        example = f'smart.run_skill("{skill.name}", {{{params}}})'
+        words = " ".join([skill.name, skill.description, *skill.steps[:100], *skill.parameters])
         doc = fenced(printable(skill.description))
         found.append(
             Entry(
                 f"Saved skill: {skill.name}",
                 (skill.name,),
-                f"skill {skill.description}",
+                f"skill {words} {' '.join(skill.sites)} {other_words_for(words)}",
                 doc,
-                example,
+                call_of(skill, 30),
             )
         )
     return found

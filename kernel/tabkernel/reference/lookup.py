@@ -1,5 +1,6 @@
 """Help and search, made from the commands' own definitions and a few recipes."""
 
+import re
 import textwrap
 
 from tabkernel.reference.entries import Entry, entries, saved_skills
@@ -9,6 +10,9 @@ from tabkernel_bridge.core.registry import commands
 from tabkernel_bridge.policy.files import Files
 
 _MOST_HITS = 20
+_MOST_SKILLS = 50
+_FILLER = "list|show|what|which|all|my|the|saved|available|existing|are|there|do|i|we|have|of|exist"
+_ASKS_FOR_SKILLS = re.compile(rf"(({_FILLER})\s+)*skills(\s+({_FILLER}))*", re.IGNORECASE)
 
 
 def _in_full(entry: Entry) -> str:
@@ -16,10 +20,19 @@ def _in_full(entry: Entry) -> str:
     return f"{entry.heading}\n{textwrap.indent(entry.doc, '  ')}\n  Example:\n{example}"
 
 
+def _listed(skills: list[Entry]) -> str:
+    if not skills:
+        return "There is no saved skill. compile_recording(fn, name) makes one."
+    more = f"\n... and {len(skills) - _MOST_SKILLS} more. Search for the task."
+    listed = (f"{each.example}\n{each.doc}" for each in skills[:_MOST_SKILLS])
+    return "Saved skills:\n" + "\n".join(listed) + more * (len(skills) > _MOST_SKILLS)
+
+
 def search(query: str, limit: int, files: Files | None) -> str:
-    hits = rank(query, (*entries(), *(saved_skills(files) if files else ())))[
-        : min(limit, _MOST_HITS)
-    ]
+    skills = saved_skills(files) if files else []
+    if _ASKS_FOR_SKILLS.fullmatch(query.strip(" ?.")):
+        return _listed(skills)
+    hits = rank(query, (*entries(), *skills))[: min(limit, _MOST_HITS)]
     if not hits:
         return (
             f"Nothing matches. These are all the commands:\n{explain('smart')}\n{explain('bridge')}"

@@ -51,7 +51,7 @@ class CellHost(Protocol):
     async def claim(self, path: str) -> str | None:
         """Wait until no other session is writing this file. Returns why that was in vain."""
 
-    def replayed(self, name: str, failure: str | None) -> None:
+    async def replayed(self, name: str, failure: str | None) -> None:
         """A skill has ended."""
 
     def stream(self, name: Literal["stdout", "stderr"], text: str) -> None: ...

@@ -60,7 +60,7 @@ async def _cell(core: SessionCore, cell: protocol.Cell, turn: Turn) -> CellReply
         end = CellEnd("error", failure=Failure("CellTooLong", message))
         return sink.finish(await host.report(end, None))
     before = await core.camera.still(None)
-    core.history.begin_cell()
+    core.history.begin_cell(is_kept=cell.shown_as != "")
     host.activity.code, report, after = cell.code, None, None
     try:
         async with core.shared.execution.running("cell"):
@@ -83,7 +83,10 @@ async def _cell(core: SessionCore, cell: protocol.Cell, turn: Turn) -> CellReply
         }
         if report and (failure := report.end.failure):
             outcome |= {"line": failure.line, "traceback": "\n".join(failure.traceback)}
-        core.history.end_cell(cell.code, reply.ok, outcome, before=before, after=after)
+        if cell.shown_as and host.replay_failure:  # The code around it has caught the error.
+            outcome["error"] = host.replay_failure
+        code = cell.shown_as or cell.code
+        core.history.end_cell(code, not outcome["error"], outcome, before=before, after=after)
     if cell.audience == "agent":
         printed = "\n".join(filter(None, [host.missed * turn.stop.is_set(), host.output]))
         core.unheard.keep(turn.client, host.began_at, turn.stop.is_set(), printed, host.sent())

@@ -50,6 +50,7 @@ class Host:
         self.picture: Picture | None = None
         self.reader: Reader | None = None
         self.missed = ""  # What the client's last cell did, if it did not get that reply.
+        self.replay_failure: str | None = None  # That of the last replay.
         self.began_at = time.monotonic()
         self._sink = sink
         self._shared = core.shared
@@ -58,7 +59,7 @@ class Host:
         self._screenshots.begin_cell()
         self._page_read: Page | None = None
         self._has_shown_since = False
-        self._has_acted = False
+        self._has_acted = self._has_replayed = False
         self._last_tab_id: str | None = None
         self._trail = Trail()
         self.activity = core.activity = Activity(core.activity.id + 1, self.note)
@@ -110,7 +111,7 @@ class Host:
         return Answer(
             value=value,
             kind="outcome" if command.acts else command.returns,
-            healed=remarks.healed[-1] if remarks.healed else None,
+            healed=[*dict.fromkeys(remarks.healed)],
             complaints=self._redact(remarks.complaints),
             differences=self._redact(remarks.differences),
             seen=self._redact([each.model_dump() for each in remarks.seen]),
@@ -139,8 +140,15 @@ class Host:
             return f"{error.message} {error.suggestion}"
         return None
 
-    def replayed(self, name: str, failure: str | None) -> None:
+    async def replayed(self, name: str, failure: str | None) -> None:
         self.core.history.end_replay(name, failure)
+        self.replay_failure, self._has_replayed = failure, True
+        await self._release_writes()
+
+    async def _release_writes(self) -> None:
+        if self._shared.writes.judge and (browser := self._shared.browsers.running_browser):
+            with contextlib.suppress(BrowserError):
+                await browser.hold_writes(None)
 
     def tab(self) -> Tab | None:
         """That of the latest command."""
@@ -192,6 +200,7 @@ class Host:
         return Shown(self._redact(shown.text), self._screenshots.to_show(shown.images), data)
 
     async def report(self, end: CellEnd, timeout_ms: float | None) -> Report:
+        await self._release_writes()
         value = end.value and self._checked(end.value)
         self._keep(value.text if value else "")
         self.picture = await self.core.camera.still(self._last_tab_id)
@@ -206,6 +215,10 @@ class Host:
         cause = end.failure and end.failure.cause
         if tab and tab.dialog and not cause:
             self.note(f"A dialog is open: {ANSWER_DIALOG}")
+        if tab and self.reader and self._has_acted:
+            for line in self.reader.skills_to_offer(self._shared, tab):
+                if not self._has_replayed:
+                    self.note(line)
         outline = ""
         if tab and cause and cause.code in _PAGE_ERRORS:
             outline = await surroundings(self._shared, tab.id, cause)

@@ -81,6 +81,8 @@ async def verdict_on(dispatcher: Dispatcher, replay: Judge, tab: Tab | None) -> 
         ending = "turned_down"
     saves_by_post = not all(map(is_login_address, replay.recorded_paths))
     verdict = judge(writes, End(replay.step, ending, asks_for_login, saves_by_post))
+    if guard := shared.writes.judge:
+        verdict = dataclasses.replace(verdict, refusal=guard.failure or verdict.refusal)
     press = shared.writes.last_press
     has_pressed = press.run.startswith(replay.run) and press.follows_params
     if is_outage and has_pressed and press.step == replay.step and not verdict.doubt:
@@ -88,7 +90,9 @@ async def verdict_on(dispatcher: Dispatcher, replay: Judge, tab: Tab | None) -> 
         verdict = dataclasses.replace(verdict, doubt=None if last else doubt)
     return dataclasses.asdict(verdict) | {
         "is_outage": is_outage or verdict.is_outage,
-        "is_turned_down": bool(verdict.refusal or (ending == "turned_down" and shows_error)),
+        "is_turned_down": not (guard and guard.failure)
+        and bool(verdict.refusal or (ending == "turned_down" and shows_error)),
+        "was_stopped": bool(guard and guard.failure),
         "status": next((each.status for each in last[::-1] if (each.status or 0) >= 400), None),
         "asks_for_login": asks_for_login,
         "has_pressed": has_pressed,

@@ -44,6 +44,11 @@ class Invocation:
         items += [f"{name!r}: secret({value!r})" for name, value in self.secrets.items()]
         return f"_params = {{{', '.join(items)}}}\n{code}"
 
+    @property
+    def summary(self) -> str:
+        """The call, as its user would write it."""
+        return self._with_params(f"smart.run_skill({self.skill!r}, params)").removeprefix("_")
+
     def replay_code(self, what: str = "", progress: bool = False, mode: str = "run") -> str:
         """It leaves an `Ended` in `_ended`, as a dict. `what` helps name a failure's picture."""
         parts = [Path(self.skill).name, time.strftime("%Y%m%d-%H%M%S"), what, os.urandom(3).hex()]

@@ -54,21 +54,27 @@ def checks_for(step: Step, values: Values, varying: list[str], is_last: bool) ->
     kinds = {event.type for event in step.events}
     wanted: dict[str, Any] = {"download": "download" in kinds}
     is_watchable = not (kinds & {"dialog", "tab_closed"} or step.args.get("settle") is False)
-    has_moved, opens = _has_moved(step), step.command == "browser_navigate"
-    if is_watchable and (has_moved or not is_quiet(step)):
+    is_elsewhere, opens = has_moved(step), step.command == "browser_navigate"
+    if is_watchable and (is_elsewhere or not is_quiet(step)):
         url, sends = _url(step, varying), _sending(step, varying)
         # What a page on the way says, such as "No rows", is about the data of that moment.
-        is_passed = opens or (has_moved and not (sends or is_last))
+        is_passed = opens or (is_elsewhere and not (sends or is_last))
         message = None if is_passed else _text(step, _MESSAGES, varying)
         # On a record's own page the heading is its title.
         is_data = "*" in (url or "") or re.search(r"[?&]\w*id=\d", step.url)
-        heading = None if is_data else _text(step, _TITLES if is_passed else _TEXTS, varying)
+        # A step that another follows is checked by that one, and a write by its answer.
+        is_answered = bool(sends and url and urlsplit(step.url).path != urlsplit(step.page).path)
+        is_wanted = (is_last or sends) and not (is_data or is_answered)
+        roles = _TITLES if is_passed else _TEXTS[: -1 if sends else None]
+        heading = _text(step, roles, varying) if is_wanted else None
         # An address that changes without a new page may be the doing of an autosave.
-        is_route = has_moved or not (message or sends)
+        is_route = is_elsewhere or not (message or sends)
         wanted |= {"text": message or heading, "url": url if is_route else None, "sends": sends}
     errors = [_stable(each, varying) for each in errors_of(step)]
     wanted["errors"] = [*dict.fromkeys(filter(None, errors))]
-    wanted["allow"] = " ".join(["error"] * (None in errors) + ["difference"] * step.differed)
+    wanted["allow"] = " ".join(
+        ["error"] * (None in errors or bool(step.complaints)) + ["difference"] * step.differed
+    )
     written = {key: literal(value) for key, value in wanted.items() if value}
     return written | (
         _shown(step, values) if is_watchable and not (is_quiet(step) or opens) else {}
@@ -96,6 +102,11 @@ def path_pattern(url: str, varying: list[str]) -> str:
     return "/".join("*" if varies(unquote(p)) and "#" not in p else unquote(p) for p in path)
 
 
+def write_pattern(path: str, varying: list[str]) -> str:
+    parts = zip(path.split("/"), path_pattern(path, varying).split("/"), strict=False)
+    return "/".join("*" if new == "*" else old for old, new in parts)
+
+
 def _url(step: Step, varying: list[str]) -> str | None:
     has_stayed = step.url == step.page and step.command != "browser_navigate"
     return (
@@ -105,13 +116,8 @@ def _url(step: Step, varying: list[str]) -> str | None:
 
 def _sending(step: Step, varying: list[str]) -> str | None:
     for each in step.writes[::-1]:
-        if each.submits and each.status and each.status < 400 and not each.refused:
-            path = "/".join(
-                "*" if new == "*" else old
-                for old, new in zip(
-                    each.path.split("/"), path_pattern(each.path, varying).split("/"), strict=False
-                )
-            )
+        if each.submits and each.status and each.status < 400 and not (each.refused or each.host):
+            path = write_pattern(each.path, varying)
             return f"{each.method} {path} {each.status // 100}xx"
     return None
 
@@ -121,13 +127,13 @@ def _lines(step: Step) -> list[tuple[str, str]]:
     return [(each.role or each.kind, each.text) for each in told]
 
 
-def _has_moved(step: Step) -> bool:
+def has_moved(step: Step) -> bool:
     return any(each.kind == "page" for each in step.seen[:1])
 
 
 def _text(step: Step, roles: tuple[str, ...], varying: list[str]) -> str | None:
     # A new page without a heading reports its first words, which are menus and labels.
-    skipped = "text" if _has_moved(step) else ""
+    skipped = "text" if has_moved(step) else ""
     texts = (text for wanted in roles for role, text in _lines(step) if role == wanted != skipped)
     return next(filter(None, (_stable(text, varying) for text in texts)), None)
 

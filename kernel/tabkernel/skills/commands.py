@@ -1,9 +1,10 @@
 """The commands that make and load skills."""
 
+import os
 from typing import Any
 
-from tabkernel.skills import folder, repair
-from tabkernel.skills.compiling import compile_function, compile_steps, done_script
+from tabkernel.skills import folder, renewing, repair
+from tabkernel.skills.compiling import Extras, compile_function, compile_steps, done_script
 from tabkernel.skills.markdown import skill_markdown
 from tabkernel.skills.parameters import converted, names_for, refusal
 from tabkernel.skills.values import is_withheld
@@ -11,7 +12,18 @@ from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.core.registry import command
 from tabkernel_bridge.core.secrets import Secret
+from tabkernel_bridge.policy.files import Files
 from tabkernel_bridge.recording.format import Recording
+from tabkernel_bridge.recording.plan import Replaying
+
+_MOST_REPLAYS = 200
+
+
+def _login_skill(files: Files, login: str, name: str) -> str:
+    manifest = folder.read(files, place := folder.find(files, login))[0]
+    if login in (name, manifest.login) or manifest.login:
+        raise refusal(f"{login} cannot be the login, since it needs a login itself.")
+    return place.name
 
 
 @command(
@@ -40,6 +52,7 @@ async def compile_recording(
     *,
     parameters: dict[str, str | list[str]] | None = None,
     done: dict[str, Any] | None = None,
+    login: str | None = None,
 ) -> dict[str, Any]:
     """Write skills/NAME in the workspace, for `smart.run_skill` to replay without a model.
 
@@ -49,17 +62,19 @@ async def compile_recording(
     What was entered then becomes parameters, and `parameters={"label": "bug"}` names others by
     their recorded values. `fixed` lists the values that will not vary. `done` is a function of
     the same parameters that only reads, and returns whether the site has that row already.
+    `login` names the skill that logs in, which a replay runs when the site asks for that.
     """
     shared = call.shared
     recent = {"steps": shared.recorder.between(None, None)}
     description = shared.secrets.redact_stored(description)
     look = None if done is None else done_script(done, recent, shared.secrets)
+    extras = Extras(look, login and _login_skill(shared.files, login, name))
     if recording and "function" in recording:
         if parameters or first or last:
             message = "A function's own arguments are its parameters, and all of it is compiled."
             raise BrowserError("invalid_argument", message, "Leave out parameters, first and last.")
         skill = compile_function(
-            shared.files, recording, recent, shared.secrets, name, description, look
+            shared.files, recording, recent, shared.secrets, name, description, extras
         )
     else:
         given = recent if recording is None else recording.get("session", recording)
@@ -67,7 +82,9 @@ async def compile_recording(
         if is_withheld(shared.secrets.redact_stored(parameters)):
             message = "A password is a parameter already, and its value is not kept."
             raise BrowserError("invalid_argument", message, "Leave it out of parameters.")
-        skill = compile_steps(shared.files, given, name, description, first, last, parameters, look)
+        skill = compile_steps(
+            shared.files, given, name, description, first, last, parameters, extras
+        )
     for warning in skill["warnings"]:
         call.remarks.note(warning)
     return skill
@@ -128,7 +145,12 @@ async def load_skill(
         if (new := converted(name, parameter, value)) is not value:
             values[name] = new
             del keys[name]
-    return manifest.model_dump() | {
+    replays, load = call.shared.replays, os.urandom(6).hex()
+    replays[load] = Replaying({} if look else manifest.plan)
+    for oldest in [*replays][:-_MOST_REPLAYS]:
+        del replays[oldest]
+    return manifest.model_dump(exclude={"plan"}) | {
+        "id": load,
         "source": source,
         "looks": look,
         "function": manifest.done if look else manifest.function,
@@ -156,8 +178,8 @@ async def repair_skill(
 ) -> dict[str, Any]:
     """Save into a skill what its last replay in this session has shown.
 
-    The actions that you did after a step failed take that step's place, and locators that healed
-    are renewed. (A cell supplies `damage` by itself.)
+    The actions that you did after each step that failed take that step's place, and elements that
+    healed are renewed. (A cell supplies `damage` by itself.)
     """
     files = call.shared.files
     manifest, source = folder.read(files, place := folder.find(files, skill))
@@ -169,9 +191,22 @@ async def repair_skill(
             "invalid_argument", message, "`tabkernel skill install PATH` copies one there."
         )
     steps = Recording(steps=call.shared.recorder.between(None, None)).steps  # type: ignore[arg-type]
-    repaired, healed = repair.save_healed(source, damage, steps)
-    if damage.failed:
-        repaired = repair.save_step(repaired, manifest, damage, steps)
-    if repaired != source:
+    replays = filter(None, map(call.shared.replays.get, damage.loads))
+    found = call.shared.secrets.redact_stored({k: v for e in replays for k, v in e.healed.items()})
+    before = manifest.model_copy(deep=True)
+    repaired, healed = renewing.save_healed(source, manifest, damage.healed, found, steps)
+    for failure in damage.failures:
+        repaired = repair.save_step(repaired, manifest, damage, failure, steps)
+    if (repaired, manifest) != (source, before):
         folder.write(files, manifest, {"run.py": repaired}, skill_markdown(manifest), place)
-    return {"path": str(place), "step": damage.failed and damage.failed.step, "healed": healed}
+    for name in manifest.parameters.keys() - before.parameters.keys():
+        call.remarks.note(
+            f"The skill has a new parameter, {name}, whose default is what you entered."
+        )
+    mended = [each.step for each in damage.failures]
+    return {
+        "path": str(place),
+        "step": mended[-1] if mended else None,
+        "steps": mended,
+        "healed": healed,
+    }

@@ -1,13 +1,15 @@
 """From a recording or a function to a skill's folder."""
 
 import re
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ValidationError
 
-from tabkernel.skills import checks, folder, review
+from tabkernel.skills import checks, folder, planning, review
+from tabkernel.skills.failed_runs import refuse_if_failed
 from tabkernel.skills.function import Bundle, FunctionScript
+from tabkernel.skills.logins import is_only_a_login
 from tabkernel.skills.markdown import inert, skill_markdown
 from tabkernel.skills.script import Script
 from tabkernel.skills.tidying import tidied
@@ -18,6 +20,14 @@ from tabkernel_bridge.recording.format import Recording, Step
 
 Model = TypeVar("Model", bound=BaseModel)
 _UPLOADS = {"file_upload": "path", "browser_file_upload": "files", "handle_file_chooser": "files"}
+
+
+class Extras(NamedTuple):
+    done: FunctionScript | None = None
+    login: str | None = None  # The name of the skill that logs in.
+
+
+_NO_EXTRAS = Extras()
 
 
 def _parsed(model: type[Model], value: Any) -> Model:
@@ -45,7 +55,7 @@ def compile_steps(
     first: int | None = None,
     last: int | None = None,
     parameters: dict[str, Any] | None = None,
-    done: FunctionScript | None = None,
+    extras: Extras = _NO_EXTRAS,
 ) -> dict[str, Any]:
     folder.check_name(name)
     recorded = _parsed(Recording, recording).steps
@@ -53,6 +63,7 @@ def compile_steps(
     low, high = (n + end + 1 if n < 0 else n for n in (first or 0, last or end))
     recorded = [step for step in recorded if low <= step.number <= high]
     steps, script = _successful(tidied(recorded)), Script()
+    refuse_if_failed(steps)
     for key, value in (parameters or {}).items():
         if not re.fullmatch(r"\w{1,40}", key):
             message = f"{key[:60]!r} cannot name a parameter."
@@ -63,16 +74,14 @@ def compile_steps(
         script.name(key, value)
     script.add_all(steps)
     for key, value in (parameters or {}).items():
-        if not any(
-            f'params["{key}"]' in each for _, _, args in script.written for each in args.values()
-        ):
+        if not any(key in each.parameters for each in script.drafts):
             raise BrowserError(
                 "invalid_argument",
                 f"No step entered, chose, clicked or opened {value!r}, the value of {key}.",
                 "Give the value as the page showed it. smart.steps() lists what was recorded.",
             )
     warnings = review.lost_logic(recorded, script) + review.coincidences(script, parameters or {})
-    skill = _write(files, name, description, steps, script, script.values.texts(), warnings, done)
+    skill = _write(files, name, description, steps, script, script.values.texts(), warnings, extras)
     return skill | {"fixed": review.fixed_values(script)}
 
 
@@ -83,12 +92,13 @@ def compile_function(
     secrets: Secrets,
     name: str,
     description: str | None,
-    done: FunctionScript | None = None,
+    extras: Extras = _NO_EXTRAS,
 ) -> dict[str, Any]:
     folder.check_name(name)
     bundle = _parsed(Bundle, bundled)
     recorded = bundle.steps_among(_parsed(Recording, recording).steps)
     steps = _successful([step for step in recorded if not step.error])
+    refuse_if_failed(steps)
     script = FunctionScript(bundle, steps, secrets)
     warnings = script.warnings
     if recorded[-1].error:
@@ -96,7 +106,7 @@ def compile_function(
     if steps[0].command != "browser_navigate" and steps[0].page.startswith("http"):
         warnings.append("The function opens no page first, so it works only where the tab is now.")
     described = description or secrets.redact_stored(script.description)
-    return _write(files, name, described, steps, script, script.varying, warnings, done)
+    return _write(files, name, described, steps, script, script.varying, warnings, extras)
 
 
 def done_script(bundled: Any, recording: Any, secrets: Secrets) -> FunctionScript:
@@ -129,8 +139,9 @@ def _write(
     script: Script | FunctionScript,
     varying: list[str],
     warnings: list[str],
-    done: FunctionScript | None,
+    extras: Extras,
 ) -> dict[str, Any]:
+    done = extras.done
     source, scripts = script.source, {"run.py": script.source}
     if done:
         _check_takes_the_same(done, script.parameters)
@@ -155,12 +166,17 @@ def _write(
         done=done.name if done else None,
         done_parameters=[each for each in script.parameters if done and each in done.parameters],
         files=folder.carry(files, name, uploads),
+        plan=planning.plan_of(script.drafts, varying),
+        sites=sorted({folder.site_of(each.url) for each in steps if each.url.startswith("http")})[
+            :20
+        ],
+        logs_in=is_only_a_login(steps),
+        login=extras.login,
     )
     markdown = skill_markdown(manifest)
     if folder.has_other_script(files, name, source):
         warnings.append(f"It replaced the skill {name}, whose script is kept as run.py.previous.")
-    if review.ends_on_error(steps):
-        warnings.append("The recording ends on an error message, so a replay will accept it there.")
+    warnings += planning.warnings_about(script.drafts, manifest.plan)
     if not manifest.whole_choices:
         warnings.append(
             "An option was chosen by a part of its text, so a replay will accept parts too, and "

@@ -6,12 +6,14 @@ import re
 import shutil
 from pathlib import Path
 from typing import Annotated, Any, Literal
+from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from tabkernel_bridge.core.atomic import write_atomically
 from tabkernel_bridge.core.errors import BrowserError, closest
 from tabkernel_bridge.policy.files import Files
+from tabkernel_bridge.recording.plan import Plan
 
 FORMAT = 3
 NAME = r"^[a-z0-9]+(-[a-z0-9]+)*$"
@@ -53,6 +55,14 @@ class Manifest(BaseModel):
     done: str | None = None  # The name of the function in done.py, which looks if a row is done.
     done_parameters: list[Name] = []
     files: dict[str, str] = {}  # For each path that it uploads, its copy's name in assets/.
+    sites: Annotated[list[str], Field(max_length=20)] = []
+    logs_in: bool = False  # That is all that it does.
+    login: Annotated[str, Field(pattern=NAME, max_length=64)] | None = None  # The skill that does.
+    plan: Plan = {}
+
+
+def site_of(url: str) -> str:
+    return urlsplit(url).netloc.rpartition("@")[2].removeprefix("www.")
 
 
 def check_name(name: str) -> None:

@@ -14,6 +14,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, ConfigDict, Field
 
 from tabkernel.skills import checks
+from tabkernel.skills.drafts import Draft, Expression, Use
 from tabkernel.skills.folder import Kind, Name, Parameter
 from tabkernel.skills.logins import login_steps
 from tabkernel.skills.markdown import in_words, inert
@@ -24,9 +25,12 @@ from tabkernel_bridge.core.registry import commands
 from tabkernel_bridge.core.secrets import WITHHELD, Secret, Secrets
 from tabkernel_bridge.core.selectors import with_whole_rows
 from tabkernel_bridge.recording.format import MOST_STEPS, Located, Step
+from tabkernel_bridge.recording.plan import last_part
 
 _HEADER = """\
 # Replayed in the sandbox by smart.run_skill. It is ordinary cell code, so edit it freely.
+#   plan=n               names the step in skill.json, which says how to know its element after
+#                        a redesign, and what it may send
 #   replay.one_of(...)   tries its selectors in turn
 #   replay.exactly(...)  makes a selector's last text match as a whole; whole_rows, its row's
 #   replay.confirm(...)  fails unless the action went as it did when this was compiled
@@ -36,6 +40,7 @@ _REF = re.compile(r"(\[?ref=)?e\d+\]?")
 _BRITTLE = re.compile(
     r"(^|[\s>])(\[?ref=)?e\d+\b|[#.][\w-]*(\d{3}|[\da-f]{6})|#(css|ember|mui|radix)"
 )
+_POSITIONAL = re.compile(r"\bnth=|:(nth|first|last)-")
 _NAMED_LAST = re.compile(
     r"""(?:^| >> )(?:text=(?P<text>[^"'](?:(?! >> ).)*)|role=\w+\[name=["'](?P<name>.*)["']\])$"""
 )
@@ -109,6 +114,13 @@ class _Piece:
         start, end = self.span(node)
         self.edits = [(start, start, before), *self.edits, (end, end, after)]
 
+    def add_argument(self, node: ast.Call, text: str) -> None:
+        given = [*node.args, *(each.value for each in node.keywords)]
+        end = self.span(node)[1] - 1
+        after_last = self.source.encode()[max((self.span(e)[1] for e in given), default=end) : end]
+        has_comma = not given or b"," in re.sub(rb"#.*", b"", after_last)
+        self.edits.append((end, end, text if has_comma else f", {text}"))
+
     def edited(self) -> str:
         text, parts, done = self.source.encode(), [], 0
         for start, end, new in sorted(self.edits, key=lambda edit: edit[:2]):
@@ -136,6 +148,8 @@ class FunctionScript:
         self.name, self._is_checked = bundle.function, is_checked
         self.steps_in_words: list[str] = []
         self.warnings: list[str] = []
+        self.drafts: list[Draft] = []
+        self._asked: dict[str, str] = {}  # For a ref or a point, the selector that replaces it.
         self._bundle, self._secrets = bundle, secrets
         self._pieces = [_Piece(each, ast.parse(each)) for each in bundle.pieces]
         names = {
@@ -251,14 +265,14 @@ class FunctionScript:
             piece = self._pieces[place[0]]
             node = [each for each in ast.walk(piece.tree) if isinstance(each, ast.Call)][place[1]]
             runs = [*calls.values()]
+            number = len(self.steps_in_words) + 1
             for step in runs[0]:
-                used = [
-                    n for n, _ in self.parameters.items() if f'["{n}"]' in self._expressions(step)
-                ]
-                self.steps_in_words.append(
-                    in_words(step, used, False) + ", repeatedly" * (len(runs) > 1)
-                )
+                words = in_words(step, self._use(step, runs).parameters, False)
+                self.steps_in_words.append(words + ", repeatedly" * (len(runs) > 1))
             self._add_locators(piece, node, [step for run in runs for step in run])
+            if self._is_checked and _is_direct_action(node, runs[0]):
+                self.drafts.append(Draft(number, [self._use(e, runs) for run in runs for e in run]))
+                piece.add_argument(node, f"plan={number}")
             # The way to a login leads elsewhere for a user who is logged in.
             if self._is_checked and not (login and runs[0][0] is steps[0]):
                 self._add_check(piece, node, [run[-1] for run in runs])
@@ -267,13 +281,32 @@ class FunctionScript:
                 piece.wrap(node, f"(replay.logged_in({guard}) or ", ")")
         self._check_refs()
 
-    def _expressions(self, step: Step) -> str:
-        return " ".join(self.values.in_text(str(each)) or "" for each in step.args.values())
+    def _use(self, step: Step, runs: list[list[Step]]) -> Use:
+        found = {name: self.values.in_text(str(each)) for name, each in step.args.items()}
+        use = Use(step, {name: Expression(each) for name, each in found.items() if each})
+        for name, target in step.targets.items():
+            asked = {self._asked_for(each, name) for run in runs for each in run}
+            own = self._asked_for(step, name)
+            is_fixed = bool(target.asked) or (len(asked) == 1 and not self._is_data(own))
+            use.asked[name] = own if is_fixed and not own.startswith("ref=") else ""
+        return use
+
+    def _asked_for(self, step: Step, name: str) -> str:
+        if name in step.targets and step.targets[name].asked:
+            return step.targets[name].asked
+        given = step.args.get(name, "")
+        return last_part(self._asked.get(repr(given), given if isinstance(given, str) else ""))
+
+    def _is_data(self, locator: str) -> bool:
+        """It names a value of this run, and so would lead to the wrong element in another."""
+        data = Values(known=[Known(text, "x", is_named=len(text) > 2) for text in self.varying])
+        is_in_css = any(len(each) > 2 and each in locator for each in self.values.texts())
+        return is_withheld(locator) or is_in_css or bool(data.in_locator(locator))
 
     def _login_guard(self, login: list[Step]) -> str:
         first = self.values.only().target(login[0].targets["target"].locators, None) or '""'
-        user = re.findall(r'replay.params\["\w+"\]', " ".join(map(self._expressions, login)))
-        return ", ".join([first, *dict.fromkeys(user)])
+        user = dict.fromkeys(name for step in login for name in self._use(step, []).parameters)
+        return ", ".join([first, *(f"replay.params[{literal(name)}]" for name in user)])
 
     def _add_locators(self, piece: _Piece, node: ast.Call, steps: list[Step]) -> None:
         uses: dict[str, list[Located]] = defaultdict(list)
@@ -315,19 +348,17 @@ class FunctionScript:
         common = [
             each for each in found[0].locators if all(each in other.locators for other in found)
         ]
+        is_planned = self._is_checked and bool(found[0].fingerprint)
         if isinstance(given, list) or _BRITTLE.search(given):
-            return self.values.target([each for each in common if each != given], None)
+            others = [each for each in common if each != given]
+            if not (is_planned and others) or any(map(self._is_data, others)):
+                return self.values.target(others, None)
+            self._asked[repr(given)] = others[0]
+            return literal(others[0])
         is_stricter = _found_by_whole_row(given, found)
         given = with_whole_rows(given) if is_stricter else given
-        # One that names a value of this run would lead to the wrong element in another.
-        data = Values(known=[Known(text, "x", is_named=len(text) > 2) for text in self.varying])
-        is_positional = re.search(r"nth|first|last", given)
-        lasting = [
-            each
-            for each in common
-            if each != given and not (is_positional or is_withheld(each) or data.in_locator(each))
-        ]
-        if lasting:
+        lasting = [each for each in common if each != given and not self._is_data(each)]
+        if lasting and not (is_planned or _POSITIONAL.search(given)):
             return call("replay.one_of", [*map(literal, [given, *lasting])], None)
         return literal(given) if is_stricter else None
 
@@ -361,6 +392,13 @@ class FunctionScript:
                         f"The ref {value} was not used in the last run, or has no lasting locator, "
                         "so that line will fail in a replay. Give it a selector."
                     )
+
+
+def _is_direct_action(node: ast.Call, steps: list[Step]) -> bool:
+    """As `smart.click(...)`, and not a call that makes one, such as `map(smart.click, ...)`."""
+    name = node.func.attr if isinstance(node.func, ast.Attribute) else ""
+    acts = all(commands("bridge")[each.command].acts for each in steps)
+    return acts and (name == "send" or name in commands("smart"))
 
 
 def _found_by_whole_row(given: Any, found: list[Located]) -> bool:

@@ -24,6 +24,22 @@ def login_steps(steps: list[Step]) -> list[Step]:
     return []
 
 
+def is_only_a_login(steps: list[Step]) -> bool:
+    """It sends a password, and after that enters nothing."""
+    typed = [at for at, step in enumerate(steps) if step.secret_origins]
+    is_asked = any(
+        each.command == "login" or is_login_address(each.page) or _says_login(each)
+        for each in steps
+    )
+    later = steps[typed[0] + 1 :] if typed else []
+    forms = sum(each.is_form for step in steps for each in step.writes)
+    return (
+        bool(typed and is_asked)
+        and sum(bool(each.entry) for each in later) <= 1
+        and forms <= len(typed)
+    )
+
+
 def _says_login(step: Step) -> bool:
     locators = step.targets["target"].locators if "target" in step.targets else []
     return any(_LOGIN_WORDS.search(each) for each in locators)

@@ -99,11 +99,10 @@ def skill_markdown(manifest: Manifest) -> str:
         for key, each in asked.items()
     ]
     found = "the function's `result`" if manifest.function else "the `data` that was read"
-    repair = (
-        "Edit the function in `scripts/run.py`, or compile it again."
-        if manifest.function
-        else "Do that step with `smart`, and save it with `smart.repair_skill`. `run_skill` with\n"
-        "`start_at` goes on from a later step."
+    repair = "Do that step with `smart`, and save it with `smart.repair_skill`."
+    repair += " `run_skill` with\n`start_at` goes on from a later step." * (not manifest.function)
+    login = f"\nIt runs the skill `{manifest.login}` when the site asks for a login." * bool(
+        manifest.login
     )
     looks = "\nA batch first runs `scripts/done.py`, and skips a row that is done." * bool(
         manifest.done
@@ -150,7 +149,7 @@ tabkernel replay {name}{"".join(flags)}
 ```
 
 `--rows FILE` runs it for each row of a CSV or Excel file. The result has the final `url`,
-{found} and any `downloads`.{looks}
+{found} and any `downloads`.{looks}{login}
 
 ## When a step fails
 

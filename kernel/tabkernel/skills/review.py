@@ -5,7 +5,7 @@ from collections import defaultdict
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from tabkernel.skills import checks
+from tabkernel.skills.drafts import Expression
 from tabkernel.skills.script import Script
 from tabkernel_bridge.core.registry import commands
 from tabkernel_bridge.recording.format import WRITING_A_FILE, Step
@@ -42,15 +42,19 @@ def lost_logic(steps: list[Step], script: Script) -> list[str]:
     return warnings
 
 
+def _written(script: Script) -> list[tuple[int, Step, dict[str, Expression]]]:
+    return [(each.number, use.step, use.arguments) for each in script.drafts for use in each.uses]
+
+
 def _reads(step: Step) -> bool:
     return step.command in commands("bridge") and commands("bridge")[step.command].reads
 
 
 def _first_computed(script: Script) -> int | None:
     has_read = False
-    for number, step, args in script.written:
+    for number, step, args in _written(script):
         entered = [args[n] for n in commands("bridge")[step.command].variables if n in args]
-        is_linked = any("data[" in each for each in entered) or step.secrets
+        is_linked = any(each.uses_data for each in entered) or step.secrets
         if has_read and entered and step.origin and step.origin.computed and not is_linked:
             return number
         has_read |= _reads(step)
@@ -61,11 +65,13 @@ def coincidences(script: Script, named: dict[str, Any]) -> list[str]:
     """A short value, such as the quantity 1, may equal a record's id or another field by chance."""
     warnings = []
     for name, value in named.items():
-        own = f'params["{name}"]'
         numbers = [
             str(number)
-            for number, _, args in script.written
-            if own in args.values() or own in args.get("url", "")
+            for number, _, args in _written(script)
+            if any(
+                name == e.parameter or (k == "url" and name in e.parameters)
+                for k, e in args.items()
+            )
         ]
         if len(str(value)) <= _SHORT and len(numbers) > 1:
             warnings.append(
@@ -78,23 +84,16 @@ def coincidences(script: Script, named: dict[str, Any]) -> list[str]:
 def fixed_values(script: Script) -> list[dict[str, object]]:
     """Values that look like data, and that no parameter varies."""
     found: list[dict[str, object]] = []
-    for number, step, args in script.written:
+    for number, step, args in _written(script):
         target = step.targets.get("target")
         if "url" in step.args:
-            constant = "".join(re.findall(r'"([^"]*)"', re.sub(r'\["\w+"\]', "", args["url"])))
-            parts = urlsplit(constant)
+            parts = urlsplit(args["url"].constant_text)
             numbers = re.findall(
                 r"(?<=[/=])\d+(?=[/&?#]|$)", f"{parts.path}?{parts.query}#{parts.fragment}"
             )
             found += [{"step": number, "value": unquote(each), "as": "address"} for each in numbers]
         elif step.command in _CLICKS and target and target.role not in _FIXED_ROLES:
             caption = re.search(r'(?:name|text|label)="(.*?)"', " ".join(target.locators))
-            if caption and not re.search(r"(params|data)\[", args.get("target", "")):
+            if caption and not any(each.varies for each in args.values()):
                 found.append({"step": number, "value": caption[1], "as": "clicked"})
     return found
-
-
-def ends_on_error(steps: list[Step]) -> bool:
-    """A banner that an earlier page showed too is no answer to the last step."""
-    *earlier, last = [checks.errors_of(step) for step in steps if step.changes] or [[]]
-    return bool(set(last).difference(*earlier))

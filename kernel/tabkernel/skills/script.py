@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from tabkernel.skills import checks
+from tabkernel.skills.drafts import Draft, Expression, Use
 from tabkernel.skills.folder import Parameter
 from tabkernel.skills.logins import login_steps
 from tabkernel.skills.markdown import field_words, in_words
@@ -13,10 +14,12 @@ from tabkernel.skills.values import Known, Values, call, is_withheld, literal
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.core.registry import Command, commands
 from tabkernel_bridge.recording.format import Located, Step
+from tabkernel_bridge.recording.plan import last_part
 
 HEADER = """\
 # Replayed in the sandbox by smart.run_skill. It is ordinary cell code, so edit it freely.
-#   step(n)       is true unless the replay resumes after step n
+#   step(n)       is true unless the replay resumes after step n. The plan in skill.json says
+#                 how to know that step's element after a redesign, and what the step may send
 #   one_of(...)   tries its selectors in turn; quoted(text) and in_url(text) make text safe
 #   confirm(...)  fails unless the step went as in the recording
 #   params        holds the parameters, and whatever is put into data is returned
@@ -42,8 +45,8 @@ class Script:
     parameters: dict[str, Parameter] = field(default_factory=dict)
     values: Values = field(default_factory=Values)
     steps_in_words: list[str] = field(default_factory=list)
-    # For each step of the script, the recorded step and the Python of its arguments.
-    written: list[tuple[int, Step, dict[str, str]]] = field(default_factory=list)
+    drafts: list[Draft] = field(default_factory=list)
+    given: dict[str, str] = field(default_factory=dict)  # In a repair, the code for each value.
     tabs: list[str] = field(default_factory=list)
     known_passwords: list[str] = field(default_factory=list)  # Those of a step that is repaired.
     _last: Step | None = None
@@ -58,6 +61,10 @@ class Script:
     def source(self) -> str:
         return "\n".join([HEADER, *self._blocks])
 
+    @property
+    def uses(self) -> list[Use]:
+        return [use for draft in self.drafts for use in draft.uses]
+
     def name(self, name: str, value: Any) -> None:
         """Make a parameter of a recorded value, wherever that stands."""
         kind = "text" if isinstance(value, int | float) else kind_of(value)
@@ -71,54 +78,61 @@ class Script:
         self._last = checks.last_action(steps)
         for step in steps:
             self._reach_tab(step)
-            args, lines = self.lines_of(step)
+            use, lines = self.lines_of(step)
             if any(step is each for each in login):
-                guard = guard or self.target(step, step.targets["target"], 4)
-                self._add_block(step, args, lines, " and not logged_in(*login)")
+                guard = guard or self._any_way_to(step, step.targets["target"], 4)
+                self._add_block(use, lines, " and not logged_in(*login)")
             else:  # The way to a login leads elsewhere for a user who is logged in.
-                self._add_block(step, args, lines[:1] if login and step is steps[0] else lines)
+                self._add_block(use, lines[:1] if login and step is steps[0] else lines)
             opened = (each for each in step.events if each.type == "tab_created")
             for event in opened:
                 self.tabs.append(str(event.data.get("tab_id")))
                 self._contexts.append(step.context)
         if guard:
-            entered = (
-                args for _, step, args in self.written if any(step is each for each in login)
-            )
-            names = dict.fromkeys(
-                re.findall(r'params\["(\w+)"\]', str([*map(dict.values, entered)]))
-            )
+            entered = (use for use in self.uses if any(use.step is each for each in login))
+            names = dict.fromkeys(name for use in entered for name in use.parameters)
             user = [f"params[{literal(n)}]" for n in names if not self.parameters[n].secret]
             said = "# Where its login begins, and as whom.\n"
             self._blocks.insert(0, f"{said}login = [{', '.join([guard, *user])}]\n")
 
-    def lines_of(self, step: Step) -> tuple[dict[str, str], list[str]]:
-        """The Python of each of its arguments, and of the whole step."""
+    def lines_of(self, step: Step) -> tuple[Use, list[str]]:
+        """How the script repeats it, and the Python for that."""
         command = commands("bridge").get(step.command)
         known = {*command.parameters, "timeout", "settle"} if command else set()
         if not command or not command.recorded or step.args.keys() - known:
             message = f"Step {step.number} of the recording is not one that can be replayed."
             raise BrowserError("invalid_argument", message, "Record it again.")
         targets = {
-            name: self.target(step, each) for name, each in step.targets.items() if name in known
+            name: self._target(step, each) for name, each in step.targets.items() if name in known
         }
         args = {
-            name: targets.get(name) or self._argument(step, command, name, value)
+            name: "" if name in targets else self._argument(step, command, name, value)
             for name, value in step.args.items()
-        } | targets
+        } | {name: written for name, (written, _) in targets.items()}
+        if step.command == "browser_check" and (choice := self._ticked(step, args["target"])):
+            args["checked"] = choice
         takes_files = step.command in ("browser_file_upload", "handle_file_chooser")
         if takes_files and not args.keys() & {"files", "cancel"}:
             args["files"] = self._parameter("file", Parameter(required=True))
-        return args, self._lines(step, command, args)
+        expressions = {name: Expression(each) for name, each in args.items()}
+        use = Use(step, expressions, {name: asked for name, (_, asked) in targets.items()})
+        return use, self._lines(step, command, args)
 
-    def _add_block(
-        self, step: Step, args: dict[str, str], lines: list[str], guard: str = ""
-    ) -> None:
-        used = dict.fromkeys(re.findall(r'params\["(\w+)"\]', " ".join(args.values())))
-        is_varied = "params[" in args.get("target", "") or "data[" in args.get("target", "")
-        names = [name for name in used if name in self.parameters]
-        self._add_lines(in_words(step, names, is_varied), lines, guard)
-        self.written.append((len(self.steps_in_words), step, args))
+    def _ticked(self, step: Step, selector: str) -> str | None:
+        """A checkbox of a form is a parameter. One that selects a row is not."""
+        target = step.targets.get("target")
+        if not (target and target.role in ("checkbox", "switch") and target.fingerprint):
+            return None
+        if target.fingerprint.in_row or Expression(selector).varies or not target.fingerprint.name:
+            return None
+        is_checked, about = step.args.get("checked", True), field_words(step)
+        parameter = Parameter(required=False, default=is_checked, type="boolean", description=about)
+        return self._parameter(identifier(target.fingerprint.name, "checked"), parameter)
+
+    def _add_block(self, use: Use, lines: list[str], guard: str = "") -> None:
+        is_varied = "target" in use.arguments and use.arguments["target"].varies
+        self._add_lines(in_words(use.step, use.parameters, is_varied), lines, guard)
+        self.drafts.append(Draft(len(self.steps_in_words), [use]))
 
     def _add_lines(self, words: str, lines: list[str], guard: str = "") -> None:
         self.steps_in_words.append(words)
@@ -163,7 +177,7 @@ class Script:
             *[call("confirm", [f"{k}={v}" for k, v in stated.items()], 4)] * bool(is_checked),
         ]
         choice = args.get(command.variables[0], "") if step.command in _CHOOSERS else ""
-        if re.fullmatch(r'params\["\w+"\]', choice):
+        if Expression(choice).parameter:
             return [
                 f"if is_given({choice}):",
                 *("    " + each.replace("\n", "\n    ") for each in lines),
@@ -232,11 +246,9 @@ class Script:
         wanted = "body" if wanted == "text" and target and target.multiline else wanted
         if hidden:
             return self._password(wanted, label, step.secrets.get(name, ""), about, old_name)
-        if linked := self._linked(value):
-            if (found := re.fullmatch(r'params\["(\w+)"\]', linked)) and found[
-                1
-            ] in self.parameters:
-                self._also_called(found[1], old_name, about)
+        if linked := self.given.get(str(value)) or self._linked(value):
+            if (whole := Expression(linked).parameter) and whole in self.parameters:
+                self._also_called(whole, old_name, about)
             return linked
         parameter = Parameter(required=False, default=value, type=kind_of(value), description=about)
         if parameter.type not in ("list", "date"):
@@ -314,7 +326,17 @@ class Script:
         self._also_called(name, old_name)
         return f"params[{literal(name)}]"
 
-    def target(self, step: Step, target: Located, indent: int = 8) -> str:
+    def _target(self, step: Step, target: Located) -> tuple[str, str]:
+        """Its Python, and its last part if that is fixed. Then the plan can find it again."""
+        values = self._naming(step, target)
+        usable = [each for each in target.locators if not is_withheld(each)]
+        best = next((each for each in usable if values.in_locator(each)), next(iter(usable), None))
+        if not (best and target.fingerprint) or values.in_locator(last_part(best)):
+            return self._any_way_to(step, target), ""
+        return values.in_locator(best) or literal(best), last_part(best)
+
+    def _naming(self, step: Step, target: Located) -> Values:
+        """The values that may be what names the element."""
         # A field's label is not a value, even if it reads like one that was typed.
         is_field = bool(commands("bridge")[step.command].variables)
         in_row = any(re.search(r":has-(whole-)?text\(", each) for each in target.locators)
@@ -323,7 +345,10 @@ class Script:
             for each in self.values.known
             if each.is_named or ((in_row or not is_field) and _can_name_element(each, step))
         ]
-        if written := Values(known=known).target(target.locators, indent):
+        return Values(known=known)
+
+    def _any_way_to(self, step: Step, target: Located, indent: int = 8) -> str:
+        if written := self._naming(step, target).target(target.locators, indent):
             return written
         raise BrowserError(
             "invalid_argument",

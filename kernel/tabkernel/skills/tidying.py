@@ -33,7 +33,7 @@ def _typed_by(step: Step) -> str | None:
     return key if in_field and is_character else None
 
 
-def _same_field(first: Step, second: Step) -> bool:
+def same_field(first: Step, second: Step) -> bool:
     one, other = first.targets.get("target"), second.targets.get("target")
     return bool(
         one and other and first.tab_id == second.tab_id and {*one.locators} & {*other.locators}
@@ -44,7 +44,7 @@ def _merged(first: Step, second: Step) -> Step | None:
     """The one step that does what both did."""
     if first.command == second.command == "browser_navigate" and first.args == second.args:
         return second.model_copy(update={"page": first.page})
-    if not _same_field(first, second) or first.args.get("submit") or first.events:
+    if not same_field(first, second) or first.args.get("submit") or first.events:
         return None
     name = _TEXT_OF.get(first.command)
     overwrites = second.command in _SETS_A_VALUE or second.args.get("clear")

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+_CREATED = 201
+
 
 def fits_path(path: str, pattern: str) -> bool:
     """* stands for one part of it."""
@@ -48,12 +50,20 @@ class Evidence:
     shown: list[str] = field(default_factory=list)
     differences: list[str] = field(default_factory=list)
     writes: list[dict[str, Any]] = field(default_factory=list)
+    roles: list[str] = field(default_factory=list)
+    is_accepted: bool = False  # The site has said so, in whatever words.
 
     def add(self, answer: dict[str, Any]) -> None:
         for each in answer["seen"]:
             (self.errors if each["kind"] == "error" else self.shown).append(each["text"])
             if each["kind"] == "message" or each["role"] in ("alert", "status"):
                 self.messages.append(each["text"])
+        self.roles += [each["role"].removeprefix("alert") for each in answer["seen"]]
+        self.is_accepted |= any(each["is_success"] for each in answer["seen"]) or any(
+            each["status"] == _CREATED or "true" in each["answer"].values()
+            for each in answer["writes"]
+            if each["submits"]
+        )
         self.complaints += answer["complaints"]
         self.differences += answer["differences"]
         self.writes += answer["writes"]

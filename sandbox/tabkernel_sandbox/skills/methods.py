@@ -50,6 +50,26 @@ class Skills:
         unattended: str = "",
     ) -> dict[str, Any]:
         """`unattended` is for `tabkernel replay`: "run", or "look" for the skill's `done`."""
+        try:
+            return self._play(tab_id, skill, params, start_at, progress, unattended)
+        except BrowserError as error:
+            facts = error.details
+            is_locked_out = facts.get("asks_for_login") and not facts["may_have_run"]
+            # A batch sees to the login itself, so that a wrong password is tried once.
+            if not (is_locked_out and facts["login"]) or start_at or unattended:
+                raise
+        self._play(tab_id, facts["login"], None, None, progress, "")
+        return self._play(tab_id, skill, params, None, progress, unattended)
+
+    def _play(
+        self,
+        tab_id: str | None,
+        skill: Any,
+        params: dict[str, Any] | None,
+        start_at: int | None,
+        progress: bool,
+        unattended: str,
+    ) -> dict[str, Any]:
         from tabkernel_sandbox.skills.replay import Replay
 
         look = {"look": True} if unattended == "look" else {}

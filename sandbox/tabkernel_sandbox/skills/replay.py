@@ -45,7 +45,9 @@ class Replay:
         self._data: dict[str, Any] = {}
         self._found: dict[str, list[Any]] = {"healed": [], "downloads": [], "warnings": []}
         self._healed_selectors: list[str] = []
-        self._failed: dict[str, Any] | None = None
+        self._failures: list[dict[str, Any]] = []
+        self._loads: list[str] = []
+        self._began_at = time.time()
         self._usual_errors: list[str] = []
         self._url = ""
         self._follows_params = False
@@ -60,6 +62,11 @@ class Replay:
         leaves: bool,
     ) -> dict[str, Any]:
         self._skill, self._start_at, self._progress = skill, start_at, progress
+        self._loads.append(skill["id"])
+        for failure in self._failures:
+            failure.setdefault("until", time.time())
+        # A step that is run again has not been done by hand.
+        self._failures = [each for each in self._failures if each["step"] < start_at]
         caller = self._line.tracer.replay_step
         self._run, self._leaves = (caller["run"] if caller else "") + os.urandom(6).hex(), leaves
         self._step_is_login = self._has_typed_secret = self._is_navigating = False
@@ -68,11 +75,11 @@ class Replay:
         self._params = skill["params"] | stored | given
         secret = [name for name, each in skill["parameters"].items() if each["secret"]]
         self._passwords = [self._params[name] for name in secret]
-        self._number, self._doing = 0, ""
+        self._number, self._planned, self._doing = 0, 0, ""
         self._dialog: dict[str, Any] | None = None
         self._selectors: list[str] = []
         self._is_logged_in: bool | None = None
-        self._in_login = False
+        self._in_login = self._has_opened_dialog = False
         self._begin_step()
         variables, line = self._variables(), self._line
         filename = f"<cell {skill['name']}{SKILL_SUFFIX}"
@@ -90,7 +97,8 @@ class Replay:
                 raise _failed_check(f"It has to return True or False, not {type(value).__name__}.")
             verdict = self._judged("looked" if skill["looks"] else "passed")
             if fault := verdict["doubt"] or verdict["refusal"]:
-                raise BrowserError(fault, "network_error", details={"verdict": verdict})
+                code = "check_failed" if verdict.get("was_stopped") else "network_error"
+                raise BrowserError(fault, code, details={"verdict": verdict})
         except Exception as error:
             line.supervisor = line.observer = line.tracer.replay_step = None
             raise self._failure(error).with_traceback(error.__traceback__) from None
@@ -122,10 +130,16 @@ class Replay:
     def damage(self) -> dict[str, Any]:
         """What `repair_skill` needs to know."""
         params = {k: v for k, v in self._params.items() if not isinstance(v, SecretHandle)}
-        return {"params": params, "healed": self._healed_selectors, "failed": self._failed}
+        return {
+            "params": params,
+            "loads": self._loads,
+            "began_at": self._began_at,
+            "healed": self._healed_selectors,
+            "failures": self._failures,
+        }
 
     def forget_damage(self) -> None:
-        self._failed, self._healed_selectors = None, []
+        self._failures, self._loads, self._healed_selectors = [], [], []
 
     def _variables(self) -> dict[str, Any]:
         ours = {
@@ -169,7 +183,8 @@ class Replay:
         if number < self._start_at:
             return False
         self._check_values()
-        self._number, self._in_login = number, False
+        self._number, self._planned, self._in_login = number, number, False
+        self._has_opened_dialog = any(each == "dialog" for each in self._evidence.roles)
         self._begin_step()
         if self._progress:
             total = "" if self._skill["function"] else f" of {len(self._skill['steps'])}"
@@ -181,7 +196,7 @@ class Replay:
         if self._skill["function"]:
             in_login, self._doing = self._in_login, call.name.removeprefix("browser_")
             self._step(self._number + 1)
-            self._in_login = in_login
+            self._in_login, self._planned = in_login, call.kwargs.pop("plan", 0)
         self._selectors = [
             each for each in [*call.args, *call.kwargs.values()] if isinstance(each, str)
         ]
@@ -190,7 +205,7 @@ class Replay:
             call = call._replace(args=self._carried(call.args), kwargs=named)
         self._announce(call)
         try:
-            return self._checked(call, self._line.call_all([call])[0])
+            return self._checked(call, self._past_banner(call))
         except BrowserError as error:
             if call.name == "expect" and error.code == "timeout":
                 raise _failed_check(error.message) from None
@@ -198,6 +213,28 @@ class Replay:
         finally:
             self._file_calls()
             self._in_login &= not self._skill["function"]
+
+    def _past_banner(self, call: Call) -> Any:
+        """Close what the site has put over the target, unless an action of ours brought it up."""
+        try:
+            return self._line.call_all([call])[0]
+        except BrowserError as error:
+            is_covered = str(error.details.get("obstacle")).startswith(("covered", "inert"))
+            if not is_covered or self._has_opened_dialog or self._evidence.writes:
+                raise
+            evidence, self._evidence = self._evidence, Evidence()
+            self._file_calls(follows_params=False)
+            try:
+                closed = self._ask("modal_dismiss")
+            except BrowserError:
+                raise error from None
+            finally:
+                self._evidence = evidence
+            if not closed["dismissed"]:
+                raise
+        self._found["healed"].append({"step": self._number, "dismissed": closed["button"]})
+        self._announce(call)
+        return self._line.call_all([call])[0]
 
     def _announce(self, call: Call) -> None:
         """The session files each write under the step that caused it."""
@@ -216,15 +253,19 @@ class Replay:
                 not is_written_in(source, str(each)) or any(value in str(each) for value in values)
                 for each in given
             )
-        self._file_calls(self._step_is_login, self._follows_params)
+        self._file_calls(self._step_is_login, self._follows_params, is_planned=True)
 
-    def _file_calls(self, is_login: bool = False, follows_params: bool = True) -> None:
+    def _file_calls(
+        self, is_login: bool = False, follows_params: bool = True, is_planned: bool = False
+    ) -> None:
         """The defaults are for calls that are not supervised, as those of `send_all`."""
         self._line.tracer.replay_step = {
             "run": self._run,
             "step": self._step_id,
             "is_login": is_login,
             "follows_params": follows_params,
+            "load": self._skill["id"],
+            "planned": self._planned if is_planned else 0,
         }
 
     def _checked(self, call: Call, result: Any) -> Any:
@@ -329,6 +370,9 @@ class Replay:
         if download:
             self._expect_download()
         shows = "" if shows is None or isinstance(shows, SecretHandle) else str(shows)
+        if text and not is_told and sends and evidence.is_accepted and self._skill["format"] > 2:
+            self._found["healed"].append({"step": self._number, "text": text})
+            is_told = True
         wanted = {"url": url, "text": None if is_told else text}
         wanted["shows"] = None if evidence.has_shown(shows.replace("*", "")) else shows
         if any(wanted.values()):
@@ -347,15 +391,17 @@ class Replay:
 
     def _observe(self, answer: dict[str, Any]) -> None:
         value = answer["value"]
-        if answer.get("healed"):
-            self._found["healed"].append({"step": self._number, "locator": answer["healed"]})
-            self._healed_selectors += [each for each in self._selectors if answer["healed"] in each]
+        for locator in answer.get("healed") or ():
+            self._found["healed"].append({"step": self._number, "locator": locator})
+            self._healed_selectors += [each for each in self._selectors if locator in each]
         if answer["kind"] == "tab" and value["id"] not in self._tabs:
             self._tabs.append(value["id"])
         if answer["kind"] != "outcome":
             return
         self._dialog, self._url = None, value["url"]
         self._evidence.add(answer)
+        if self._skill["login"] and (value.get("wall") or {}).get("kind") == "login":
+            raise BrowserError("The site asks for a login.", "check_failed")
         self._found["warnings"] += [f"Step {self._number}: {each}" for each in value["warnings"]]
         for event in value["events"]:
             data = event["data"]
@@ -397,7 +443,7 @@ class Replay:
             message = f"The skill is damaged: scripts/run.py failed before any step. {reason}"
             remedy = "Repair it, or compile the skill again."
             return BrowserError(message, "invalid_argument", remedy)
-        self._failed = {"step": number, "time": time.time()}
+        self._failures.append({"step": number, "planned": self._planned, "time": time.time()})
         details, code = known.details if known else {}, known.code if known else "action_error"
         status = details.get("status")
         is_outage = (
@@ -420,7 +466,8 @@ class Replay:
         said = f'The page says: "{page_message}" ' * bool(page_message)
         message = f"Step {number} of {name} ({self._words()}) failed. {said}{reason}"
         remedy = (
-            "Put the function right, run it, and compile it again."
+            f'Do that step yourself, and smart.repair_skill("{name}") saves it. Or put the '
+            "function right, run it, and compile it again."
             if is_function
             else f"Put it right, then call run_skill with start_at={number}, or {number + 1} if "
             f'you did the step yourself. smart.repair_skill("{name}") saves what you did.'
@@ -441,6 +488,7 @@ class Replay:
                 "is_turned_down": is_turned_down or bool(verdict.get("is_turned_down")),
                 "status": status if isinstance(status, int) else verdict.get("status"),
                 "at_login": self._step_is_login,
+                "login": self._skill["login"],
                 "asks_for_login": bool(verdict.get("asks_for_login")),
                 "has_pressed": bool(verdict.get("has_pressed")),
                 "has_typed_secret": self._has_typed_secret,

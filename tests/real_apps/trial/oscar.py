@@ -8,7 +8,7 @@ import random
 
 from tests.real_apps import packages, samples
 from tests.real_apps.instance import PASSWORD, App
-from tests.real_apps.tasks import Tasks, gives_number, one, same
+from tests.real_apps.tasks import Batch, Tasks, gives_number, one, same
 
 USER = "admin@example.com"
 UPLOADS = {"photo.png": samples.picture("teal")}
@@ -175,8 +175,11 @@ def _records():
 PRODUCTS, ORDERS, REVIEWS = _records()
 
 
+RELEASE = "4.2.1"
+
+
 def install():
-    return packages.pypi("oscar", "django-oscar[sorl-thumbnail]==4.2.1")
+    return packages.pypi(f"oscar-{RELEASE}", f"django-oscar[sorl-thumbnail]=={RELEASE}")
 
 
 @contextlib.contextmanager
@@ -205,6 +208,14 @@ def stock_of(app, title):
 
 
 tasks = Tasks()
+batch = Batch(
+    row=lambda n, name, note: dict(title=f"{name} {n}", upc=f"77{n}"),
+    rejected=[({"upc": "400100"}, "already exists"), ({"title": ""}, "must have a title")],
+    saved=lambda app: [
+        dict(title=title, upc=upc)
+        for title, upc in app.sql("select title, upc from catalogue_product")
+    ],
+)
 # These are in no order and have no review.
 DELETED, PICTURED, EDITED = PRODUCTS[77], PRODUCTS[84], PRODUCTS[91]
 BUYER, SOLD = PEOPLE[3], PRODUCTS[0]["title"]

@@ -66,6 +66,10 @@ export const WAIT = {
   familiarMessage: 60_000, // One like a message that came unasked this recently is no reply.
   streamCheck: 40,
 
+  // Replays.
+  lateElement: 1000, // Before an element that is not there is looked for in other ways.
+  recordedWrite: 1500, // An unknown write is held this long, in case the recorded one follows.
+
   // Lists.
   lateItems: 700, // For a list that looks at the scroll position from a timer.
   nextStaysOff: 2000, // A Next that is disabled for this long marks the end.

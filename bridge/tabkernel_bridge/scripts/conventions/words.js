@@ -7,6 +7,10 @@
 export const SECRET_NAME =
   /pass(word|wd|wort|code|phrase)|pwd|secret|token|api.?key|(?<![a-z])(pass|pin|otp|totp|cvv|cvc|csc|cc-\w+)(?![a-z])|card.?(number|no)|one.?time|(verification|security|2fa).?code/i;
 export const TOKEN_NAME = /token|nonce|csrf|xsrf|timestamp/i;
+// A field that says what a write is to do.
+export const ACTION_FIELD =
+  /(^|[._[])(action|op|operation|do|cmd|command|method|intent|publish|draft)\]?$/i;
+export const SUCCESS_CLASS = /success|positive|confirmation/i;
 export const LOGIN_WORDS =
   /\b(log ?(in|on)|sign ?(in|on)|anmelden|connexion|iniciar sesión|accedi)\b|войти|ログイン|登录|로그인|تسجيل الدخول/i;
 export const LOGIN_NEEDED =

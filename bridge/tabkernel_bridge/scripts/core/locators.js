@@ -2,6 +2,7 @@
 
 import { GENERATED, PASSING_CLASS, SECRET_NAME } from "../conventions/words.js";
 import { isVisible, squeeze } from "./dom.js";
+import { fingerprintOf } from "./fingerprints.js";
 import { excerptOf, labelOf, nameOf } from "./names.js";
 import { TEST_IDS, isUsable, runSearch } from "./query.js";
 import { INTERACTIVE_ROLES, isSecretField, roleOf } from "./roles.js";
@@ -170,6 +171,7 @@ export function recordOf(element, reading) {
   found.sort((a, b) => isBare(a) - isBare(b));
   const hints = ["autocomplete", "name", "id"].map((each) => element.getAttribute(each));
   return {
+    fingerprint: reading ? null : fingerprintOf(element),
     locators: found.map(({ text }) => text),
     position: found.length ? null : ([...counted, ...byPosition(element)].find(isIt)?.text ?? null),
     role: role || "element",

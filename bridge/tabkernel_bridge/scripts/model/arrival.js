@@ -5,7 +5,7 @@ import { change, changeOf, controlsOf, messageOf } from "./changes.js";
 import { currentModel } from "./current.js";
 import { Builder } from "./tree.js";
 import { allIn, clip, isVisible } from "../core/dom.js";
-import { isError, isMessage } from "./messages.js";
+import { isError, isMessage, isSuccess } from "./messages.js";
 import { excerptOf } from "../core/names.js";
 import { innermost } from "../core/wording.js";
 
@@ -48,6 +48,7 @@ export function changesOfArrival() {
   const told = notable.map((each) => ({
     ...changeOf("appeared", new Builder().modelOf(each)),
     is_error: isMessage(each) && isError(each),
+    is_success: each === alert && isSuccess(each),
   }));
   const { body } = document;
   const start = !told.length && body && clip(excerptOf(body, OPENING_LENGTH), OPENING_LENGTH);

@@ -7,7 +7,7 @@ import { editedFields, effects } from "../core/journal.js";
 import { excerptOf } from "../core/names.js";
 import { INTERACTIVE_ROLES, roleOf } from "../core/roles.js";
 import { boxAround, isTuckedAway } from "../core/surfaces.js";
-import { isError, isMessage } from "./messages.js";
+import { isError, isMessage, isSuccess } from "./messages.js";
 import { statesShown } from "./outline.js";
 import { OPEN_DIALOGS } from "./scene.js";
 import { below, isControl } from "./tree.js";
@@ -127,9 +127,10 @@ export function controlsOf(container, most) {
 /** @param {Element} element */
 export function messageOf(element) {
   const [role, name] = [roleOf(element), clip(excerptOf(element, MESSAGE_LENGTH), MESSAGE_LENGTH)];
-  const known = { name, handle: handleOf(element) };
+  const known = { name, handle: handleOf(element), is_success: isSuccess(element) };
   if (isError(element)) return change("error", { ...known, is_error: true });
-  return role ? change("appeared", { ...known, role }) : change("message", known);
+  const isLive = role === "alert" || role === "status";
+  return isLive ? change("appeared", { ...known, role }) : change("message", known);
 }
 
 /** @type {(element: Element, node?: PageNode) => Ranked} */

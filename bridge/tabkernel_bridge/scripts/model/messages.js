@@ -1,6 +1,12 @@
 // How pages mark what they have to tell the user.
 
-import { BADGES, ERROR_ATTRIBUTES, ERROR_CLASS, ERROR_IDS } from "../conventions/words.js";
+import {
+  BADGES,
+  ERROR_ATTRIBUTES,
+  ERROR_CLASS,
+  ERROR_IDS,
+  SUCCESS_CLASS,
+} from "../conventions/words.js";
 import { isVisible } from "../core/dom.js";
 import { excerptOf } from "../core/names.js";
 
@@ -35,4 +41,17 @@ export function isError(element) {
   return [element, element.parentElement].some(
     (each) => each && isMarkedError(each) && isMessage(each),
   );
+}
+
+/** Marked as good news, by its class or by being green. @param {Element} element */
+export function isSuccess(element) {
+  const isGreen = (/** @type {string} */ colour) => {
+    const [red, green, blue] = colour.match(/[\d.]+/g)?.map(Number) ?? [];
+    return colour.startsWith("rgb") && green > red + 12 && green > blue + 4;
+  };
+  return [element, element.parentElement].some((each) => {
+    if (!each || each.matches("body, main")) return false;
+    const { color, backgroundColor } = getComputedStyle(each);
+    return SUCCESS_CLASS.test(`${each.classList}`) || isGreen(color) || isGreen(backgroundColor);
+  });
 }

@@ -5,6 +5,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
+from tabkernel.skills.folder import site_of
+from tabkernel.skills.offering import skills_of_site
 from tabkernel_bridge.browser.tab import Tab
 from tabkernel_bridge.calls.shared import Shared
 from tabkernel_bridge.page.glance import first_look
@@ -25,6 +27,14 @@ def page_in(tab: Tab) -> Page:
 class Reader:
     pages: dict[str, Page] = field(default_factory=dict)  # The last of each tab.
     shown: Counter[str] = field(default_factory=Counter)
+    offered: set[tuple[str, bool]] = field(default_factory=set)  # Sites whose skills it knows of.
+
+    def skills_to_offer(self, shared: Shared, tab: Tab) -> list[str]:
+        """Once for each site, and its login once when a page asks for that."""
+        wanted = {(site_of(tab.url), each) for each in (False, tab.aftermath.asks_for_password)}
+        new, self.offered = sorted(wanted - self.offered), self.offered | wanted
+        lines = (skills_of_site(shared.files, tab.url, logins) for _, logins in new)
+        return [*filter(None, lines)] if tab.url.startswith("http") else []
 
     def saw(self, page: Page) -> None:
         self.pages[page[0]] = page

@@ -129,7 +129,7 @@ class Conversation:
             case messages.Input():
                 return await self._host.ask_person(question.prompt, question.password)
             case messages.Replayed():
-                return self._host.replayed(question.name, question.failure)
+                return await self._host.replayed(question.name, question.failure)
             case messages.Judge():
                 return await self._host.judge(question)
             case messages.Claim():

@@ -99,7 +99,9 @@ class Table:
                 continue
             near = closest(letters(name), map(letters, self.unused))
             # A function's default is no recorded value, but an unused column may be meant for it.
-            has_default = self._skill.function and not parameter.required
+            has_default = (
+                self._skill.function or parameter.type == "boolean"
+            ) and not parameter.required
             if has_default and not near and not (self.unused and parameter.default):
                 defaults.append(name)
                 continue

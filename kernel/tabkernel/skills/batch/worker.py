@@ -64,10 +64,14 @@ class Worker:
 
     async def replay(self, row: Row, mode: str = "run") -> Ended:
         """Nobody saw how it ended if the cell was stopped, or the link to it was lost."""
-        code = self._task.call_for(row).replay_code(f"line-{row.line}", mode=mode) + "_ended"
+        call = self._task.call_for(row)
+        code = call.replay_code(f"line-{row.line}", mode=mode) + "_ended"
+        shown = f"# Line {row.line}{': is it done?' * (mode == 'look')}\n{call.summary}"
         self.replays += 1
         try:
-            cell = Cell(code=code, timeout_ms=self._task.timeout_ms, audience="program")
+            cell = Cell(
+                code=code, timeout_ms=self._task.timeout_ms, audience="program", shown_as=shown
+            )
             reply = await self._session.request(cell)
             message = reply.error_message
             if reply.ok:
@@ -89,8 +93,8 @@ class Worker:
         )
         return Ended.model_validate_json(await self._run(code))
 
-    async def _run(self, code: str) -> str:
-        cell = Cell(code=code, timeout_ms=_MS_TO_PREPARE, audience="program")
+    async def _run(self, code: str, shown_as: str | None = None) -> str:
+        cell = Cell(code=code, timeout_ms=_MS_TO_PREPARE, audience="program", shown_as=shown_as)
         if not (reply := await self._session.request(cell)).ok:
             suggestion = reply.cause.suggestion if reply.cause else ""
             raise SessionError("action_error", reply.error_message, suggestion)
@@ -105,7 +109,7 @@ class Worker:
                 if logins.refusal:
                     raise logins.refusal
                 ended = Ended.model_validate_json(
-                    await self._run(login.replay_code("login") + "_ended")
+                    await self._run(login.replay_code("login") + "_ended", login.summary)
                 )
                 if not ended.code:
                     self.is_logged_in = True
