@@ -123,3 +123,17 @@ async def test_a_dialog_is_answered_ahead_for_one_action(page):
     await page.click("body")
     assert events(outcome := await page.click("button"), "dialog") and not outcome["settled"]
     assert "none" in (await page.handle_dialog(accept=False))["changes"]
+
+
+async def test_a_hidden_target_names_what_opens_it(page):
+    await page.show(
+        "<h3><a id=files href=#>Files (0)</a></h3><div hidden><button>Attach</button></div>"
+    )
+    error = await failure(page.click("text=Attach", timeout=60), "element_not_actionable")
+    assert '#files  link "Files (0)"' in error.message
+
+
+async def test_a_drop_down_is_read_as_its_choice_and_filled_by_selector(page):
+    await page.show("<p>Size <select id=s><option>Small<option>Large</select> now")
+    await page.form_fill({"#s": "Large"})
+    assert (await page.read("p")).split() == ["Size", "Large", "now"]

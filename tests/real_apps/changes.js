@@ -1,7 +1,6 @@
 // Changes a real app's form as a redesign might. The proxy of test_drift.py puts it in each page.
 
-/* exported applyChange */
-function applyChange(kind, selectors) {
+window.applyChange = (kind, selectors) => {
   const labelOf = (field) => field.labels?.[0] ?? field.closest("tr")?.querySelector("th");
   const textsIn = (node) => {
     const walker = document.createTreeWalker(node, NodeFilter.SHOW_TEXT);
@@ -147,4 +146,4 @@ function applyChange(kind, selectors) {
     look();
     new MutationObserver(look).observe(document, { subtree: true, childList: true });
   });
-}
+};

@@ -275,7 +275,8 @@ class Traffic:
         status = event["response"]["status"]
         if event["type"] == "Document" and event.get("frameId") == self._tab.target_id:
             self.status = status
-        if status >= 400 and (reported := self._reported.pop(event["requestId"], None)):
+        reported = self._reported.pop(event["requestId"], None) if status >= 400 else None
+        if reported and reported[0] not in ("HEAD", "OPTIONS"):  # They only ask what there is.
             self._report_failure(*reported, status=status)
         if not (request := self._open.get(event["requestId"])):
             return

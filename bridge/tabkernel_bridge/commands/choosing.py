@@ -104,12 +104,11 @@ async def _indices(
     return indices
 
 
-def _became_field(action: Action, chosen: list[str], wanted: list[str]) -> bool:
-    """A list such as "Add filter" goes blank again, and puts a field of that name on the page."""
+def _became_field(action: Action, is_as_before: bool) -> bool:
+    """A list such as "Add filter" goes back to its prompt, and puts a field on the page."""
     added = [each for each in action.changes().items if each.kind == "appeared"]
     added += [control for each in added for control in each.controls]
-    fields = {each.name for each in added if each.role in ("checkbox", "combobox", "textbox")}
-    return not any(chosen) and fields.issuperset(wanted)
+    return is_as_before and any(each.role in ("checkbox", "combobox", "textbox") for each in added)
 
 
 async def choose_indices(
@@ -123,6 +122,7 @@ async def choose_indices(
 
     options = (await select.agent.options())["options"]
     wanted = [options[index]["label"] for index in indices]
+    prompt = [each["label"] for each in options[:1] if not (each["value"] and each["label"])]
     await action.begin_at(select, "none")
     # On macOS an arrow key opens the list and does not move in it.
     if key := await select.agent.choose(indices, not call.browser.is_mac):
@@ -136,7 +136,7 @@ async def choose_indices(
         chosen = await chosen_now()
     if chosen is None:
         action.unchecked(name)
-    elif set(chosen) != set(wanted) and not _became_field(action, chosen, wanted):
+    elif set(chosen) != set(wanted) and not _became_field(action, chosen == prompt):
         message = (
             f"{name} did not keep the choice. It shows {listing(chosen)}, not {listing(wanted)}."
         )

@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+from difflib import get_close_matches
 from typing import Annotated, Any
 
 from pydantic import Field
@@ -17,9 +18,15 @@ from tabkernel_bridge.page import comparing
 from tabkernel_bridge.page.action import Outcome
 from tabkernel_bridge.page.asking import element_for
 from tabkernel_bridge.page.locate import Obstacle
-from tabkernel_bridge.page.recognising import recognised
+from tabkernel_bridge.page.recognising import recognised, recognised_selector
+from tabkernel_bridge.recording.plan import last_part
 
 Fields = Annotated[dict[str, Any] | list[dict[str, Any]], Field(min_length=1, max_length=200)]
+_SELECTOR = re.compile(
+    r"[#.][A-Za-z_][\w-]*($|[ .:\[>#])|\[\w+[=\]]|(input|select|textarea)[\[#.]|e\d+$"
+    r"|(css|role|label|placeholder|testid|hint|ref|xpath)=|.* >> "
+)
+_MOST_LABELS = 15
 _NO = ("", "false", "no", "off", "0", "unchecked", "none")
 
 
@@ -68,6 +75,10 @@ async def fill_form(call: Call, fields: Fields) -> Outcome:
 
 
 async def _labelled(call: Call, label: str, value: object) -> tuple[Element, str]:
+    if _SELECTOR.match(label):
+        named = await element_for(call, await recognised_selector(call, label))
+        return named, await named.agent.widgetKind()
+
     async def find() -> tuple[Element, str]:
         answers = await in_frames(
             call,
@@ -87,7 +98,9 @@ async def _labelled(call: Call, label: str, value: object) -> tuple[Element, str
                 )
             if found:
                 return element_in(frame, found[0]["handle"]), found[0]["kind"]
-        labels = [each for _, answer in answers for each in answer["labels"]]
+        labels = [*dict.fromkeys(each for _, answer in answers for each in answer["labels"])]
+        nearest = get_close_matches(label[:100], labels, _MOST_LABELS, cutoff=0)
+        labels = [each for each in labels if each in nearest]
         raise Obstacle(f"No field is labelled {label[:80]!r}; there are {listing(labels)}")
 
     async def if_there() -> Element | None:
@@ -117,7 +130,7 @@ async def _set(call: Call, label: str, field: Element, kind: str, value: Any) ->
         wanted = [*map(str, value)] if isinstance(value, list) else str(value)
         await choose_in_group(call, field, wanted, True)
     else:
-        with call.remarks.asking(label):
+        with call.remarks.asking(last_part(label)):
             given = _as_checked(value) if kind == "toggle" else value
             await call.step(type, ref(field), given, record=True)
     if type == "browser_fill" and kind != "group":
@@ -145,7 +158,8 @@ async def form_fill(
 ) -> Outcome:
     """Fill fields by their labels: text, editors, lists, checkboxes, radios, sliders, dates, files.
 
-    `submit` then clicks the form's button, or the one that says `submit_text`.
+    A key may also be a selector. `submit` then clicks the form's button, or the one that says
+    `submit_text`.
     """
     filled: list[str] = []
     try:

@@ -177,16 +177,22 @@ async def locate(
         if not matches:
             raise await not_found(call, selector) from None
         obstacle = str(error) or "replaced by the page each time it is found"
-    total = sum(each.total for each in matches)
+    total, closed = sum(each.total for each in matches), ""
     subject = (
         f"All {total} matches of {selector!r} are"
         if total > 1 and not any(m.visible for m in matches)
         else f"{selector!r} is"
     )
+    if obstacle == "not visible" and (
+        opener := await if_possible(matches[0].element().agent.openerOfHidden())
+    ):
+        closed = (
+            f" It is in a closed part, after:{_listing([_candidate(matches[0].frame, opener)])}"
+        )
     remedy = next((text for start, text in _REMEDIES.items() if obstacle.startswith(start)), None)
     raise BrowserError(
         "element_not_actionable",
-        f"{subject} {obstacle} (waited {call.timeout:g} ms).",
+        f"{subject} {obstacle} (waited {call.timeout:g} ms).{closed}",
         remedy or "Look at smart.screenshot(), and act on what is really on top.",
         obstacle=obstacle,
         **about,

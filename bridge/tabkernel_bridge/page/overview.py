@@ -45,6 +45,7 @@ _MOST_OPTIONS = 6
 _LARGEST_ROW = 80
 _CELL_LENGTH = 90
 _MOST_EMPTY_REGIONS = 6
+_CHARACTERS_FOR_A_ROW = 250  # Of the budget. Rows are a sample, and do not fill what is left.
 
 
 @dataclass
@@ -90,6 +91,7 @@ class _Piece:
     text: str
     cost: float
     ref: str = ""
+    is_field: bool = False
 
     @property
     def wording(self) -> str:
@@ -160,7 +162,7 @@ class _Gatherer:
             self._repeats[role, wording] += 1
             cost *= self._repeats[role, wording]
         cost *= 1 + _DISABLED_SURCHARGE * ("disabled" in row.states)
-        self.pieces.append(_Piece(region, role, text, cost, row.ref))
+        self.pieces.append(_Piece(region, role, text, cost, row.ref, kind == "field"))
 
     def _take(self, node: _Node, region: _Region) -> bool:
         """Returns whether its children have more to say."""
@@ -258,11 +260,14 @@ class _Gatherer:
 
 def _chosen(pieces: list[_Piece], characters: int) -> set[_Piece]:
     """Once a piece of some kind does not fit, the later ones of its region are left out too."""
-    kept, full = set(), set()
+    kept, full, rows = set(), set(), Counter[_Region]()
+    most_rows = max(characters // _CHARACTERS_FOR_A_ROW, 3)
     for piece in sorted(pieces, key=lambda each: each.cost):
         region = piece.region
         size = len(piece.text) + 3 + (len(region.title()) if region.row and not region.kept else 0)
-        if size > characters or (region, piece.role) in full:
+        rows[region] += piece.role == "row" and not piece.is_field
+        is_enough = piece.role == "row" and not piece.is_field and rows[region] > most_rows
+        if size > characters or (region, piece.role) in full or is_enough:
             full.add((region, piece.role))
             continue
         characters -= size

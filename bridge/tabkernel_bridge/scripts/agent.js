@@ -12,6 +12,7 @@ import { reportPerson } from "./person/demonstration.js";
 import { candidate, describe, lookAlikeOf, nearMatches } from "./model/describe.js";
 import {
   Refusal,
+  allIn,
   boxesOf,
   elementAt,
   focusedElement,
@@ -191,6 +192,23 @@ const METHODS = {
     let holder = parentOf(elementOf(handle));
     while (holder && !isVisible(holder)) holder = parentOf(holder);
     return holder && !holder.matches(":hover, html, body") ? handleOf(holder) : null;
+  },
+  /** The control that names the closed part which holds an element, or that stands before it. */
+  openerOfHidden(handle) {
+    let part = elementOf(handle);
+    for (let above; (above = parentOf(part)) && !isVisible(above);) part = above;
+    const id = CSS.escape(part.id);
+    const named =
+      id && allIn(document, `[aria-controls~="${id}"], [href="#${id}"]`).find(isVisible);
+    let before = part.previousElementSibling;
+    while (before && !isVisible(before)) before = before.previousElementSibling;
+    const controls = before
+      ? [before, ...allIn(before, "*")].filter(
+          (e) => e.matches(`${BUTTONS}, summary`) && isVisible(e),
+        )
+      : [];
+    const opener = named || (controls.length === 1 && controls[0]);
+    return opener ? candidate(opener) : null;
   },
   async box(handle, block) {
     const element = elementOf(handle);

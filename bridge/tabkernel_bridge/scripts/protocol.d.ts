@@ -173,6 +173,7 @@ export interface Methods {
   isLive: (handle: number) => Answer<boolean>;
   isOpen: (handle: number) => Answer<boolean>;
   described: (handle: number) => Answer<string>;
+  openerOfHidden: (handle: number) => Answer<Candidate | null | undefined>;
   lookAlikeOf: (handle: number) => Answer<Candidate | null | undefined>;
   record: (handle: number, reading: boolean) => Answer<Locators>;
   fingerprint: (handle: number) => Answer<Fingerprint>;

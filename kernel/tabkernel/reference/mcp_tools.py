@@ -12,12 +12,13 @@ Run Python that drives a real browser. Variables, tabs and logins persist, even 
 Calls are costly and actions fast: write a whole task, or several, in one cell, naming targets by \
 the words you expect, without looking first. A wrong guess stops the cell there and shows the \
 page and the nearest matches; go on from that line. The reply tells what was sent, the site's \
-messages, and an overview of a new page, so print only data you need.
+messages, and an overview of the last page, so print only data you need, filtered in Python, and \
+nothing to check an action.
 
 smart.navigate(url); smart.login("ann", "pw")
 smart.click("text=Invoices"); smart.click("tr:has-text('Acme') >> text=Edit")
 smart.form_fill({"Due": "2027-03-01", "Status": "Paid", "Notify": True}, submit=True)  \
-# any field or drop-down
+# any field or drop-down, by label or selector
 
 Targets: Playwright's selectors (text=, role=button[name='x'], label=, placeholder=, CSS, \
 :has-text(), /regex/, " >> ", nth=0), hint=, a ref (e3), (x,y). They see into frames and shadow DOM.

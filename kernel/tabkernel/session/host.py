@@ -96,7 +96,8 @@ class Host:
             self._trail.add_loose(remarks.loose)
             if command.acts:
                 name = command.smart or command.type
-                self._trail.add(name, self.activity.line, page, value, remarks.seen)
+                is_edit = bool(command.variables) and name != "login" and not kwargs.get("submit")
+                self._trail.add(name, self.activity.line, page, value, remarks.seen, is_edit)
         if command.variables or command.type == "checkpoint":  # The caller has seen to the login.
             self.notes.pop("wall:login", None)
         self._has_acted |= command.acts or command.returns == "tab"
@@ -219,8 +220,11 @@ class Host:
             for line in self.reader.skills_to_offer(self._shared, tab):
                 if not self._has_replayed:
                     self.note(line)
-        outline = ""
-        if tab and cause and cause.code in _PAGE_ERRORS:
+        # One view of the page is enough: the target's surroundings, or else an overview.
+        is_about_page = bool(tab and cause and cause.code in _PAGE_ERRORS)
+        has_target = bool(is_about_page and cause and cause.details.keys() & {"ref", "candidates"})
+        outline, first_look = "", "" if has_target else await self._first_look(tab)
+        if tab and cause and is_about_page and not first_look:
             outline = await surroundings(self._shared, tab.id, cause)
         return Report(
             end=end,
@@ -234,7 +238,7 @@ class Host:
             missed=self.missed,
             trail=self._trail.text(end.status != "ok", self.output),
             sent=self.sent() if end.status not in ("ok", "error") and tab else "",
-            first_look=await self._first_look(tab),
+            first_look=first_look,
             printed=self._redact(self.output),
             saw_pages=self._shared.browsers.was_used,
             redact=self._redact,

@@ -43,6 +43,8 @@ export function writtenName(element, role) {
   return new Naming(element, false).name(NAMED_BY_CONTENT.has(role)) || nameOf(element, role);
 }
 
+const MOST_DROP_DOWNS = 100;
+
 /**
  * The start of a node's text, at a cost that does not grow with the node.
  * @param {Node} node
@@ -112,7 +114,14 @@ export function visibleText(element) {
   if (element.matches(":read-write")) return editableText(element);
   const composed = rootsIn(element).length > 1 || element.matches("slot, :has(slot)");
   if (element instanceof HTMLElement && !composed) {
-    const text = element.innerText.trim();
+    let text = element.innerText;
+    // It lists every option of a drop-down, of which the page shows one.
+    for (const list of [...element.querySelectorAll("select")].slice(0, MOST_DROP_DOWNS)) {
+      const options = `\n${list.innerText}\n`;
+      if (!list.multiple && list.size < 2 && list.length > 1 && isRendered(list))
+        text = `\n${text}\n`.replace(options, () => `\n${list.selectedOptions[0]?.label ?? ""}\n`);
+    }
+    text = text.trim();
     // A code editor draws each space as one that does not break.
     return text.includes("\xa0") && element.closest(CODE_EDITORS)
       ? text.replaceAll("\xa0", " ")

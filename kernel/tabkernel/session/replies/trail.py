@@ -1,6 +1,6 @@
 """A short account of what a cell's actions sent, reached and were told."""
 
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from tabkernel_bridge.core.notation import quote
@@ -8,7 +8,8 @@ from tabkernel_bridge.recording.format import Seen
 from tabkernel_sandbox.printing import writes_line
 
 _ACTIONS_OF_A_LONG_CELL = 3
-_MOST_LINES = 8
+_MOST_LINES = 6
+_LONGEST_MESSAGE = 60
 _LONGEST_ADDRESS = 80
 
 
@@ -18,40 +19,58 @@ def _address(url: str, earlier: str) -> str:
     return short[:_LONGEST_ADDRESS] + "…" * (len(short) > _LONGEST_ADDRESS)
 
 
+class _Step(NamedTuple):
+    name: str
+    facts: list[str]
+    has_sent: bool  # A button did, and not the autosave of a field.
+
+
 class Trail:
     def __init__(self) -> None:
         self._actions = 0
-        self._steps: list[tuple[str, list[str]]] = []
+        self._steps: list[_Step] = []
         self._loose: dict[str, str] = {}
 
     def add(
-        self, name: str, line: int, page: str, outcome: dict[str, Any], seen: list[Seen]
+        self,
+        name: str,
+        line: int,
+        page: str,
+        outcome: dict[str, Any],
+        seen: list[Seen],
+        is_edit: bool,
     ) -> None:
         self._actions += 1
         url = outcome["url"]
         writes = [each for each in outcome["writes"] if each["method"] != "WEBSOCKET"]
+        sent = writes_line(writes, url, most=1)
         told = [
-            each.text
+            each.text[:_LONGEST_MESSAGE]
             for each in seen
             if each.kind in ("error", "message") or each.role in ("alert", "status")
         ]
         facts = [
-            writes_line(writes, url, most=2),
+            sent,
             f"url: {_address(url, page)}" * (url != page and name != "navigate"),
             *map(quote, told[:1]),
         ]
-        if any(facts):
-            self._steps.append((f"line {line} {name}" if line else name, [*filter(None, facts)]))
+        has_sent = bool(sent) and not is_edit and name not in ("navigate", "login")
+        step = _Step(f"line {line} {name}" if line else name, [*filter(None, facts)], has_sent)
+        if step.facts and step.facts not in [each.facts for each in self._steps[-1:]]:
+            self._steps.append(step)
 
     def add_loose(self, matched: dict[str, str]) -> None:
         self._loose |= matched
 
     def text(self, has_failed: bool, printed: str) -> str:
+        """After a failure, the last steps say where the cell had got to."""
         lines = [f"{k!r} matched only a part of {v}" for k, v in self._loose.items()][:_MOST_LINES]
+        last = self._steps[-2:] if has_failed else []
         steps = [
-            f"  {step}: {'; '.join(facts)}"
-            for step, facts in self._steps
-            if not all(each.removeprefix("url: ") in printed for each in facts)
+            f"  {step.name}: {'; '.join(step.facts)}"
+            for step in self._steps
+            if step.has_sent or step in last
+            if not all(each.removeprefix("url: ") in printed for each in step.facts)
         ]
         if len(steps) > _MOST_LINES:
             half = _MOST_LINES // 2
