@@ -135,7 +135,7 @@ HARMFUL = {
     ),
     "labels are swapped": (
         dict(fields=FIELDS.replace("Title", "@").replace("Price", "Title").replace("@", "Price")),
-        "title is in the field price",
+        "the recording used the field 'Title'",
     ),
 }
 

@@ -83,8 +83,8 @@ def clear_winner(
     ranked = sorted(((s, each) for s, each in scores if s is not None), key=lambda each: -each[0])
     if not ranked or ranked[0][0] <= 0:
         return None
-    ids = [_shared_ids(known, each, is_scoped) for _, (_, each) in ranked]
-    if any(each - ids[0] for each in ids):  # Its ids have gone to different elements.
+    its_ids = _shared_ids(known, ranked[0][1][1], is_scoped)
+    if any(_shared_ids(known, each, is_scoped) - its_ids for _, each in seen):  # They disagree.
         return None
     # Forms repeat their button above and below, and pages their links.
     best, (_, first) = ranked[0]
