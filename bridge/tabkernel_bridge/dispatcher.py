@@ -2,9 +2,10 @@
 
 import asyncio
 import contextlib
+import math
 import re
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -38,6 +39,8 @@ _INPUTS = {
     **dict.fromkeys(["browser_select_option", "search_select"], "choice"),
     "browser_check": "toggle",
 }
+_ALTERS_PAGES = ("add_init_script", "browser_intercept")  # Those that are loaded later too.
+_DATA_CHANGED = "What was read held the value of a secret, which has been replaced by a mark in []."
 _SECONDS_FOR_A_TAB = 20
 _MS_TO_SETTLE = 5000
 _SECONDS_FOR_A_SLOW_SCRIPT = 30
@@ -114,7 +117,9 @@ class Dispatcher:
             ):
                 call = self._new_call(values, told)
                 call.is_patient = values["timeout"] >= command.timeout
-                result = await self._run_in_turn(command, values, call, command.recorded)
+                result = await self._run_in_turn(
+                    command, values, call, command.recorded and told.is_agents
+                )
             told.seen = seen_in(result["changes"]) if command.acts else []
             if command.shapes_run:
                 shared.recorder.leave_out(command.type)
@@ -128,11 +133,22 @@ class Dispatcher:
         finally:
             while remarks and shared.browsers.news:
                 remarks.note(shared.browsers.news.pop(0))
-        return result if command.returns in ("image", "sections") else redact(result)
+        if command.returns in ("image", "sections"):
+            return result
+        if (redacted := redact(result)) != result and command.reads:
+            told.note(_DATA_CHANGED)
+        return redacted
 
     def _new_call(self, values: dict[str, Any], remarks: Remarks) -> Call:
         timeout, settle = values["timeout"], values.get("settle", True)
-        return Call(self.shared, remarks, self._run_step, timeout, settle, Deadline(timeout / 1000))
+        return Call(
+            self.shared,
+            remarks,
+            self._run_step,
+            timeout,
+            settle,
+            Deadline(timeout / 1000, self.shared.questions),
+        )
 
     async def _run_step(
         self, outer: Call, type: str, args: list[Any], kwargs: dict[str, Any], record: bool
@@ -157,6 +173,7 @@ class Dispatcher:
         """What changes a page waits while a person has control."""
         is_about_page = command.needs != "nothing" or command.effect == "destroys"
         call.changes = call.remarks.is_agents and command.effect != "none" and is_about_page
+        call.takes_picture = call.remarks.is_agents and command.returns in ("image", "sections")
         await call.yield_to_person(values.get("tab_id"))
         types = call.changes and command.types
         self.shared.control.typing += types
@@ -196,14 +213,15 @@ class Dispatcher:
             if isinstance(values[name], str):
                 call.entered = self.shared.writes.note_entered(values[name])
         if call.page and command.effect != "none" and not call.is_step:
-            call.tab.watch.step = command.smart or command.type
+            call.tab.watch.step, call.tab.writes.caption = command.smart or command.type, ""
         if call.changes:
             self.shared.writes.note_cause(call.cause(command, values))
         if command.awaits_data and not self.shared.execution.frozen:
             await finish_loading(call)
         if call.page:
             await follow_plan(call, command, values)
-        result = await command.invoke(call, values)
+        with _as_script(call, command):
+            result = await command.invoke(call, values)
         if call.incomplete:
             call.tab.warn(call.incomplete)
         return result
@@ -212,16 +230,33 @@ class Dispatcher:
         tab, began = call.tab, time.monotonic()
         try:
             await self._seed(call)
-            if command.needs == "page":
-                tab.check_usable()
-            with tab.drawing.kept_up():
-                result = await self._invoke(command, values, call)
+            result = await self._past_persons_dialogs(command, values, call)
             if command.acts and command.effect != "none" and not call.is_step:
                 tab.watch.acted_at = began
             return result
         finally:
             if call.changes and not call.is_step and command.type != "handle_dialog":
                 tab.prompts.dialog_answer = None  # It must not confirm anything later.
+
+    async def _past_persons_dialogs(
+        self, command: Command, values: dict[str, Any], call: Call
+    ) -> Any:
+        """A wait or a read goes on once a person has answered a dialog that is theirs."""
+        tab, shared = call.tab, self.shared
+        while True:
+            try:
+                if command.needs == "page":
+                    tab.check_usable()
+                with tab.drawing.kept_up():
+                    return await self._invoke(command, values, call)
+            except BrowserError as error:
+                is_theirs = call.remarks.is_agents and shared.control.holder
+                if error.code != "dialog_open" or command.effect != "none" or not is_theirs:
+                    raise
+                with call.deadline.paused():
+                    await call.browser.until_polled(
+                        lambda: not (tab.dialog and shared.control.holder)
+                    )
 
     async def finish_saves(self, moment: Moment) -> None:
         """Let each page send the saves that it has put off. A failure becomes a warning."""
@@ -278,6 +313,29 @@ class Dispatcher:
             raise
         except Exception as error:
             raise _coded(command, error) from error
+
+
+@contextlib.contextmanager
+def _as_script(call: Call, command: Command) -> Iterator[None]:
+    """A script's write that was stopped is the command's error, even if the script caught it."""
+    writes, permission = call.shared.writes, call.shared.permission
+    before, lasts = writes.last_refusal, command.type in _ALTERS_PAGES and not call.is_step
+
+    def note_time() -> None:
+        if permission and (call.is_script or lasts):
+            now = math.inf if lasts else time.monotonic()
+            permission.scripted_at = max(permission.scripted_at, now)
+
+    note_time()
+    try:
+        yield
+    except BrowserError:
+        if not call.is_script or writes.last_refusal is before:
+            raise
+    finally:
+        note_time()
+    if call.is_script and writes.last_refusal and writes.last_refusal is not before:
+        raise writes.last_refusal
 
 
 def _patience(command: Command, timeout: float) -> float:

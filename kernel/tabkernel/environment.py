@@ -30,7 +30,7 @@ def overridden(values: dict[str, Any]) -> Iterator[None]:
         for name, value in values.items()
         if value is not None
     }
-    token = _overrides.set(texts)
+    token = _overrides.set((_overrides.get() or {}) | texts)
     try:
         yield
     finally:

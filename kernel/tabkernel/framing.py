@@ -14,7 +14,7 @@ from tabkernel.errors import SessionError
 JupyterMessage = dict[str, Any]
 
 # Raise it when the two sides of an upgrade could misread each other. Release 1 had no number.
-VERSION = 2
+VERSION = 3
 KEY = "tabkernel"
 NOTICE_TYPE = "tabkernel_notice"
 NO_CODE = {"code": "", "silent": True, "stop_on_error": False}
@@ -25,10 +25,13 @@ SIGNATURES_REMEMBERED = 500
 class Notice(NamedTuple):
     """Something to tell the user before the reply has come."""
 
-    topic: Literal["waiting", "person", "new_session", "similar_name"]
+    topic: Literal[
+        "waiting", "person", "new_session", "similar_name", "note", "question", "answered"
+    ]
     text: str
 
 
+ASKED_IN_WEB_UI = Notice("person", "A write waits for the user's answer in the web UI.")
 OnNotice = Callable[[Notice], None]
 
 

@@ -250,6 +250,16 @@ class Stop(Request[Done]):
     activity: int
 
 
+class Decide(Request[Done]):
+    """A person's answer to the question whether a write may leave."""
+
+    kind: Literal["decide"] = "decide"
+    reply_type = Done
+    queued = False
+    question: str
+    decision: Literal["once", "kind", "refuse"]
+
+
 class StopStepping(Request[Done]):
     kind: Literal["stop_stepping"] = "stop_stepping"
     reply_type = Done
@@ -268,11 +278,13 @@ class Cancel(Request[Done]):
 
 AnyRequest = (
     Cell | Command | Query | Tool | Step | Action | ConnectTab | Demonstrate | Transfer
-) | (Status | Live | Stop | StopStepping | Cancel)
+) | (Status | Live | Stop | Decide | StopStepping | Cancel)
 
 
 class RequestMessage(Model):
     request: Annotated[AnyRequest, Field(discriminator="kind")]
+    writes: Literal["allow", "ask", "deny"] = "allow"  # The least that the client counts on.
+    can_ask: bool = False  # It has a person to ask about a write.
     step: bool = False  # Put the session into step mode first.
     # The client's process, with which the request ends. None for a client on another machine,
     # whose session has a workspace of its own and reports the files that changed.

@@ -8,7 +8,7 @@ import sys
 import tomllib
 from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from tabkernel.environment import absolute, environment, home_folder, may_set, variable
 from tabkernel.errors import SettingsError
@@ -51,6 +51,9 @@ class Settings:
     )
     gateway_token: str | None = _setting(None, "the gateway's token, unless its URL has ?token=")
     policy: Path | None = _setting(None, "a policy file that limits commands and domains")
+    writes: Literal["allow", "ask", "deny"] = _setting(
+        "allow", "allow what may change a site's data, ask a person first, or deny it"
+    )
     require_confinement: bool = _setting(
         False, "refuse to run cells unless the OS sandbox is fully enforced"
     )
@@ -142,6 +145,10 @@ def split_flags(text: str, system: str = sys.platform) -> list[str]:
     return list(words)
 
 
+def writes_mode() -> str:
+    return load().writes if may_set("writes") else "allow"
+
+
 def gateways() -> list[str]:
     return (load().gateway or "").split() if may_set("gateway") else []
 
@@ -192,6 +199,18 @@ def _check(settings: Settings) -> None:
         raise SettingsError(f"{' and '.join(ways)} each choose a browser. Set only one of them.")
     if ways and (own := [name for name in ("proxy", "storage_state") if getattr(settings, name)]):
         raise SettingsError(f"{own[0]} is for a browser that tabkernel starts, not for {ways[0]}.")
+    if settings.writes != "allow" and ways:
+        raise SettingsError(
+            f'writes = "{settings.writes}" cannot be enforced with {ways[0]}: there, workers, '
+            "sockets and pop-ups send before tabkernel can hold them. Let it start its own browser."
+        )
+    if settings.writes != "allow" and any(
+        e.startswith("--proxy") or e == "--no-proxy-server" for e in settings.browser_args
+    ):
+        raise SettingsError(
+            f'writes = "{settings.writes}" needs the browser\'s proxy flags for itself. Give your '
+            f"proxy in {variable('proxy')}, and not in {variable('browser_args')}."
+        )
     for name in settings.packages:
         if not (name.isidentifier() and importlib.util.find_spec(name)):
             raise SettingsError(

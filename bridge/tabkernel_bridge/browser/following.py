@@ -233,7 +233,8 @@ class Follower:
             tab.traffic.messages.note_caused(said)
             return
         if topic == "submit":
-            tab.writes.note_button(said[:200])
+            caption, _, button = said.rpartition("\n")
+            tab.writes.note_button(button[:200], caption[:80])
             return
         if topic == "print":
             print_copy(tab, said)

@@ -46,10 +46,8 @@ class NavigationGate:
         return self._tab_patterns and self._tab_patterns + _MAY_WRITE * self.holds_writes
 
     def _browser_patterns(self) -> Params:
-        return {
-            "patterns": [_DOCUMENTS, *_MAY_WRITE * self.holds_writes],
-            "handleAuthRequests": True,
-        }
+        held = [{"urlPattern": "*"}] if self._browser.permission else _MAY_WRITE * self.holds_writes
+        return {"patterns": [_DOCUMENTS, *held], "handleAuthRequests": True}
 
     async def apply(self) -> None:
         if not self._tab_patterns:
@@ -94,8 +92,9 @@ class NavigationGate:
             return False
         else:
             try:
-                await self._rules.check_url(event["request"]["url"])
-                if not await is_stopped(self._browser, event["request"]):
+                if is_document or self._tab_patterns:  # Otherwise the proxy sees to it.
+                    await self._rules.check_url(event["request"]["url"])
+                if not await is_stopped(self._browser, event):
                     return False
             except BrowserError as refusal:
                 if is_document:

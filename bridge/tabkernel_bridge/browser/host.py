@@ -17,6 +17,7 @@ from tabkernel_bridge.network.background import Habits
 from tabkernel_bridge.policy.addresses import AddressRules
 from tabkernel_bridge.policy.files import Files
 from tabkernel_bridge.writes.log import WriteLog
+from tabkernel_bridge.writes.permission import Permission
 
 
 class _Listed(Protocol):
@@ -44,6 +45,7 @@ class Setting(Generic[AnyTab]):
     # By context, and then by origin.
     http_logins: dict[str, dict[str, tuple[str, str]]] = field(default_factory=dict)
     on_secret_typed: Callable[[str, bool], None] = lambda text, replaces: None
+    permission: Permission | None = None  # Unless all writes are allowed.
 
 
 class Host(Generic[AnyTab]):
@@ -61,6 +63,7 @@ class Host(Generic[AnyTab]):
         self.journal = setting.journal
         self.writes, self.habits = setting.writes, setting.habits
         self.on_secret_typed = setting.on_secret_typed
+        self.permission = setting.permission
         self.numbering = setting.numbering
         self.execution = setting.execution
         self.for_person = setting.on_persons_tab is not None

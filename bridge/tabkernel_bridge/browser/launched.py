@@ -1,16 +1,19 @@
 """A browser that we start ourselves, all of whose tabs are ours."""
 
 import asyncio
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from tabkernel_bridge.browser.base import Browser
 from tabkernel_bridge.browser.downloads import Downloads
 from tabkernel_bridge.browser.following import AUTO_ATTACH
+from tabkernel_bridge.browser.holding import may_open_socket
 from tabkernel_bridge.browser.tab import Tab
 from tabkernel_bridge.chromium.connection import Params
 from tabkernel_bridge.chromium.launch import Chromium
 from tabkernel_bridge.core.errors import BrowserError
-from tabkernel_bridge.policy.proxy import Proxy
+from tabkernel_bridge.policy.proxy import Proxy, proxy_flags
 
 _SECONDS_TO_START = 40
 _CHECK_SETTINGS = (
@@ -25,14 +28,15 @@ _WITHOUT_SANDBOX = (
 
 class LaunchedBrowser(Browser):
     transport = "launched"
-    _proxy: Proxy | None = None
+    _proxies: Sequence[Proxy] = ()
 
     async def start(self, folder: Path | None = None) -> None:
         rules = self._setting.rules
-        flags = rules.browser_flags()
-        if rules.policy.limits_addresses or rules.upstream:
-            self._proxy = Proxy(rules)
-            flags += await self._proxy.start()
+        pages = Proxy(rules) if rules.policy.limits_addresses or rules.upstream else None
+        sockets = Proxy(rules, partial(may_open_socket, self)) if self.permission else None
+        self._proxies = [*filter(None, [pages, sockets])]
+        addresses = [await each.start() if each else None for each in (pages, sockets)]
+        flags = rules.browser_flags() + proxy_flags(*addresses)
         if self.chromium and self.chromium.policy_flags != flags:  # It was launched early.
             await asyncio.to_thread(self.chromium.end)
             self.chromium = None
@@ -65,8 +69,8 @@ class LaunchedBrowser(Browser):
         await self._until_blank(self.active)
 
     async def close(self) -> None:
-        if self._proxy:
-            self._proxy.close()
+        for proxy in self._proxies:
+            proxy.close()
         if self.chromium:
             await asyncio.to_thread(self.chromium.end)
         if hasattr(self, "connection"):

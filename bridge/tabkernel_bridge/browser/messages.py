@@ -4,8 +4,9 @@ from tabkernel_bridge.browser.tab_state import TabState
 from tabkernel_bridge.browser.tab_writes import TabWrites
 from tabkernel_bridge.chromium.connection import CdpSession, Params
 from tabkernel_bridge.network.analytics import ANALYTICS
+from tabkernel_bridge.policy.write_rules import SOCKET
 from tabkernel_bridge.writes.content import content_of
-from tabkernel_bridge.writes.log import SOCKET, Write
+from tabkernel_bridge.writes.log import Write
 
 _LONGEST_KEPT = 1 << 14
 

@@ -19,15 +19,17 @@ class TabWrites:
     def __init__(self, tab: TabState) -> None:
         self.owner = tab  # The tab whose writes these are. A scratch tab works for another.
         self.button = ""  # What the button that last submitted a form adds to it.
+        self.caption = ""  # Of the button that the running command has pressed.
         self._expects_refusals = False
 
-    def note_button(self, button: str) -> None:
+    def note_button(self, button: str, caption: str) -> None:
         """The browser may have told of the form's request first."""
-        self.button = button
+        self.button, self.caption = button, caption or self.caption
         for write in self.owner.browser.writes.since(
             time.monotonic() - _RACE_SECONDS, [self.owner.id]
         ):
-            write.button = write.button or button * (write.kind == "form")
+            if write.kind == "form":
+                write.button, write.caption = write.button or button, write.caption or caption
 
     def log(self, method: str, url: str, content: Content, **known: object) -> Write:
         owner = self.owner
@@ -44,6 +46,7 @@ class TabWrites:
             "cause": cause,
             "page": page,
             "button": self.button,
+            "caption": self.caption if cause.kind == "press" or known.get("kind") == "form" else "",
             "step": owner.watch.step or (owner.opener.watch.step if owner.opener else ""),
             "operation": content.operation,
             "fields": content.fields,

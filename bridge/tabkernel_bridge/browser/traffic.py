@@ -16,11 +16,11 @@ from tabkernel_bridge.chromium.connection import CdpError, CdpSession, Params
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.network.analytics import ANALYTICS
 from tabkernel_bridge.network.background import Rhythm, Sent
-from tabkernel_bridge.network.log import masked
+from tabkernel_bridge.network.log import body_of, masked
 from tabkernel_bridge.network.repeats import Repeats
 from tabkernel_bridge.policy.addresses import is_login_address, same_site
 from tabkernel_bridge.scripts.conventions import WAIT, words
-from tabkernel_bridge.writes.content import READS, body_of, content_of, error_in, verdict_in
+from tabkernel_bridge.writes.content import READS, content_of, error_in, verdict_in
 from tabkernel_bridge.writes.log import Write
 from tabkernel_bridge.writes.renewals import Renewals
 
@@ -105,6 +105,11 @@ class Traffic:
 
     def awaited(self, since: float) -> list[OpenRequest]:
         return [each for each in self._open.values() if each.until and each.sent.sent_at >= since]
+
+    def wait_anew(self) -> None:
+        """For writes that have been held."""
+        for each in self.awaited(0):
+            self._wait_for(each, *self._patience(each))
 
     def failed_read(self, is_data_missing: bool) -> str | None:
         """Pages probe for what they may see, and other sites fail. That counts if no data came."""
@@ -246,6 +251,8 @@ class Traffic:
 
     def _outlasted(self, request: OpenRequest, is_optional: bool) -> None:
         sent = request.sent
+        if request.write and request.write.is_held:
+            return
         if request.reads_answer:  # The page has not read it, but the browser may have it.
             request.session.connection.in_background(self._read_answer(request))
             return
@@ -356,7 +363,10 @@ class Traffic:
         sent, write = request.sent, request.write
         sent.ended_at, sent.has_failed = time.monotonic(), sent.has_failed or bool(error)
         if write and write.state == "pending":
-            write.state, write.error = "stopped" if _NEVER_LEFT.search(error) else "lost", error
+            write.state, write.error = (
+                "stopped" if write.is_held or _NEVER_LEFT.search(error) else "lost",
+                error,
+            )
             # Pages drop requests whose answer they no longer need.
             write.is_abandoned = is_abandoned
             write.is_judged = is_abandoned and not write.carried

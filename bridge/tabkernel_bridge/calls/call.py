@@ -83,6 +83,7 @@ class Call:
     entry: Entry | None = None  # That value, for telling in which field it travels.
     incomplete: str | None = None  # Why what it reads may not be all.
     changes: bool = False  # It is the agent's, and may change a page.
+    takes_picture: bool = False  # For the agent, who must not see what a person is typing.
     # For the recorder: what is wanted about a target, and what was found for each.
     records: Literal["acting", "reading"] | None = None
     located: dict[object, dict[str, Any]] = field(default_factory=dict)
@@ -112,13 +113,15 @@ class Call:
     async def yield_to_person(self, tab_id: str | None) -> None:
         """Wait while a person has control. That time does not count."""
         shared = self.shared
-        if self.changes and shared.control.holder:
+        if (self.changes or self.takes_picture) and shared.control.holder:
             self.remarks.note(HELD)
             with self.deadline.paused():
                 await shared.control.wait(lambda: (tab := shared.tab(tab_id)) and tab.url)
 
     def note_located(self, target: object, record: dict[str, Any]) -> None:
         self.located[target] = record
+        if (record["fingerprint"] or {}).get("kind") in ("button", "link"):
+            self.tab.writes.caption = record["fingerprint"]["name"]
         if self.entry and (fingerprint := record["fingerprint"]):
             name, _, value = fingerprint["field"].partition("=")
             is_toggle, self.entry.sent_as = fingerprint["kind"] == "toggle", name

@@ -7,6 +7,7 @@ from collections.abc import AsyncIterator, Iterator
 
 from tabkernel_bridge.browser.tab import Tab
 from tabkernel_bridge.core.errors import BrowserError
+from tabkernel_bridge.writes.questions import Questions
 
 # A command that notices its own deadline can say more than "timeout", so it gets the chance.
 GRACE_SECONDS = 1
@@ -14,7 +15,8 @@ _BUSY_SECONDS = 0.1
 
 
 class Deadline:
-    def __init__(self, seconds: float) -> None:
+    def __init__(self, seconds: float, questions: Questions) -> None:
+        self._questions = questions
         self.at = time.monotonic() + seconds
         self.answered_again_at = 0.0  # When a page that was busy with a script last came back.
         self._seconds = seconds
@@ -71,6 +73,9 @@ class Deadline:
         self._alarm = asyncio.create_task(self._cancel_unless_busy())
 
     async def _cancel_unless_busy(self) -> None:
+        if await self._questions.until_answered():
+            self.restart()
+            return
         tab, asked_at = self._tab, time.monotonic()
         if tab and asked_at < self._patient_until and not tab.main.navigation:
             with contextlib.suppress(BrowserError):

@@ -18,6 +18,7 @@ from tabkernel_bridge.policy.rules import Policy
 from tabkernel_bridge.recording.plan import Replaying
 from tabkernel_bridge.recording.recorder import Recorder
 from tabkernel_bridge.research.findings import Findings
+from tabkernel_bridge.writes.permission import Mode, Permission
 
 
 class Use(NamedTuple):
@@ -37,6 +38,7 @@ class Shared:
         own_ports: frozenset[int] = frozenset(),
         skill_folders: Sequence[Path] = (),
         lock_folder: Path | None = None,
+        writes: Mode = "allow",
     ) -> None:
         self.policy = policy
         self.secrets = Secrets(policy.secrets)
@@ -47,7 +49,18 @@ class Shared:
         self.seeded: set[str] = set()  # The contexts that have been given it.
         self.last_use: Use | None = None
         rules = AddressRules(policy, own_ports)
-        setting = Setting[Tab](launch, rules, self.files, on_secret_typed=self._secret_typed)
+        permission = Permission(writes, policy.writes.allow, self.secrets, self._is_persons)
+        self.permission, self.questions = (
+            permission if writes != "allow" else None,
+            permission.questions,
+        )
+        setting = Setting[Tab](
+            launch,
+            rules,
+            self.files,
+            on_secret_typed=self._secret_typed,
+            permission=self.permission,
+        )
         self.browsers = Lifecycle(setting)
         self.journal, self.execution = setting.journal, setting.execution
         self.writes = setting.writes
@@ -62,6 +75,10 @@ class Shared:
         """That tab or else the active one, without starting a browser."""
         browser = self.browsers.running_browser
         return (browser.tabs.get(str(tab_id)) or browser.active) if browser else None
+
+    def _is_persons(self) -> bool:
+        """A checkpoint alone is no sign of a person, since a cell opens one."""
+        return bool(self.control.holder)
 
     def _secret_typed(self, text: str, replaces: bool) -> None:
         """What the agent types it knows already, and the recorder keeps that out of files."""

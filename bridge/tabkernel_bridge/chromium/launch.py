@@ -89,6 +89,10 @@ class Chromium:
         preferences.parent.mkdir(parents=True, exist_ok=True)
         if not preferences.exists():
             preferences.write_text(json.dumps(_PREFERENCES), "utf-8")
+        # Chromium keeps every form's values there, a card's number too. No flag turns that off.
+        if (sessions := self._profile / "Default/Sessions").is_dir():
+            shutil.rmtree(sessions)
+        sessions.touch()
         for leftover in [*self._profile.glob("Singleton*"), self._profile / "DevToolsActivePort"]:
             leftover.unlink(missing_ok=True)
         self._log = tempfile.TemporaryFile(dir=shared)  # noqa: SIM115 - lives with the browser

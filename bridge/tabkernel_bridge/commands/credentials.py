@@ -1,11 +1,12 @@
 """Signing in without a form: HTTP authentication, passkeys and Playwright's storage state."""
 
 import json
+import time
 from collections.abc import Awaitable, Callable
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from tabkernel_bridge.browser.interception import Rule
 from tabkernel_bridge.browser.tab import Tab
@@ -33,6 +34,27 @@ class _Cookie(_Part):
     httpOnly: bool = False
     secure: bool = False
     sameSite: Literal["Strict", "Lax", "None"] = "Lax"
+    partitionKey: str | None = None  # The top-level site, for a partitioned cookie.
+    is_in_cross_site_frame: bool | None = Field(None, alias="_crHasCrossSiteAncestor")
+
+    @classmethod
+    def of(cls, cookie: Params) -> Self:
+        key = cookie.get("partitionKey", {})
+        partition = {
+            "partitionKey": key.get("topLevelSite"),
+            "_crHasCrossSiteAncestor": key.get("hasCrossSiteAncestor"),
+        }
+        return cls.model_validate(cookie | partition)
+
+    def for_browser(self) -> Params:
+        given = self.model_dump(exclude={"partitionKey", "is_in_cross_site_frame"})
+        if self.partitionKey:
+            is_inside = self.is_in_cross_site_frame is not False
+            given["partitionKey"] = {
+                "topLevelSite": self.partitionKey,
+                "hasCrossSiteAncestor": is_inside,
+            }
+        return {k: v for k, v in given.items() if k != "expires" or self.expires >= 0}
 
 
 class _Item(_Part):
@@ -154,13 +176,19 @@ async def export_storage_state(call: Call, path: str) -> Params:
     else:
         urls = [call.tab.url, *visited]
         found = await call.tab.session.send_raw("Network.getCookies", {"urls": urls})
-    cookies = [_Cookie(**each) for each in found["cookies"] if "partitionKey" not in each]
-    cookies = [each for each in cookies if policy.allows_domain(each.domain.lstrip("."))]
+    cookies, skipped = [], []
+    for each in found["cookies"]:
+        if policy.allows_domain(each["domain"].lstrip(".")) and not each.get("partitionKeyOpaque"):
+            cookies.append(_Cookie.of(each))
+        else:
+            skipped.append(f"the cookie {each['name']} of {each['domain']}")
     state = _State(cookies=cookies, origins=origins)
-    text = state.model_dump_json(indent=2, exclude={"origins": {"__all__": {"indexedDB"}}})
+    text = state.model_dump_json(
+        indent=2, by_alias=True, exclude_none=True, exclude={"origins": {"__all__": {"indexedDB"}}}
+    )
     file = await call.file_to_write(path, "", "state.json")
     write_atomically(file, text.encode(), private=True)
-    return {"path": str(file), "cookies": len(cookies), "origins": len(origins)}
+    return {"path": str(file), "cookies": len(cookies), "origins": len(origins), "skipped": skipped}
 
 
 def _read_state(file: Path) -> _State:
@@ -194,7 +222,7 @@ def _read_state(file: Path) -> _State:
 async def import_storage_state(call: Call, path: str) -> Params:
     """Add the cookies and local storage of a Playwright storage state. Reload the page after.
 
-    `skipped` names what the browser or the policy refused, and IndexedDB.
+    `skipped` names what the browser or the policy refused, expired cookies and IndexedDB.
     """
     for name in ("set_cookie", "set_storage"):
         call.shared.policy.check_command([name])
@@ -207,10 +235,12 @@ async def load_state(call: Call, file: Path) -> Params:
     stored, cookies = {}, 0
     for cookie in state.cookies:
         call.deadline.restart()
-        given = cookie.model_dump(exclude={"expires"} if cookie.expires < 0 else None)
+        if 0 <= cookie.expires < time.time():  # Setting it would delete the browser's own.
+            skipped.append(f"the expired cookie {cookie.name} of {cookie.domain}")
+            continue
         try:
             is_set = policy.allows_domain(cookie.domain.lstrip(".")) and (
-                await call.tab.session.send_raw("Network.setCookie", given)
+                await call.tab.session.send_raw("Network.setCookie", cookie.for_browser())
             ).get("success")
         except CdpError:
             is_set = False
@@ -228,4 +258,6 @@ async def load_state(call: Call, file: Path) -> Params:
             await tab.main.current().agent.writeStorage("local", item.name, item.value)
 
     await _at_each_origin(call, [*stored], write)
+    if skipped:
+        call.tab.warn(f"{file.name} was loaded without {', '.join(skipped[:10])}.")
     return {"cookies": cookies, "origins": len(stored), "skipped": skipped}

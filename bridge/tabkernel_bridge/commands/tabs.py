@@ -1,9 +1,11 @@
 """Tabs."""
 
 import contextlib
+import time
 
 from tabkernel_bridge.browser.tab import Tab
 from tabkernel_bridge.calls.call import Call
+from tabkernel_bridge.calls.shared import Use
 from tabkernel_bridge.chromium.connection import Params
 from tabkernel_bridge.commands.navigation import NAVIGATION_MS, navigate
 from tabkernel_bridge.core.errors import BrowserError, denied
@@ -110,7 +112,10 @@ async def new_tab(call: Call, url: str | None = None, *, tab_id: str | None = No
     It shares the cookies of the tab that it is called on.
     """
     context = call.browser.tab_by_id(tab_id).context if tab_id else None
-    return await (await _open(call, url, context)).describe()
+    tab = await _open(call, url, context)
+    if call.remarks.is_agents and not call.shared.control.holder:
+        call.shared.last_use = Use(tab, call.browser.active, time.monotonic())
+    return await tab.describe()
 
 
 @command(

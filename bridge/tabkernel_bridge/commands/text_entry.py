@@ -33,7 +33,10 @@ async def _revealed(call: Call, text: str | Secret, field: Field) -> str:
     check_origin(call, text, origin)
     if isinstance(text, str):
         return text.replace("\r\n", "\n")
-    value = await call.shared.secrets.reveal(text, origin)
+    is_for_secrets = (
+        call.tab.watch.step == "login" or (await field.element.agent.record(False))["sensitive"]
+    )
+    value = await call.shared.secrets.reveal(text, origin, is_for_secrets)
     if call.entry:
         call.entry.spellings.append(value)
     return value

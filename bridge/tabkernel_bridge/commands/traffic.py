@@ -113,7 +113,8 @@ async def get_network_requests(
 async def export_har(call: Call, path: str | None = None, reveal: bool = False) -> Params:
     """Write the request log, with bodies, as a HAR file in the workspace.
 
-    Credentials in headers are masked unless `reveal` is true, and typed passwords always.
+    Credentials in headers, addresses and bodies are masked unless `reveal` is true, and typed
+    passwords always.
     """
     file, log = await call.file_to_write(path, "exports", "requests.har"), call.tab.network
     creator = json.dumps({"name": "tabkernel", "version": version("tabkernel")})

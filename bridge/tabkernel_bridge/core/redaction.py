@@ -12,6 +12,7 @@ from tabkernel_bridge.scripts.conventions import words
 SHORTEST = 4
 # From this length on, the start of a value is no coincidence.
 _DISTINCTIVE = 12
+_SHORTEST_RARE_NUMBER = 6
 _PERCENT = "%(?:25)*"
 _BACKSLASH = rf"(?:\\|{_PERCENT}5[cC])"
 _SPACES = rf"(?:[\s+]|{_PERCENT}(?i:20|2b|09|0a|0d|a0|c2%a0)|{_BACKSLASH}+(?:[tnr]|xa0)|&nbsp;)+"
@@ -20,7 +21,7 @@ _TAIL, _LONGEST_TAIL = 6, 400
 _ESCAPE_BEFORE = re.compile(r"(%[0-9a-fA-F]{2}|\\[tnr])$")
 _METHOD_CALL = re.compile(r"\.\w+\(\s*.$")
 _PASSWORD_KEY = re.compile(
-    rf'({words("SECRET_NAME").pattern})[\w%\]]*(=|: |"\r\n\r\n)$', re.IGNORECASE
+    rf'({words("SECRET_NAME").pattern})[\w%\]]*(=|: |": ?"|"\r\n\r\n)$', re.IGNORECASE
 )
 
 
@@ -101,14 +102,27 @@ def _is_given_as_value(value: str, before: str, after: str) -> bool:
     is_quoted = before[-1:] in ("'", '"') and after[:1] == before[-1:]
     if is_quoted:
         return not (_METHOD_CALL.search(before) or after[1:2] == ":")
-    return not (before or after.strip()) or bool(
-        _PASSWORD_KEY.search(before) and after[:1] in ("", "&", "\n", "\r")
-    )
+    return not (before or after.strip()) or _is_under_its_name(value, before, after)
+
+
+def _is_under_its_name(value: str, before: str, after: str) -> bool:
+    return bool(_PASSWORD_KEY.search(before)) and after[:1] in ("", "&", "\n", "\r", '"')
+
+
+def is_commonplace(value: str) -> bool:
+    """Pages have it by chance, and replacing it there would even give it away."""
+    if value.isdigit():
+        return len(value) < _SHORTEST_RARE_NUMBER
+    return len(value) < _DISTINCTIVE and value.isalpha() and _is_common_word(value)
 
 
 class Redactor:
-    def __init__(self, spares_words: bool = False) -> None:
-        """With `spares_words`, a common word is replaced only where it is given as a value."""
+    def __init__(self, spares_words: bool = False, spares_data: bool = False) -> None:
+        """With `spares_words`, a common word is replaced only where it is given as a value.
+
+        With `spares_data`, that or a short number is replaced only under a password's name.
+        """
+        self._spares_data = spares_data
         self._spares_words = spares_words
         self._rules: dict[str, Callable[[str], str]] = {}
 
@@ -119,6 +133,7 @@ class Redactor:
         is_plain = len(value) < _DISTINCTIVE and (value.isdigit() or value.isalpha())
         is_word = is_plain and self._spares_words and value.isalpha() and _is_common_word(value)
         counts = _is_given_as_value if is_word else _stands_alone
+        counts = _is_under_its_name if self._spares_data and is_commonplace(value) else counts
 
         def replace(found: re.Match[str]) -> str:
             text, (start, end) = found.string, found.span()

@@ -11,7 +11,7 @@ from typing import Any
 from urllib.parse import quote, unquote, urlsplit
 
 from tabkernel_bridge.core.errors import BrowserError, denied
-from tabkernel_bridge.core.redaction import Redactor
+from tabkernel_bridge.core.redaction import SHORTEST, Redactor, is_commonplace
 
 _PREFIX = "TABKERNEL_SECRET_"
 _ORIGINS_SUFFIX = "_ORIGINS"
@@ -38,7 +38,7 @@ class Secrets:
         self._origins = {
             name.upper(): [*map(origin_of, listed)] for name, listed in origins.items()
         }
-        self._shown, self._stored = Redactor(), Redactor(spares_words=True)
+        self._shown, self._stored = Redactor(spares_data=True), Redactor(spares_words=True)
         self._typed = Redactor(spares_words=True)
         self._draft: list[tuple[Redactor, str]] = []
         self._scrubbing: asyncio.TimerHandle | None = None
@@ -61,6 +61,11 @@ class Secrets:
 
     def redact_stored(self, value: Any) -> Any:
         return self._stored.redact(value, keys=False)
+
+    def is_password(self, text: str) -> bool:
+        """Whether it is, as a whole, a secret or something that was typed as one."""
+        hidden = self.redact_stored(text)
+        return hidden != text and bool(re.fullmatch(r"\[(withheld|secret \w+)\]", hidden))
 
     def withhold(self, value: str) -> None:
         """Keep a value that was given as a password out of every file."""
@@ -88,11 +93,25 @@ class Secrets:
             )  # Brackets would spoil the URL.
             self.withhold(password)
 
-    async def reveal(self, secret: Secret, origin: str) -> str:
-        """The value, for typing into a page of `origin`."""
+    async def reveal(self, secret: Secret, origin: str, is_for_secrets: bool = True) -> str:
+        """The value, for a field on `origin`. Only a field for secrets binds it to that."""
         name = secret.name.upper()
         await self.check_exists(secret)
+        if len(self._values[name].strip()) < SHORTEST:
+            raise denied(
+                f"The secret {name} has fewer than {SHORTEST} characters, which cannot be kept out "
+                "of replies and files.",
+                "Ask the user to type it: smart.checkpoint().",
+            )
+        self._hide(self._values[name], f"[secret {name}]")
         if origin.startswith(("http://", "https://")) and not self._origins.get(name):
+            if not is_for_secrets:
+                raise denied(
+                    f"The secret {name} has no origins, and this field on {origin} is not one for "
+                    "a password, a code or a card.",
+                    "Use it in such a field first. Or the user lists the origin in "
+                    "TABKERNEL_SECRET_<NAME>_ORIGINS.",
+                )
             self._origins[name] = [origin]
         if origin not in self._origins.get(name, ()):
             allowed = ", ".join(self._origins.get(name, ())) or "a web site"
@@ -132,7 +151,8 @@ class Secrets:
 
     def _learn(self, name: str, value: str) -> None:
         self._values[name] = value
-        self._hide(value, f"[secret {name}]")
+        if not is_commonplace(value):  # Until it is used, that would only spoil data.
+            self._hide(value, f"[secret {name}]")
         if key := re.match(r"otpauth://.*[?&]secret=(\w+)", value):
             self._hide(key[1], f"[secret {name}]")
 

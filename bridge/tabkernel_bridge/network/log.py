@@ -5,6 +5,7 @@ import re
 import time
 from dataclasses import dataclass, field
 from functools import partial
+from typing import Any
 
 from tabkernel_bridge.chromium.connection import CdpSession, Params
 from tabkernel_bridge.core.ring import Ring
@@ -26,6 +27,7 @@ _CREDENTIAL_FIELDS = [
 _LONGEST_TEXT = 10_000
 _DEFAULT_ICON = re.compile(r"https?://[^/]+/favicon\.ico")
 _MOST_SOCKETS = 100
+_DEEPEST = 50
 LARGEST_REQUEST_BODY = 1 << 14  # In the log. The browser has larger ones while their page lasts.
 # Of a tab's responses, which the browser keeps past a navigation.
 KEPT_BODIES = {"maxTotalBufferSize": 32 << 20, "maxResourceBufferSize": 8 << 20}
@@ -37,6 +39,14 @@ def masked(headers: dict[str, str], reveal: bool) -> dict[str, str]:
         for name, value in headers.items()
         if not name.startswith(":")
     }
+
+
+def body_of(request: dict[str, Any]) -> str | None:
+    """Of a request as CDP gives it. A file's content is left out. None if there is no telling."""
+    if "postData" in request or not request.get("hasPostData"):
+        return str(request.get("postData", ""))
+    parts = [each.get("bytes", "") for each in request.get("postDataEntries", ())]
+    return b"".join(map(base64.b64decode, parts)).decode(errors="replace") or None
 
 
 def masked_body(body: str) -> str:
@@ -235,3 +245,17 @@ class NetworkLog:
                 "truncated": len(data) > _LONGEST_TEXT,
             }
         )
+
+
+def without_credentials(value: Any, mark: str, depth: int = 0) -> Any:
+    """Fields or JSON, with `mark` for each text whose name says that it is a credential."""
+    if isinstance(value, dict) and depth < _DEEPEST:
+        return {
+            name: mark
+            if isinstance(item, str) and item and _CREDENTIALS.search(str(name))
+            else without_credentials(item, mark, depth + 1)
+            for name, item in value.items()
+        }
+    if isinstance(value, list) and depth < _DEEPEST:
+        return [without_credentials(each, mark, depth + 1) for each in value]
+    return value

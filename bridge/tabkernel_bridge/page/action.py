@@ -54,7 +54,10 @@ class Action:
         self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None
     ) -> bool:
         tab, began = self._tab, self._began_at is not None
-        ended_by_page = isinstance(error, BrowserError) and began and self._is_blocked()
+        is_persons = self.call.shared.control.holder and not self.call.changes and tab.dialog
+        ended_by_page = (
+            isinstance(error, BrowserError) and began and self._is_blocked() and not is_persons
+        )
         failed = bool(error and not ended_by_page)
         try:
             if tab.closed and not failed:

@@ -51,6 +51,12 @@ class Settling:
         began = self._settling_at = time.monotonic()
         is_overdue = False
         while pending := await self._round():
+            if await self._call.shared.questions.until_answered():  # That time does not count.
+                self._settling_at = time.monotonic()
+                self._call.deadline.restart()
+                for tab in self.tabs():
+                    tab.traffic.wait_anew()
+                continue
             # Time in which a script kept the page from answering is not held against the page.
             self._settling_at = max(self._settling_at, self._call.deadline.answered_again_at)
             was_overdue, is_overdue = is_overdue, time.monotonic() >= self._deadline()

@@ -65,13 +65,18 @@ async def shows_login_form(tab: Tab) -> bool:
     return False
 
 
+def asks_for_http_login(tab: Tab) -> bool:
+    answer = tab.network.document.response if tab.network.document else {}
+    challenge = masked(answer.get("headers", {}), True).get("www-authenticate", "")
+    is_known = re.search(r"(^|, *|\n)(basic|digest)\b", challenge, re.IGNORECASE)
+    return tab.traffic.status == 401 and bool(is_known)
+
+
 async def _wall_of(tab: Tab) -> Params | None:
     document, status = tab.main.document, tab.traffic.status
     if not document or tab.main.navigation or not tab.url.startswith("http"):
         return None
-    answer = tab.network.document.response if tab.network.document else {}
-    challenge = masked(answer.get("headers", {}), True).get("www-authenticate", "")
-    if status == 401 and re.search(r"(^|, *|\n)(basic|digest)\b", challenge, re.IGNORECASE):
+    if asks_for_http_login(tab):
         were_given = origin_of(tab.url) in tab.browser.http_logins(tab.context)
         why = f"The site {'refused the' if were_given else 'asks for'} HTTP credentials."
         return {"kind": "http_auth", "reason": why, "suggestion": SUGGESTIONS["http_auth"]}

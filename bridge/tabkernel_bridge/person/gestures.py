@@ -31,7 +31,7 @@ class Gesture(BaseModel):
     type: Literal[
         "mouseMoved", "mousePressed", "mouseReleased", "mouseWheel", "keyDown", "keyUp", "text",
         "choose", "pick", "cancel", "files", "accept", "dismiss", "back", "reload",
-        "take", "give_back", "done",
+        "http_login", "take", "give_back", "done",
     ]  # fmt: skip
     x: float = 0
     y: float = 0
@@ -89,6 +89,17 @@ class Hands:
         at_once = {"tab_id": tab.id, "settle": False}
         if gesture.type in ("back", "reload"):
             await self._run(f"browser_{gesture.type}", **at_once)
+        elif gesture.type == "http_login":
+            user, _, password = gesture.text.partition(":")
+            self._shared.secrets.typed_by_person(password, replaces=False)
+            await self._run(
+                "set_http_credentials",
+                origin=tab.main.origin,
+                username=user,
+                password=password,
+                tab_id=tab.id,
+            )
+            await self._run("browser_reload", **at_once)
         elif gesture.type == "files":
             files = [each.model_dump() for each in gesture.files]
             await self._run("handle_file_chooser", content_files=files, cancel=not files, **at_once)

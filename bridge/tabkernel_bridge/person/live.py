@@ -10,6 +10,7 @@ from tabkernel_bridge.calls.shared import Shared
 from tabkernel_bridge.chromium.connection import CdpError, Params
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.fields.finding import focused
+from tabkernel_bridge.page.walls import asks_for_http_login
 
 _SECONDS_PER_FRAME = 2
 _SECONDS_PER_QUESTION = 1
@@ -79,13 +80,18 @@ async def frame(shared: Shared, pinned: str | None, seen: str | None, viewer: st
         return view
     taken = await picture_of(tab, _SECONDS_PER_FRAME)
     _, picker = (taken and await open_picker(tab)) or (None, None)
-    options = [each["label"] for each in picker.get("options", ())] if picker else None
+    options = (
+        [each["label"] for each in picker.get("options", ()) if not each["hidden"]]
+        if picker
+        else None
+    )
     view |= shared.secrets.redact(
         {
             "tabs": [await each.describe() for each in tab.browser.listed_tabs()],
             "crashed": tab.crashed,
             "dialog": tab.dialog,
             "picker": picker,
+            "http_login": {"origin": tab.main.origin} if asks_for_http_login(tab) else None,
             "options": options or None,
             "file_chooser": tab.prompts.file_chooser
             and {"multiple": tab.prompts.file_chooser.multiple},

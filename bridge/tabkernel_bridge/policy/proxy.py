@@ -7,6 +7,7 @@ that it checked, so a name cannot resolve differently the second time.
 import asyncio
 import contextlib
 import ipaddress
+from collections.abc import Awaitable, Callable
 
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.policy.addresses import AddressRules
@@ -18,19 +19,30 @@ _SECONDS_TO_CONNECT = 30
 Streams = tuple[asyncio.StreamReader, asyncio.StreamWriter]
 
 
-class Proxy:
-    def __init__(self, rules: AddressRules) -> None:
-        self._rules = rules
+def proxy_flags(pages: str | None, sockets: str | None) -> list[str]:
+    """Chromium sends WebSockets to the proxy of the scheme `socks`, and pages to their own."""
+    if not (pages or sockets):
+        return []
+    way = pages or "direct://"
+    return [
+        f"--proxy-server={f'http={way};https={way};socks={sockets}' if sockets else pages}",
+        "--proxy-bypass-list=<-loopback>",
+        "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+    ]
 
-    async def start(self) -> list[str]:
-        """Listen, and return the flags that send a browser here."""
+
+class Proxy:
+    def __init__(
+        self, rules: AddressRules, admits: Callable[[str, int], Awaitable[bool]] | None = None
+    ) -> None:
+        self._rules = rules
+        self._admits = admits
+
+    async def start(self) -> str:
+        """Listen, and return its address."""
         self._server = await asyncio.start_server(self._serve, "127.0.0.1", 0)
         self.port: int = self._server.sockets[0].getsockname()[1]
-        return [
-            f"--proxy-server=socks5://127.0.0.1:{self.port}",
-            "--proxy-bypass-list=<-loopback>",
-            "--webrtc-ip-handling-policy=disable_non_proxied_udp",
-        ]
+        return f"socks5://127.0.0.1:{self.port}"
 
     def close(self) -> None:
         self._server.close()
@@ -38,7 +50,10 @@ class Proxy:
     async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         with contextlib.closing(writer), contextlib.suppress(OSError, EOFError):
             async with asyncio.timeout(_SECONDS_TO_CONNECT):
-                status, site = await self._connect(*await _read_request(reader, writer))
+                place = await _read_request(reader, writer)
+            is_admitted = not self._admits or await self._admits(*place)
+            async with asyncio.timeout(_SECONDS_TO_CONNECT):
+                status, site = await self._connect(*place) if is_admitted else (_NOT_ALLOWED, None)
             writer.write(bytes([5, status, 0, 1, 0, 0, 0, 0, 0, 0]))
             if site:
                 await asyncio.gather(_copy(reader, site[1]), _copy(site[0], writer))

@@ -9,6 +9,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError
 
 from tabkernel_bridge.core.errors import denied
 from tabkernel_bridge.core.registry import commands
+from tabkernel_bridge.policy.write_rules import checked_rule
 
 
 def _domain(pattern: str) -> str:
@@ -41,6 +42,10 @@ class Domains(_Table):
     deny: list[Annotated[str, AfterValidator(_domain)]] = []
 
 
+class Writes(_Table):
+    allow: list[Annotated[str, AfterValidator(checked_rule)]] = []
+
+
 class Policy(_Table):
     version: Literal[1] = 1
     private_networks: bool = True
@@ -48,6 +53,7 @@ class Policy(_Table):
     upload_folders: list[Path] = []
     commands: Commands = Commands()
     domains: Domains = Domains()
+    writes: Writes = Writes()
     secrets: dict[str, list[str]] = {}
 
     @classmethod

@@ -11,15 +11,22 @@ from tabkernel_bridge.chromium.connection import Params
 from tabkernel_bridge.core.atomic import replacing, write_atomically
 from tabkernel_bridge.core.registry import one_of
 
-_FORMULA = re.compile(r"\s*[=+\-@\uff1d\uff0b\uff0d\uff20]|[\t\r]")
-_NUMBER = re.compile(r"[+-]\d[\d,]*(\.\d+)?%?|-")
+_SIGN = r"[=+\-@\uff1d\uff0b\uff0d\uff20]"
+_FORMULA = re.compile(rf"\s*{_SIGN}|[\t\r]")
+# An amount or a phone number. Without a name, a formula can call and refer to nothing.
+_FIGURES = re.compile(
+    r"[+-](?:[^\W\d]{1,3} )?[\d\s.,()%/'$\u00a2-\u00a5\u20a0-\u20bf-]*(?: [^\W\d]{1,3})?"
+)
+# Where a spreadsheet that expects another separator would begin a cell.
+_INNER_FORMULA = re.compile(rf'(?<=[;,\t\r\n])(?="?(?:[=\uff1d]|{_SIGN}[^\s;,]*?(?:\w\(|[|!])))')
 
 
 def _inert(value: object) -> str:
     """A leading apostrophe has a spreadsheet take it as text."""
     is_plain = value is None or isinstance(value, str)
     text = str(value or "") if is_plain else json.dumps(value, ensure_ascii=False)
-    return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
+    text = _INNER_FORMULA.sub("'", text)
+    return f"'{text}" if _FORMULA.match(text) and not _FIGURES.fullmatch(text) else text
 
 
 def _write_separated(delimiter: str, file: Path, columns: list[str], rows: list[Params]) -> None:

@@ -70,7 +70,7 @@ import { standInFor } from "./core/surfaces.js";
 import { TABLES } from "./lists/tables.js";
 import { UPLOADS, watchUpload } from "./fields/uploads.js";
 import { WIDGETS } from "./fields/widgets.js";
-import { BUTTONS } from "./core/wording.js";
+import { BUTTONS, captionOf } from "./core/wording.js";
 
 const MOST_CANDIDATES = 6;
 
@@ -334,7 +334,7 @@ export function install({ key, binding, person }) {
       if (typeof event.downloadRequest === "string") scope[binding]("download");
     });
     const submitted = (/** @type {SubmitEvent} */ { submitter }) =>
-      scope[binding](`submit ${submitter ? sentAs(submitter) : ""}`);
+      scope[binding](`submit ${submitter ? `${captionOf(submitter)}\n${sentAs(submitter)}` : ""}`);
     listen(window, "submit", submitted, true);
     redraws.catchUp = catchUp;
     watchProgress();

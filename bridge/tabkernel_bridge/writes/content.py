@@ -1,6 +1,5 @@
 """What a request or a socket message says: its operation, its fields, and whether it only reads."""
 
-import base64
 import json
 import re
 from dataclasses import dataclass, field
@@ -42,14 +41,6 @@ def content_of(url: str, media_type: str, body: str) -> Content:
         query | (data if isinstance(data, dict) else {"body": data}),
         bool(calls) and all(only_reads for _, only_reads in calls),
     )
-
-
-def body_of(request: dict[str, Any]) -> str | None:
-    """Of a request as CDP gives it. A file's content is left out. None if there is no telling."""
-    if "postData" in request or not request.get("hasPostData"):
-        return str(request.get("postData", ""))
-    parts = [each.get("bytes", "") for each in request.get("postDataEntries", ())]
-    return b"".join(map(base64.b64decode, parts)).decode(errors="replace") or None
 
 
 def verdict_in(answer: str, sent: dict[str, Any]) -> dict[str, str]:

@@ -8,14 +8,14 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 from urllib.parse import unquote_plus, urlsplit
 
-from tabkernel_bridge.core.errors import letters
+from tabkernel_bridge.core.errors import BrowserError, letters
 from tabkernel_bridge.core.ring import Ring
 from tabkernel_bridge.policy.addresses import is_login_address
+from tabkernel_bridge.policy.write_rules import SOCKET
 from tabkernel_bridge.scripts.conventions import words
 from tabkernel_bridge.writes.content import Content
 from tabkernel_bridge.writes.entered import Entry
 
-SOCKET = "WEBSOCKET"  # The method of a socket message.
 _LOGOUT, _TOKEN = words("LOGOUT_WORDS"), words("TOKEN_NAME")
 _MOST_WRITES = 5000
 _MOST_ENTERED = 30
@@ -56,6 +56,8 @@ class Write:
     button: str = ""  # What the submit button added to its form.
     is_readable: bool = True  # The browser has told us its body.
     answer: dict[str, str] = field(default_factory=dict)  # The verdict in a short JSON answer.
+    caption: str = ""  # That of the button which was pressed.
+    is_held: bool = False  # It waits for a person's answer.
     is_gated: bool = False  # The gate has seen it.
     is_caused: bool = False  # The page's script sent it on behalf of an action that gives input.
     state: Literal["pending", "answered", "lost", "stopped"] = "pending"
@@ -80,6 +82,7 @@ class Write:
             else parts.netloc + parts.path
         )
         method = "A message to" if self.kind == "message" else self.method
+        method = "A WebSocket to" if method == SOCKET else method
         return f"{method} {place[:100]}" + (f" ({self.operation[:80]})" if self.operation else "")
 
     @property
@@ -159,6 +162,8 @@ class Judge(Protocol):
 class WriteLog:
     def __init__(self) -> None:
         self.judge: Judge | None = None
+        self.last_refusal: BrowserError | None = None
+        self.refused_kinds: set[str] = set()
         self.entries: deque[Entry] = deque(maxlen=_MOST_ENTRIES)
         self._writes: Ring[Write] = Ring(_MOST_WRITES)
         self.cause = Cause()

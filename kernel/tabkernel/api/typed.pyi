@@ -123,6 +123,7 @@ Command: TypeAlias = Literal[
     "list_service_workers",
     "list_steps",
     "list_tabs",
+    "list_writes",
     "load_skill",
     "login",
     "modal_dismiss",
@@ -408,6 +409,8 @@ class Smart:
         "Return the `status` and `body` of a response whose URL holds `url`, with * for anything."
     def wait_toast(self, dismiss: bool = False, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
         "Return the `toast` that the last action raised, even if it has gone, or wait for one."
+    def writes(self, limit: int = 50, *, timeout: float = 5000) -> list[dict[str, Any]]:
+        "List the latest writes of the session, oldest first: what may have changed a site's data."
 
 class AsyncBridge:
     async def send(
@@ -631,3 +634,5 @@ class AsyncSmart:
         "Return the `status` and `body` of a response whose URL holds `url`, with * for anything."
     async def wait_toast(self, dismiss: bool = False, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
         "Return the `toast` that the last action raised, even if it has gone, or wait for one."
+    async def writes(self, limit: int = 50, *, timeout: float = 5000) -> list[dict[str, Any]]:
+        "List the latest writes of the session, oldest first: what may have changed a site's data."

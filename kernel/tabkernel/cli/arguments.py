@@ -119,6 +119,9 @@ def _add_history_verbs(parser: argparse.ArgumentParser, settings: argparse.Argum
         "--first", type=int, default=1, metavar="ID", help="the skill's first action"
     )
     export.add_argument("--last", type=int, metavar="ID", help="the skill's last action")
+    writes = add("writes", "List what a session sent that may have changed a site's data.")
+    writes.add_argument("session", nargs="?", help="a session id or name (default: the latest)")
+    writes.add_argument("--json", action="store_true", help="as JSON")
     prune = add("prune", "Delete history that exceeds --history-days or --history-mb.")
     prune.add_argument("--all", action="store_true", help="remove everything")
 
@@ -289,6 +292,9 @@ def main_parser() -> argparse.ArgumentParser:
         ("--new-run", "put the earlier results aside, and run every row"),
     ):
         changed.add_argument(flag, action="store_true", help=help)
+    replay.add_argument(
+        "--rehearse", action="store_true", help="print the first write, and send nothing"
+    )
     replay.add_argument("--dry-run", action="store_true", help="only show how the file is read")
     replay.add_argument(
         "--login",

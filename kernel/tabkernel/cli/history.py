@@ -51,6 +51,22 @@ def _show(store: Store, arguments: argparse.Namespace) -> None:
         print(printable("\n".join(filter(None, parts))))
 
 
+def _writes(store: Store, arguments: argparse.Namespace) -> None:
+    writes = store.writes(store.session_id(arguments.session))
+    if arguments.json:
+        print(json.dumps(writes, indent=2))
+        return
+    for each in writes:
+        button = f" {json.dumps(each['button'], ensure_ascii=False)}" * bool(each["button"])
+        answer = " ".join(map(str, filter(None, [each["status"] or each["state"], each["error"]])))
+        request = " ".join(filter(None, [each["method"], each["url"], each["operation"]]))
+        lines = [f"{each['time']} {each['action']}. {each['step']}{button}: {request}: {answer}"]
+        lines += [f"    {k!r}: {v!r}"[:200] for k, v in each["fields"].items() if v != ""]
+        print(printable("\n".join(lines)))
+    if not writes:
+        print("It sent nothing that may have changed a site's data.")
+
+
 def _compile(store: Store, session: str, arguments: argparse.Namespace) -> str | None:
     from tabkernel.skills.compiling import compile_steps
     from tabkernel_bridge.core.errors import BrowserError
@@ -92,6 +108,8 @@ def _prune(store: Store, arguments: argparse.Namespace) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int | str:
-    verb = {"list": _list, "show": _show, "export": _export, "prune": _prune}[arguments.verb]
+    verb = {"list": _list, "show": _show, "writes": _writes, "export": _export, "prune": _prune}[
+        arguments.verb
+    ]
     with contextlib.closing(Store(settings.load().session_dir)) as store:
         return verb(store, arguments) or 0

@@ -7,6 +7,7 @@ import json
 from tabkernel import settings
 from tabkernel.cli import skill_places
 from tabkernel.cli.progress import REFUSED, STOPPED, log
+from tabkernel.cli.rehearsal import rehearse
 from tabkernel.connect.choice import session_client
 from tabkernel.framing import JupyterMessage
 from tabkernel.protocol import Cell
@@ -102,6 +103,9 @@ def run(arguments: argparse.Namespace) -> int:
         misplaced = [flag for flag in _ROW_FLAGS if getattr(arguments, flag)]
         for flag in misplaced + ["workers"] * (arguments.workers != 1):
             raise refusal(f"--{flag.replace('_', '-')} goes with --rows.")
+        if arguments.rehearse:
+            call, _, login = _calls(arguments)
+            return asyncio.run(rehearse(arguments, login, {None: call}))
         given = dict(arguments.param), dict(arguments.secret)
         call, login = Invocation(arguments.skill, *given, settings.load().video), None
         # A named session may have another workspace, in which it looks for the skill itself.

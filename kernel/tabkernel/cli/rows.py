@@ -13,6 +13,7 @@ from pathlib import Path
 from tabkernel import settings
 from tabkernel.cli import skill_places
 from tabkernel.cli.progress import REFUSED, STOPPED, log
+from tabkernel.cli.rehearsal import rehearse
 from tabkernel.connect.choice import gateway_client
 from tabkernel.connect.client import SessionClient
 from tabkernel.connect.local import PrivateClient
@@ -146,6 +147,9 @@ def replay_rows(
                 plan = _plan(arguments, task, table, results)
             print(f"{len(plan.jobs)} would run, {_counted('would be skipped', plan.skipped)}")
         return status
+    if arguments.rehearse:
+        calls: dict[int | None, Invocation] = {row.line: task.call_for(row) for row in table.rows}
+        return asyncio.run(rehearse(arguments, login, calls))
     places: list[Callable[[], SessionClient]]
     places = [partial(gateway_client, url) for url in settings.gateways()]
     workers = [*islice(cycle(places or [PrivateClient]), max(arguments.workers, len(places)))]

@@ -13,6 +13,14 @@ if TYPE_CHECKING:
     import argparse
 
 
+def _writes_mode() -> str:
+    if not may_set("writes"):
+        return "allow"
+    from tabkernel import settings
+
+    return settings.load().writes
+
+
 def _gateways() -> list[str]:
     from tabkernel import settings
 
@@ -30,7 +38,7 @@ def perform(name: str, action: str, words: list[str]) -> Any:
     if notice:
         print_notice(notice)
     request = {"kind": "action", "name": action, "words": words, "cwd": os.getcwd()}
-    message = wire.exchange(record, request, print_notice)
+    message = wire.exchange(record, request, print_notice, _writes_mode())
     if fault := message["fault"]:
         raise SessionError(fault["code"], fault["message"], fault["suggestion"], **fault["details"])
     return message["reply"]["value"]

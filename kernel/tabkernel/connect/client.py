@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import json
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
@@ -10,9 +11,10 @@ from typing import TYPE_CHECKING, Any, Self
 
 from jupyter_client.session import Session as Signer
 
-from tabkernel import framing
-from tabkernel.errors import SessionEnded
+from tabkernel import framing, settings
+from tabkernel.errors import SessionEnded, SettingsError
 from tabkernel.framing import JupyterMessage, Notice, OnNotice
+from tabkernel.questions import Asker, terminal_asker
 
 if TYPE_CHECKING:  # A session is started before pydantic is imported, and so is ready sooner.
     from tabkernel.protocol import Reply, ReplyMessage, Request
@@ -26,12 +28,21 @@ def _future() -> asyncio.Future[Any]:
     return asyncio.get_running_loop().create_future()
 
 
+def _writes_mode() -> str:
+    try:
+        return settings.writes_mode()
+    except SettingsError:  # A session that it starts reports that, and no other may be used.
+        return "deny"
+
+
 @dataclass
 class _Pending:
     """A request that has been sent. It is over when it has a reply, and its output has ended."""
 
     on_notice: OnNotice | None
     streams: bool
+    ask: Asker | None = None
+    asking: asyncio.Task[None] | None = None
     content: JupyterMessage | None = None
     over: asyncio.Future[JupyterMessage] = field(default_factory=_future)
 
@@ -45,6 +56,7 @@ class SessionClient(ABC):
     def __init__(self, on_output: OnOutput | None = None) -> None:
         self._on_output = on_output
         self._pending: dict[str, _Pending] = {}
+        self._writes = _writes_mode()
         self._greeting: Notice | None = None  # For the first request.
 
     async def __aenter__(self) -> Self:
@@ -76,12 +88,16 @@ class SessionClient(ABC):
         stop: asyncio.Event | None = None,
         step: bool = False,
         on_notice: OnNotice | None = None,
+        ask: Asker | None = None,
     ) -> "Reply":
-        """The reply, or a CodedError. Setting `stop`, or cancelling, stops this request alone."""
+        """The reply, or a CodedError. Setting `stop`, or cancelling, stops this request alone.
+
+        `ask` puts a question about a write to a person. By default a terminal does.
+        """
         greeting, self._greeting = self._greeting, None
         if greeting and on_notice:
             on_notice(greeting)
-        return (await self._exchange(request, stop, step, on_notice)).result(request)
+        return (await self._exchange(request, stop, step, on_notice, ask)).result(request)
 
     async def jupyter_request(self, kind: str, content: JupyterMessage) -> JupyterMessage:
         """One of Jupyter's own, such as "complete"."""
@@ -98,10 +114,12 @@ class SessionClient(ABC):
         stop: asyncio.Event | None = None,
         step: bool = False,
         on_notice: OnNotice | None = None,
+        ask: Asker | None = None,
     ) -> "ReplyMessage":
         from tabkernel.protocol import Cancel, ReplyMessage
 
-        message = self._message(request, step)
+        ask = ask or terminal_asker()
+        message = self._message(request, step, can_ask=bool(ask))
 
         def cancel() -> None:
             cancellation = Cancel(client=self._signer.session, msg_id=message["msg_id"])
@@ -111,7 +129,7 @@ class SessionClient(ABC):
             await signal.wait()
             cancel()
 
-        with self._sent(message, _Pending(on_notice, request.streams)) as pending:
+        with self._sent(message, _Pending(on_notice, request.streams, ask)) as pending:
             stopping = stop and asyncio.create_task(cancel_at(stop))
             try:
                 content = await self._while_alive(pending.over)
@@ -136,9 +154,13 @@ class SessionClient(ABC):
             for over in waiting:
                 over.set_exception(SessionEnded())
 
-    def _message(self, request: "Request[Any]", step: bool = False) -> JupyterMessage:
+    def _message(
+        self, request: "Request[Any]", step: bool = False, can_ask: bool = False
+    ) -> JupyterMessage:
         pid = None if self.is_remote else os.getpid()
-        metadata = framing.pack({"request": request.model_dump(), "step": step, "pid": pid})
+        limits = {"writes": self._writes, "can_ask": can_ask}
+        asked = {"request": request.model_dump(), "step": step, "pid": pid}
+        metadata = framing.pack(asked | limits)
         return self._signer.msg("execute_request", framing.NO_CODE, metadata=metadata)
 
     @contextlib.contextmanager
@@ -149,11 +171,29 @@ class SessionClient(ABC):
             yield pending
         finally:
             del self._pending[message["msg_id"]]
+            if pending.asking:
+                pending.asking.cancel()
 
     async def _while_alive(self, future: asyncio.Future[JupyterMessage]) -> JupyterMessage:
         while not (await asyncio.wait([future], timeout=_LIVENESS_SECONDS))[0]:
             await self._check_alive()
         return future.result()
+
+    def _notify(self, pending: _Pending, notice: Notice) -> None:
+        if notice.topic in ("question", "answered") and pending.asking:
+            pending.asking.cancel()
+        if notice.topic == "question" and pending.ask:
+            pending.asking = asyncio.create_task(self._ask(pending.ask, json.loads(notice.text)))
+        elif notice.topic == "question":
+            notice = framing.ASKED_IN_WEB_UI
+        if pending.on_notice and notice.topic not in ("question", "answered"):
+            pending.on_notice(notice)
+
+    async def _ask(self, ask: Asker, question: dict[str, Any]) -> None:
+        from tabkernel.protocol import Decide
+
+        decision = await ask(question)
+        self._send("shell", self._message(Decide(question=question["id"], decision=decision)))
 
     def _take(self, message: JupyterMessage) -> None:
         kind, content = message["header"]["msg_type"], message["content"]
@@ -165,8 +205,8 @@ class SessionClient(ABC):
                 pending.content = content
             elif content.get("execution_state") == "idle":
                 pending.streams = False
-            elif kind == framing.NOTICE_TYPE and pending.on_notice:
-                pending.on_notice(Notice(**content))
+            elif kind == framing.NOTICE_TYPE:
+                self._notify(pending, Notice(**content))
             elif pending.streams and self._on_output:
                 self._on_output(kind, content)
         except Exception as error:  # As when the output's pipe has been closed.

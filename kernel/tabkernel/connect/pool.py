@@ -8,6 +8,7 @@ from tabkernel.connect.client import SessionClient
 from tabkernel.errors import SessionEnded, SessionError
 from tabkernel.framing import OnNotice
 from tabkernel.protocol import Reply, Request, StopStepping
+from tabkernel.questions import Asker
 from tabkernel.state import directory
 
 MOST_NAMED = 16
@@ -26,13 +27,14 @@ class Pool:
         request: Request[Reply],
         step: bool = False,
         on_notice: OnNotice | None = None,
+        ask: Asker | None = None,
     ) -> Reply:
         name = directory.checked(name) if name else ""
         client = await self._client(name)
         if name and step:
             self._stepped.add(name)
         try:
-            return await client.request(request, step=step, on_notice=on_notice)
+            return await client.request(request, step=step, on_notice=on_notice, ask=ask)
         except SessionEnded:
             if self._clients.get(name) is client:
                 await self._clients.pop(name).close()

@@ -25,12 +25,14 @@ def request(record: Record, asked: "Request[Reply]") -> "Reply":
     return ReplyMessage(**exchange(record, asked.model_dump(), lambda _: None)).result(asked)
 
 
-def exchange(record: Record, asked: dict[str, Any], on_notice: framing.OnNotice) -> Any:
+def exchange(
+    record: Record, asked: dict[str, Any], on_notice: framing.OnNotice, writes: str = "allow"
+) -> Any:
     """A request and its ReplyMessage as plain data. The request ends with this process."""
     named.check_release(record)
     own_id = os.urandom(16).hex()
     header = {"msg_id": own_id, "session": own_id, "msg_type": "execute_request", "version": "5.3"}
-    metadata = framing.pack({"request": asked, "pid": os.getpid()})
+    metadata = framing.pack({"request": asked, "pid": os.getpid(), "writes": writes})
     parts = [json.dumps(each).encode() for each in (header, {}, metadata, framing.NO_CODE)]
     signature = hmac.new(record["key"].encode(), b"".join(parts), "sha256").hexdigest()
     replies = dealer.replies(record, [_DELIMITER, signature.encode(), *parts])
@@ -40,4 +42,6 @@ def exchange(record: Record, asked: dict[str, Any], on_notice: framing.OnNotice)
             content = json.loads(frames[frames.index(_DELIMITER) + 5])
             if framing.KEY in content:
                 return framing.unpack(content)
-            on_notice(framing.Notice(**content))
+            notice = framing.Notice(**content)
+            if notice.topic != "answered":
+                on_notice(framing.ASKED_IN_WEB_UI if notice.topic == "question" else notice)

@@ -4,6 +4,7 @@ import itertools
 import time
 from typing import Any
 
+from tabkernel.history.passwords import passwords_in
 from tabkernel.history.writer import Entry, Writer
 from tabkernel.protocol import Picture
 from tabkernel.settings import Settings
@@ -15,9 +16,12 @@ from tabkernel_bridge.core.secrets import WITHHELD, Secret
 from tabkernel_bridge.dispatcher import Ran
 from tabkernel_bridge.network.log import masked
 from tabkernel_bridge.scripts.conventions import words
+from tabkernel_bridge.writes.account import entry_of
+from tabkernel_bridge.writes.log import Write
 
 MOST_CHARACTERS = 20_000
 _MOST_VALUES = 500
+_SECONDS_FOR_AN_ANSWER = 900
 _SHORTEST_CREDENTIAL = 8
 _SOUNDS_SECRET = words("SECRET_NAME")
 
@@ -52,6 +56,9 @@ class History:
         self._cell: Entry | None = None
         self._loaded: dict[str, Entry] = {}  # Each skill's latest load_skill.
         self._steps_kept = 0
+        self._last_cell_or_command: Entry | None = None
+        self._writes_from = 0.0
+        self._unanswered: dict[Write, Entry] = {}
         self._told = False
 
     def untold_fault(self) -> str | None:
@@ -64,12 +71,15 @@ class History:
         """Its code is written at its end, by when its passwords are known for what they are."""
         if is_kept:
             self._cell = Entry("cell", time.time())
+            self._last_cell_or_command = self._cell
             self.writer.write(self._cell)
 
     def end_cell(self, code: str, success: bool, outcome: dict[str, Any], **pictures: Any) -> None:
         cell, self._cell = self._cell, None
         if not cell:
             return
+        for password in passwords_in(code) if self.is_on else ():
+            self._withhold(password, 1)
         for name in [*self._loaded] if not success else ():
             self.end_replay(name, "It was stopped before it had ended.")
         self._loaded.clear()
@@ -85,6 +95,23 @@ class History:
     @property
     def in_cell(self) -> bool:
         return self._cell is not None
+
+    def add_writes(self) -> None:
+        """Those that are new, and those whose answer has come since."""
+        writes = self._shared.writes.since(self._writes_from) if self.is_on else []
+        self._writes_from = time.monotonic()
+        sender = self._last_cell_or_command
+        for each in writes:
+            self._unanswered.setdefault(each, Entry("write", 0, sender))
+        if self._unanswered:
+            redact = self._shared.secrets.redact_stored
+            self.writer.write_sent([(e, entry_of(w, redact)) for w, e in self._unanswered.items()])
+        since = time.monotonic() - _SECONDS_FOR_AN_ANSWER
+        self._unanswered = {
+            write: entry
+            for write, entry in self._unanswered.items()
+            if write.state == "pending" and write.sent_at > since
+        }
 
     def end_replay(self, name: str, failure: str | None) -> None:
         if entry := self._loaded.pop(name, None):
@@ -158,6 +185,7 @@ class History:
             self._withhold_revealed(result)
             result = WITHHELD
         self.latest = Entry(ran.type, ran.began_at, self._cell)
+        self._last_cell_or_command = self._cell or self.latest
         if ran.type == "load_skill" and not ran.error:
             self._loaded[ran.result["name"]] = self.latest
         self.writer.write(
@@ -170,3 +198,4 @@ class History:
             success=not ran.error,
             duration_ms=round((time.time() - ran.began_at) * 1000, 1),
         )
+        self.add_writes()

@@ -42,6 +42,13 @@ _SCHEMA = f"""
     PRAGMA user_version = {FORMAT};
     COMMIT;
 """
+# Earlier releases of this format ignore it.
+_WRITES = """
+    CREATE TABLE IF NOT EXISTS writes (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, session TEXT NOT NULL, action INTEGER, entry TEXT
+    );
+    CREATE INDEX IF NOT EXISTS writes_by_session ON writes (session, id);
+"""
 _SECONDS_FOR_LOCK = 5
 
 
@@ -51,6 +58,7 @@ class SessionRow(TypedDict):
     started: float
     actions: int
     failed: int
+    skill: str | None  # The last that it replayed.
 
 
 class ActionRow(TypedDict):
@@ -97,6 +105,9 @@ class Store:
             if not format:
                 with self.writing:
                     self.db.executescript(_SCHEMA)
+            if not self.db.execute("PRAGMA table_info(writes)").fetchall():
+                with self.writing:
+                    self.db.executescript(_WRITES)
             self.db.executescript(
                 "PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON; PRAGMA cache_size = 64"
             )
@@ -116,7 +127,10 @@ class Store:
         return self.db.execute(
             """SELECT sessions.*,
                 (SELECT count(*) FROM actions WHERE session = sessions.id) AS actions,
-                (SELECT count(*) FROM actions WHERE session = sessions.id AND success = 0) AS failed
+                (SELECT count(*) FROM actions WHERE session = sessions.id AND success = 0) AS failed,
+                (SELECT json_extract(outcome, '$.replayed') FROM actions
+                    WHERE session = sessions.id AND type = 'load_skill'
+                    ORDER BY id DESC LIMIT 1) AS skill
             FROM sessions ORDER BY started DESC LIMIT ? OFFSET ?""",
             (limit, offset),
         ).fetchall()
@@ -144,6 +158,11 @@ class Store:
             f"SELECT * FROM actions WHERE {where} ORDER BY id LIMIT :limit",
             {"after": after, "session": session, "limit": limit},
         )
+
+    def writes(self, session: str) -> list[dict[str, Any]]:
+        """Each with the `id` of its row, and the `action`, a cell or command, that sent it."""
+        rows = self.db.execute("SELECT * FROM writes WHERE session = ? ORDER BY id", (session,))
+        return [{"id": e["id"], "action": e["action"], **json.loads(e["entry"])} for e in rows]
 
     def action(self, action_id: int) -> ActionRow | None:
         return next(self.db.execute("SELECT * FROM actions WHERE id = ?", (action_id,)), None)
@@ -174,6 +193,7 @@ class Store:
                 (self.pictures / Path(name).name).unlink(missing_ok=True)
         with self.writing:
             removed = self.db.execute("DELETE FROM actions WHERE id <= ?", (last,)).rowcount
+            self.db.execute("DELETE FROM writes WHERE coalesce(action, 0) <= ?", (last,))
             self.db.executescript(
                 """DELETE FROM sessions WHERE id NOT IN (SELECT session FROM actions);
                 PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(TRUNCATE)"""

@@ -55,6 +55,20 @@ class Writer:
         """Add the entry, or add to it. `before` and `after` are screenshots, or None."""
         self._put((entry, columns))
 
+    def write_sent(self, entries: list[tuple[Entry, dict[str, Any]]]) -> None:
+        """Add writes to the account, or bring them up to date. An entry's `cell` has sent it."""
+        self._put(partial(self._write_sent, entries))
+
+    def _write_sent(self, entries: list[tuple[Entry, dict[str, Any]]], store: Store) -> None:
+        with store.writing, store.db:
+            store.db.execute("BEGIN IMMEDIATE")
+            for entry, shown in entries:
+                text = json.dumps(self._redact(shown), default=str)
+                values = entry.id, self.session_id, entry.cell and entry.cell.id, text
+                entry.id = store.db.execute(
+                    "REPLACE INTO writes VALUES (?, ?, ?, ?)", values
+                ).lastrowid
+
     def scrub(self) -> None:
         """A value has turned out to be a secret, and earlier rows may quote it."""
         self._put(self._scrub)
@@ -154,9 +168,15 @@ class Writer:
             for name in JSON_COLUMNS
             if (clean := self._redact(row[name])) != row[name]
         ]
-        if not changes:
+        sent = store.db.execute(
+            "SELECT id, entry FROM writes WHERE session = ?", (self.session_id,)
+        )
+        cleaned = [(json.dumps(self._redact(json.loads(row["entry"]))), row) for row in sent]
+        rewritten = [(text, row["id"]) for text, row in cleaned if text != row["entry"]]
+        if not (changes or rewritten):
             return
         with store.writing.acquire(timeout=-1):  # Giving up would leave the secret on disk.
+            store.db.executemany("UPDATE writes SET entry = ? WHERE id = ?", rewritten)
             for row_id, name, text in changes:
                 store.db.execute(f"UPDATE actions SET {name} = ? WHERE id = ?", (text, row_id))
             with contextlib.suppress(sqlite3.OperationalError):  # The log has the old text too.

@@ -18,12 +18,18 @@ from tabkernel import protocol, settings
 from tabkernel.connect.pool import SESSION_HEADER, Pool
 from tabkernel.errors import SettingsError
 from tabkernel.framing import Notice
+from tabkernel.mcp.running import Running
 from tabkernel.reference.mcp_tools import INSTRUCTIONS, TOOLS
 from tabkernel.state.directory import NAME
 from tabkernel_bridge.core.errors import CodedError
 from tabkernel_bridge.policy.files import Files
 
 _PROGRESS_SECONDS = 1
+_STILL_WAITING = (
+    "The cell is waiting for the user to allow or refuse a write, and nothing has been sent. It "
+    'goes on when they answer. Call execute with code="" to go on waiting for its result.'
+)
+_NOT_RUN = "This is the result of the earlier call, which had waited. The new one was not run."
 _MS_FOR_A_SKILL = 600_000
 
 
@@ -77,6 +83,7 @@ class McpServer:
         self._step = step
         self._full = full
         self._pool = pool
+        self._waiting: dict[str, Running] = {}  # By session: the call that waits for a person.
         self._id = uuid.uuid4().hex
         self.server = Server(
             "tabkernel",
@@ -119,7 +126,7 @@ class McpServer:
 
     async def _call_tool(
         self, context: Any, params: types.CallToolRequestParams
-    ) -> types.CallToolResult:
+    ) -> types.CallToolResult | types.InputRequiredResult:
         if params.name not in self._tools() and (skill := self._skills().get(params.name)):
             given = params.arguments or {}
             if missing := [n for n in skill[0]["inputSchema"]["required"] if given.get(n) is None]:
@@ -146,15 +153,30 @@ class McpServer:
             named = request.query_params.get("session") or request.headers.get(SESSION_HEADER)
             arguments.session = arguments.session or named
         wanted = self._request(params.name, arguments, self._reader(context))
-        notices: list[Notice] = []
-        reporting = asyncio.create_task(_report_progress(context, notices))
+        if (running := self._waiting.pop(key := arguments.session or "", None)) is None:
+            running = Running(context)
+            running.start(partial(self._pool.request, arguments.session, wanted, self._step))
+        elif not params.input_responses and getattr(wanted, "code", "?").strip():
+            running.notices.append(Notice("note", _NOT_RUN))
+        running.take_answers(params.input_responses)
+        reporting = asyncio.create_task(_report_progress(context, running.notices))
         try:
-            reply = await self._pool.request(arguments.session, wanted, self._step, notices.append)
+            reply = await running.outcome()
         except CodedError as error:
             return _result(f"{error.code}: {error.message} {error.suggestion}", True)
+        except asyncio.CancelledError:
+            running.reply.cancel()
+            raise
         finally:
             reporting.cancel()
-        notes = [f"Note: {each.text}" for each in notices if each.topic == "similar_name"]
+        if not isinstance(reply, protocol.CellReply):
+            self._waiting[key] = running
+            return reply or _result(_STILL_WAITING, False)
+        notes = {
+            f"Note: {each.text}"
+            for each in running.notices
+            if each.topic in ("similar_name", "note")
+        }
         return _result("\n".join(filter(None, [reply.text, *notes])), not reply.ok, reply.images)
 
     def _reader(self, context: Any) -> str:

@@ -2,14 +2,14 @@
 
 import asyncio
 import re
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field
 
 from tabkernel.connect import wire
 from tabkernel.connect.listing import statuses
 from tabkernel.errors import checkpoint_ended
-from tabkernel.protocol import Live, Stop
+from tabkernel.protocol import Decide, Live, Stop
 from tabkernel.reference.tools import inlined_schema
 from tabkernel.server.endpoint import Asked, Body, Endpoint, parsed
 from tabkernel.server.guard import TICKET_HEADER
@@ -34,6 +34,16 @@ class _Input(Body):
 
 class _Stop(Body):
     activity: Annotated[int, Field(description="The `id` of the live view's `running`")]
+
+
+class _Decision(Body):
+    question: Annotated[str, Field(description="The `id` of the live view's `question`")]
+    decision: Literal["once", "kind", "refuse"]
+
+
+async def _decide(asked: Asked) -> Any:
+    request = Decide(**parsed(_Decision, asked.body).model_dump())
+    return (await asyncio.to_thread(wire.request, _record(asked), request)).model_dump()
 
 
 async def _sessions(asked: Asked) -> Any:
@@ -84,6 +94,14 @@ ENDPOINTS = [
         "Stop the cell or command that is running.",
         _stop,
         inlined_schema(_Stop),
+        in_session=False,
+    ),
+    Endpoint(
+        "POST",
+        "/sessions/{id}/decide",
+        "Give a person's answer to the question whether a write may be sent.",
+        _decide,
+        inlined_schema(_Decision),
         in_session=False,
     ),
 ]

@@ -15,6 +15,7 @@ from tabkernel.skills import folder
 from tabkernel.skills.compiling import compile_steps
 from tabkernel_bridge.policy.files import Files
 
+_MOST_WRITES_SHOWN = 200
 _Number = Annotated[int, Field(ge=1, lt=2**53, description="A number in the session's timeline")]
 
 
@@ -25,6 +26,7 @@ class _Part(Page):
 class _Window(_Part):
     q: Annotated[str, Field(max_length=200, description="Words in its code or output")] = ""
     failed: bool = False
+    writes: Annotated[bool, Field(description="Only those that sent a write")] = False
     latest: Annotated[bool, Field(description="The last page, whatever the offset")] = False
     find: Annotated[Position, Field(description="An action whose `position` is wanted")] = 0
 
@@ -46,6 +48,9 @@ def _timeline(store: Store, asked: Asked) -> Json:
     shown = everything = timeline.listed(store, asked.id)
     if window.failed:
         shown = [each for each in shown if each.failed]
+    if window.writes:
+        senders = {each["action"] for each in store.writes(asked.id)}
+        shown = [each for each in shown if each.id in senders]
     if window.q.strip():
         found = timeline.ids_holding(store, asked.id, window.q)
         shown = [each for each in shown if each.id in found]
@@ -68,7 +73,8 @@ def _entry(store: Store, asked: Asked) -> Json:
     commands, count = timeline.commands_of(store, row, part.offset, part.limit)
     numbers = {each.id: each.number for each in timeline.listed(store, row["session"])}
     more = {"number": numbers.get(row["id"]), "commands": commands, "command_count": count}
-    return export.public(row) | more
+    writes = [each for each in store.writes(row["session"]) if each["action"] == row["id"]]
+    return export.public(row) | more | {"writes": writes[:_MOST_WRITES_SHOWN]}
 
 
 def _ids(store: Store, session: str, wanted: _Range) -> tuple[int, int | None]:

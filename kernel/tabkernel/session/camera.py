@@ -22,7 +22,8 @@ class Camera:
         """The tab, if it can be looked at now."""
         tab = self._shared.tab(tab_id)
         blocked = not tab or tab.closed or tab.crashed or tab.dialog or tab.main.navigation
-        return None if blocked else tab
+        is_persons = self._shared.control.holder or self._shared.waits_for_person
+        return None if blocked or is_persons else tab  # It would show what they are typing.
 
     async def still(self, tab_id: str | None) -> Picture | None:
         """In step mode only."""
@@ -30,8 +31,6 @@ class Camera:
 
     async def at_failure(self, tab_id: str | None) -> Picture | None:
         """For the history. A page that is slow to draw goes without."""
-        if self._shared.control.holder or self._shared.waits_for_person:
-            return None  # It would show what they are typing.
         if (tab := self.tab(tab_id)) and (taken := await picture_of(tab, _SECONDS_AT_FAILURE)):
             data, size = taken
             width, height = size["clientWidth"], size["clientHeight"]

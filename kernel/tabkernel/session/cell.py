@@ -36,6 +36,10 @@ class CellHost(Protocol):
     async def call(self, request: Command) -> Answer:
         """Run a command whose secret handles have become `Secret` objects, or raise."""
 
+    @property
+    def seconds_excused(self) -> float:
+        """Spent waiting for a person's answer, which the cell's time limit leaves out."""
+
     def explain(self, topic: str | None) -> str:
         """Help for "smart", "smart.click", "bridge", a bridge type, a query, or everything."""
 

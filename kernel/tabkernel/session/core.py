@@ -71,9 +71,11 @@ class SessionCore:
             own_ports,
             settings.skill_paths,
             settings.home / "locks",
+            settings.writes,
         )
         self.shared.browsers.setting.rules.upstream = load_proxy(settings)
         self.shared.storage_state = settings.storage_state
+        self.writes_mode = settings.writes
         self.history = History(settings, name, self.shared)
         self.dispatcher = Dispatcher(self.shared, self.history.add_command)
         self.keeper = Keeper(login, self.shared, settings) if login else None

@@ -71,13 +71,15 @@ async def _cell(core: SessionCore, cell: protocol.Cell, turn: Turn) -> CellReply
                     CodedError
                 ):  # The cell has ended, so a stop only ends this.
                     await until_stopped(core.dispatcher.finish_saves("pause"), turn.stop)
+                    if core.shared.questions.open:
+                        await until_stopped(core.shared.questions.until_answered(), turn.stop)
         report = await host.report(end, limit)
         after = host.picture if report.ok else await host.picture_of_failure()
     finally:
         reply = report.reply() if report else CellReply(status="error", error_name="action_error")
         error = None if reply.ok else f"{reply.error_name}: {reply.error_message}"
         outcome: dict[str, Any] = {
-            "output": host.output,
+            "output": host.kept_output,
             "error": error,
             "url": report and report.url,
         }
@@ -191,7 +193,7 @@ async def _status(core: SessionCore, _: protocol.Status, turn: Turn) -> protocol
         busy=busy,
         browser=("hidden" if browser.is_hidden else "visible") if browser else None,
         url=shared.secrets.redact(tab.url) if tab else None,
-        checkpoint=shared.waits_for_person,
+        checkpoint=shared.waits_for_person or shared.questions.open is not None,
         idle_seconds=round(time.monotonic() - keeper.used_at) if keeper and not busy else 0,
         gaps=None if core.worker.gaps is None else [*core.worker.gaps],
         history_id=core.history.writer.session_id,
@@ -209,6 +211,12 @@ async def _live(core: SessionCore, request: protocol.Live, turn: Turn) -> Answer
         view["running"] = core.history.redact(running) | {
             "seconds": int(time.monotonic() - activity.began_at)
         }
+    if (
+        request.ticket is None
+        and request.gestures is None
+        and (asked := core.shared.questions.open)
+    ):
+        view["question"] = asked.shown | {"id": asked.id}
     return Answer(value=view)
 
 
@@ -216,6 +224,12 @@ async def _stop(core: SessionCore, request: protocol.Stop, turn: Turn) -> Done:
     if turn.queue.turns and request.activity == core.activity.id:
         core.activity.note(STOPPED)
         turn.queue.turns[0].stop.set()
+    return Done()
+
+
+async def _decide(core: SessionCore, request: protocol.Decide, turn: Turn) -> Done:
+    if not core.shared.questions.decide(request.question, request.decision):
+        raise BrowserError("invalid_argument", "That question is no longer open.", "Look again.")
     return Done()
 
 
@@ -244,6 +258,7 @@ HANDLERS: dict[type, Callable[[SessionCore, Any, Turn], Awaitable[protocol.Model
     protocol.Status: _status,
     protocol.Live: _live,
     protocol.Stop: _stop,
+    protocol.Decide: _decide,
     protocol.StopStepping: _stop_stepping,
     protocol.Cancel: _cancel,
 }

@@ -38,6 +38,7 @@ _PAGE_ERRORS = (
     "action_error",
 )
 _MOST_WRITES = 10
+_KEPT_ENDING = 5000
 _SHOWS_PAGE = ("snapshot", "overview", "find", "screenshot", "extract_page")
 
 
@@ -62,6 +63,8 @@ class Host:
         self._has_acted = self._has_replayed = False
         self._last_tab_id: str | None = None
         self._trail = Trail()
+        self._ending, self._beyond = "", 0  # Of the output that is not in `output`.
+        self._waited_before = core.shared.questions.seconds_waited
         self.activity = core.activity = Activity(core.activity.id + 1, self.note)
 
     async def send(self, type: str, /, **params: Any) -> Any:
@@ -124,6 +127,10 @@ class Host:
         if self.picture or not self.core.history.is_on:
             return self.picture
         return await self.core.camera.at_failure(self._last_tab_id)
+
+    @property
+    def seconds_excused(self) -> float:
+        return self._shared.questions.seconds_waited - self._waited_before
 
     def sent(self) -> str:
         """The writes since this request began."""
@@ -189,7 +196,22 @@ class Host:
 
     def _keep(self, text: str) -> None:
         self._has_shown_since |= bool(text)
-        self.output += text[: MOST_CHARACTERS - len(self.output)]
+        room = max(MOST_CHARACTERS - len(self.output), 0)
+        self.output += text[:room]
+        self._ending, self._beyond = (
+            (self._ending + text[room:])[-_KEPT_ENDING:],
+            self._beyond + len(text[room:]),
+        )
+
+    @property
+    def kept_output(self) -> str:
+        """For the history: its start, and its end, which has the cell's value."""
+        left_out = self._beyond - len(self._ending)
+        return printable(
+            self.output
+            + f"\n... ({left_out:,} characters left out)\n" * bool(left_out)
+            + self._ending
+        )
 
     def _checked(self, shown: Shown) -> Shown:
         data = (

@@ -30,6 +30,7 @@ class Turn:
     description: str = "a notebook's request"
     pid: int | None = None  # The client's process. The request is stopped when that ends.
     is_from_notebook: bool = False
+    can_ask: bool = False  # Its client has a person to ask about a write.
     output: Sink | None = None  # For a request whose output is streamed.
     stop: asyncio.Event = field(default_factory=asyncio.Event)
     arrived_at: float = field(default_factory=time.monotonic)

@@ -89,6 +89,7 @@ class Ended(BaseModel):
     asks_for_login: bool = False
     has_pressed: bool = False  # Something, once it had used a parameter.
     has_typed_secret: bool = False
+    write: dict[str, Any] = {}  # The one that the setting `writes` stopped.
     url: str = ""
     data: dict[str, Any] = {}
     screenshot: str | None = None

@@ -489,6 +489,7 @@ class Replay:
                 "status": status if isinstance(status, int) else verdict.get("status"),
                 "at_login": self._step_is_login,
                 "login": self._skill["login"],
+                "write": details.get("write", {}),
                 "asks_for_login": bool(verdict.get("asks_for_login")),
                 "has_pressed": bool(verdict.get("has_pressed")),
                 "has_typed_secret": self._has_typed_secret,

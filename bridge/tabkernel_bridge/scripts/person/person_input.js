@@ -49,7 +49,17 @@ export const PERSON_INPUT = {
     const field = focusedElement();
     if (!field?.matches("select:open, input:open")) return null;
     const { type, value, min, max, step } = /** @type {HTMLInputElement} */ (field);
-    const about = field.localName === "select" ? { options: optionsOf(field) } : { min, max, step };
+    const listed = field instanceof HTMLSelectElement ? [...field.options] : null;
+    const options =
+      listed &&
+      optionsOf(field).map((each, at) => {
+        const group = listed[at].closest("optgroup");
+        const isHidden = [listed[at], group].some(
+          (e) => e && getComputedStyle(e).display === "none",
+        );
+        return { ...each, group: group?.label ?? "", hidden: isHidden };
+      });
+    const about = options ? { options } : { min, max, step };
     return { handle: handleOf(field), type, value, ...about };
   },
   selectionToCopy() {

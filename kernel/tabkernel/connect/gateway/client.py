@@ -20,6 +20,7 @@ from tabkernel.connect.named import new_session
 from tabkernel.errors import SessionEnded, SessionError
 from tabkernel.framing import JupyterMessage, OnNotice
 from tabkernel.protocol import Chunk, ReplyMessage, Request, Status, Transfer
+from tabkernel.questions import Asker
 from tabkernel.state import directory
 
 _SECONDS_TO_LEAVE = 15
@@ -86,13 +87,14 @@ class GatewayClient(SessionClient):
         stop: asyncio.Event | None = None,
         step: bool = False,
         on_notice: OnNotice | None = None,
+        ask: Asker | None = None,
     ) -> ReplyMessage:
         if not request.queued:
             return await super()._exchange(request)
         async with self._turn:
             await self._mirror.send_ahead(request.model_dump())
             stop = stop or asyncio.Event()
-            sending = super()._exchange(request, stop, step, on_notice)
+            sending = super()._exchange(request, stop, step, on_notice, ask)
             running = asyncio.create_task(self._with_files(sending))
             try:
                 return await asyncio.shield(running)

@@ -13,6 +13,7 @@ import {
   request,
   showMarkedLine,
 } from "./common.js";
+import { writeItem } from "./writes.js";
 
 const COMMANDS_PER_PAGE = 50;
 const detail = byId("detail");
@@ -153,6 +154,7 @@ function partsOf(entry) {
     ),
     figures.length ? make("div", "pictures", ...figures) : "",
     ...section("Output", block(isCell ? outcome.output?.trimEnd() : error ? "" : entry.text)),
+    ...section("Sent", entry.writes.length ? make("ol", "", ...entry.writes.map(writeItem)) : ""),
     ...commandsOf(entry),
   ].filter((part) => part !== "");
 }

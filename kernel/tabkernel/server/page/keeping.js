@@ -11,6 +11,7 @@ let session = "";
  * @param {number} to
  */
 export function offerKeeping(id, from, to) {
+  byId("keeping-form").reset();
   [session, first.value, last.value, told.textContent] = [id, from, to, ""];
   dialog.showModal();
 }
@@ -47,6 +48,7 @@ byId("keeping-form").onsubmit = (/** @type {Event} */ event) => {
       replace: byId("skill-replace").checked,
     };
     const skill = await (await request(`${path}/skill`, wanted)).json();
+    byId("skill-replace").checked = false;
     const parameters = Object.keys(skill.parameters).join(", ") || "none";
     return [`Saved ${skill.path}`, `Parameters: ${parameters}`, ...skill.warnings].join("\n");
   });

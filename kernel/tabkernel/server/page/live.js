@@ -16,6 +16,7 @@ import {
 import { live, send } from "./hands.js";
 import { showPrompt } from "./prompts.js";
 import { isRunning } from "./sessions.js";
+import { showQuestion } from "./writes.js";
 
 const ZOOM_STEP = 1.5;
 const WHO = {
@@ -38,7 +39,8 @@ function drawActivity(running) {
   byId("stop").disabled = !running;
   const { code = "", line = 0, step, seconds } = running ?? {};
   const at = step ? `, at ${step}${line ? ` on line ${line}` : ""}` : "";
-  const state = live.view.held ? "Waiting for you" : `Running for ${seconds} s`;
+  const state =
+    live.view.held || live.view.question ? "Waiting for you" : `Running for ${seconds} s`;
   say("step", running ? state + at : "Nothing is running.");
   redraw(byId("running-code"), [code, line], () => {
     queueMicrotask(() => showMarkedLine(byId("running-code")));
@@ -63,6 +65,7 @@ function obstacle(view) {
   if (view.control === "you") return "";
   if (view.dialog) return `The page says: ${view.dialog.message} Take over to answer.`;
   if (view.file_chooser) return "The page asks for a file. Take over to choose one.";
+  if (view.http_login) return "The site asks for a name and a password. Take over to give them.";
   return view.picker ? "A list or a picker is open. Take over to use it." : "";
 }
 
@@ -97,6 +100,7 @@ function draw(next, absence) {
   byId("checkpoint").hidden = !view.checkpoint;
   byId("request").textContent = view.checkpoint?.message || "Do what the page asks for.";
   if (!isMine && document.activeElement === byId("keys")) byId("control").focus();
+  showQuestion(view.question, live.path);
   drawTabs(view.tabs ?? []);
   drawActivity(view.running);
   showPrompt(isMine ? view : {});

@@ -44,6 +44,8 @@ byId("sign-in").addEventListener("submit", (/** @type {Event} */ event) => {
 });
 byId("menu").onclick = () =>
   (byId("menu").ariaExpanded = `${byId("menu").ariaExpanded !== "true"}`);
+byId("sidebar").onclick = (/** @type {any} */ { target }) =>
+  void (target.closest("a") && (byId("menu").ariaExpanded = "false"));
 byId("skip").onclick = () => document.querySelector("main")?.focus();
 addEventListener("hashchange", show);
 show();

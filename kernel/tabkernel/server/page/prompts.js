@@ -42,15 +42,19 @@ function pageDialog({ type, message, default: value = "" }) {
 }
 
 /**
- * @param {{label: string, selected: boolean, disabled: boolean}[]} options
+ * @param {{label: string, selected: boolean, disabled: boolean, group: string, hidden: boolean}[]} options
  * @returns {Prompt}
  */
 function nativeList(options) {
   const list = Object.assign(make("select", ""), { id: "options", ariaLabel: "Options" });
-  list.size = Math.max(Math.min(options.length, MOST_ROWS), 2);
-  for (const { label, selected, disabled } of options) {
-    list.add(Object.assign(new Option(label), { selected, disabled }));
+  for (const [at, { label, selected, disabled, group, hidden }] of options.entries()) {
+    if (hidden) continue;
+    if (group && list.lastElementChild?.getAttribute("label") !== group)
+      list.append(Object.assign(make("optgroup", ""), { label: group }));
+    const option = Object.assign(new Option(label, `${at}`), { selected, disabled });
+    (group ? list.lastElementChild : list)?.append(option);
   }
+  list.size = Math.max(Math.min(list.querySelectorAll("*").length, MOST_ROWS), 2);
   const submit = () => byId("prompt-form").requestSubmit();
   list.onclick = ({ target }) =>
     target instanceof HTMLOptionElement && !target.disabled && submit();
@@ -61,7 +65,7 @@ function nativeList(options) {
   };
   const cancel = { type: "cancel" };
   const accept = () =>
-    list.selectedIndex < 0 ? cancel : { type: "choose", count: list.selectedIndex };
+    list.selectedIndex < 0 ? cancel : { type: "choose", count: Number(list.value) };
   return { title: "Choose an option", parts: [list], accept, cancel };
 }
 
@@ -75,6 +79,21 @@ function nativePicker({ type, value, min, max, step }) {
     title: `Choose a ${type === "datetime-local" ? "date and time" : type}`,
     parts: [chosen],
     accept: () => ({ type: "pick", text: chosen.value }),
+    cancel: { type: "cancel" },
+  };
+}
+
+/**
+ * @param {any} asked
+ * @returns {Prompt}
+ */
+function httpLogin({ origin }) {
+  const user = field("User name", { placeholder: "User name", autocomplete: "off" });
+  const password = field("Password", { placeholder: "Password", type: "password" });
+  return {
+    title: `Log in to ${origin}`,
+    parts: [user, password],
+    accept: () => ({ type: "http_login", text: `${user.value}:${password.value}` }),
     cancel: { type: "cancel" },
   };
 }
@@ -111,14 +130,15 @@ function fileChooser({ multiple }) {
 }
 
 /** @param {any} view */
-export function showPrompt({ dialog: asked, picker, file_chooser: chooser }) {
-  const about = JSON.stringify(asked ?? picker ?? chooser ?? null);
+export function showPrompt({ dialog: asked, picker, file_chooser: chooser, http_login: login }) {
+  const about = JSON.stringify(asked ?? picker ?? chooser ?? login ?? null);
   if (about === shownFor) return;
   shownFor = about;
   dialog.close();
   if (asked) open = pageDialog(asked);
   else if (picker) open = picker.options ? nativeList(picker.options) : nativePicker(picker);
-  else open = chooser ? fileChooser(chooser) : null;
+  else if (chooser) open = fileChooser(chooser);
+  else open = login ? httpLogin(login) : null;
   if (!open) return;
   byId("prompt-title").textContent = open.title;
   byId("prompt-trouble").textContent = "";
@@ -132,6 +152,7 @@ async function answer(gesture) {
   dialog.close();
   await send(gesture);
   // The page may ask the same again at once. A frame from before the answer must not count as that.
+  if (/** @type {any} */ (gesture).type === "cancel" && answered.includes('"origin"')) return;
   setTimeout(() => shownFor === answered && (shownFor = ""), 2500);
 }
 

@@ -22,9 +22,13 @@ export function noteSession(session) {
   byId("title").dataset.name = session?.name ?? "";
 }
 
-/** @param {string | null | undefined} name */
-function titleOf(name) {
-  return name && !name.startsWith("_") ? name : "Private session";
+/**
+ * @param {string | null | undefined} name
+ * @param {string} [id] in the history
+ */
+function titleOf(name, id) {
+  const skill = known.get(id ?? "")?.skill;
+  return name && !name.startsWith("_") ? name : skill ? `Replay of ${skill}` : "Private session";
 }
 
 /**
@@ -45,7 +49,7 @@ function runningEntry(session) {
   return linkTo(
     session.checkpoint ? { live: session.name } : { timeline: session.history_id },
     fromLink("live") === session.name || fromLink("timeline") === session.history_id,
-    `${titleOf(session.name)} `,
+    `${titleOf(session.name, session.history_id)} `,
     state ? make("span", "tag", state) : "",
     make("small", "", session.url ?? "No browser yet"),
   );
@@ -56,7 +60,8 @@ function pastEntry(session) {
   return linkTo(
     { timeline: session.id },
     fromLink("timeline") === session.id,
-    titleOf(session.name),
+    `${titleOf(session.name, session.id)} `,
+    session.failed ? make("span", "tag failed", "failures") : "",
     make("small", "", `${when(session.started)} · ${counted(session.actions, "action")}`),
   );
 }
@@ -104,7 +109,10 @@ function draw() {
     return;
   }
   const now = live.find((each) => each.name === name || each.history_id === id);
-  const title = name || id ? titleOf(now?.name ?? name ?? byId("title").dataset.name) : "Skills";
+  const title =
+    name || id
+      ? titleOf(now?.name ?? name ?? byId("title").dataset.name, id ?? now?.history_id)
+      : "Skills";
   say("title", title);
   document.title = `${title} · tabkernel`;
   offer("timeline", now?.history_id ?? id ?? all.find((each) => name && each.name === name)?.id);

@@ -9,6 +9,7 @@ import { noteSession } from "./sessions.js";
 const ROW_PIXELS = 52;
 const WINDOW = 100;
 const [list, search, onlyFailed, follow] = ["entries", "search", "only-failed", "follow"].map(byId);
+const onlyWrites = byId("only-writes");
 
 let session = "";
 /** @type {any} The server's last answer. */
@@ -107,6 +108,7 @@ async function refresh() {
       limit: WINDOW,
       q: search.value,
       failed: onlyFailed.checked,
+      writes: onlyWrites.checked,
       latest: follow.checked,
       find,
     });
@@ -144,7 +146,7 @@ function pick(row, extending) {
  * @param {AbortSignal} signal
  */
 export function showTimeline(id, signal) {
-  [session, search.value, onlyFailed.checked] = [id, "", false];
+  [session, search.value, onlyFailed.checked, onlyWrites.checked] = [id, "", false, false];
   chosen = { id: Math.max(Math.trunc(Number(fromLink("action"))) || 0, 0), number: 0, anchor: 0 };
   [follow.checked, mustReveal, wanted] = [!chosen.id, !!chosen.id, null];
   byId("review").hidden = true;
@@ -180,13 +182,19 @@ list.onkeydown = (/** @type {KeyboardEvent} */ event) => {
   event.preventDefault();
   pick((wanted?.position ?? position) + moves[event.key], event.shiftKey);
 };
-search.oninput = onlyFailed.onchange = () => {
+function refilter() {
   [mustReveal, wanted] = [!follow.checked, null];
   asked++;
   refreshIn(150);
-};
+}
+search.oninput = onlyFailed.onchange = onlyWrites.onchange = refilter;
 follow.onchange = () => refreshIn(0);
 byId("keep").onclick = () => {
   const [first, last] = range();
-  offerKeeping(session, first < last ? first : 1, first < last ? last : page.total);
+  // While it follows the latest, nobody has chosen anything.
+  offerKeeping(
+    session,
+    follow.checked ? 1 : first || 1,
+    follow.checked ? page.total : last || page.total,
+  );
 };

@@ -24,6 +24,7 @@ from tabkernel.protocol import (
     RequestMessage,
     Transfer,
 )
+from tabkernel.session.asking import asking_through, check_mode
 from tabkernel.session.core import SessionCore
 from tabkernel.session.handlers import HANDLERS, time_limit
 from tabkernel.session.jupyter import editing
@@ -115,7 +116,7 @@ class SessionKernel(SharedKernel):
                 return incoming.fail(framing.refusal_for_other_release())
             message = RequestMessage(**packed)
             request, remote = message.request, message.pid is None
-            turn.pid = message.pid
+            turn.pid, turn.can_ask = message.pid, message.can_ask
             turn.tell = lambda notice: incoming.answer(framing.NOTICE_TYPE, notice._asdict())
             turn.description = f"a {request.kind} request of " + (
                 "a remote client" if remote else f"process {message.pid}"
@@ -127,6 +128,7 @@ class SessionKernel(SharedKernel):
             else:
                 async with self.queue.serving(turn, time_limit(request)):
                     core = self._opened(remote)
+                    check_mode(core.writes_mode, message.writes)
                     self._begin(incoming, request, turn)
                     if message.step:
                         await core.shared.execution.prefer(True)
@@ -174,6 +176,8 @@ class SessionKernel(SharedKernel):
         async with contextlib.AsyncExitStack() as stack:
             if request.queued:
                 stack.callback(core.shared.claims.release)
+                stack.callback(core.history.add_writes)
+                stack.enter_context(asking_through(core.shared.questions, turn))
             if core.keeper and request.queued:
                 await stack.enter_async_context(core.keeper.in_use())
             if isinstance(turn.output, Broadcast):

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import os
+import time
 from pathlib import Path
 from typing import Literal
 
@@ -88,7 +89,7 @@ class Worker:
         )
         following = asyncio.create_task(conversation.follow())
         try:
-            stopped = await self._wait(following, timeout_ms, stop)
+            stopped = await self._wait(following, timeout_ms, stop, host)
             if stopped:
                 conversation.stop()
                 process.interrupt()
@@ -148,14 +149,22 @@ class Worker:
         process.accept_standby(message.standby)
 
     async def _wait(
-        self, following: asyncio.Task[Ending], timeout_ms: float | None, stop: asyncio.Event
+        self,
+        following: asyncio.Task[Ending],
+        timeout_ms: float | None,
+        stop: asyncio.Event,
+        host: CellHost,
     ) -> Literal["timeout", "interrupted"] | None:
         stopping = asyncio.create_task(stop.wait())
-        timeout = None if timeout_ms is None else timeout_ms / 1000
+        end = None if timeout_ms is None else time.monotonic() + timeout_ms / 1000
         try:
-            await asyncio.wait(
-                [following, stopping], timeout=timeout, return_when="FIRST_COMPLETED"
-            )
+            while True:
+                left = None if end is None else end + host.seconds_excused - time.monotonic()
+                waiting = asyncio.wait(
+                    [following, stopping], timeout=left, return_when="FIRST_COMPLETED"
+                )
+                if (await waiting)[0] or (end and time.monotonic() >= end + host.seconds_excused):
+                    break
         finally:
             stopping.cancel()
         if following.done():
