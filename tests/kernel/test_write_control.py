@@ -12,7 +12,7 @@ import mcp_types as types
 import pytest
 
 from tabkernel import BrowserError, Session
-from tabkernel.errors import SessionError, SettingsError
+from tabkernel.errors import SessionError
 from tests.support.http import server
 from tests.support.people import Person
 from tests.support.servers import COMMAND, Shell, environment, mcp_client, text_of
@@ -20,7 +20,7 @@ from tests.support.servers import COMMAND, Shell, environment, mcp_client, text_
 FORM = "<form method=post action=/saved><label>Price <input name=price></label><button>Save</button></form>"
 LOGIN = "<form method=post action=/enter><input name=user><input type=password name=word><button>Log in</button></form>"
 SEND = "fetch('/saved', {method: 'POST', body: 'x'})"
-WORKER = f"URL.createObjectURL(new Blob([`{SEND.replace('/saved', '${location.origin}/saved')}`]))"
+WORKER = f"window.URL.createObjectURL(new Blob([`{SEND.replace('/saved', '${location.origin}/saved')}`]))"
 
 
 def saves(site):
@@ -97,7 +97,7 @@ def test_no_socket_opens(read_only, site):
         read_only.smart.navigate(site.add(""))
         opening = f"new WebSocket('ws://127.0.0.1:{listening.getsockname()[1]}')"
         closed = f"new Promise((resolve) => {opening}.onclose = resolve).then(() => 1)"
-        assert "WEBSOCKET 127.0.0.1" in read_only.execute(f"smart.evaluate({closed!r})").text
+        assert "WEBSOCKET 127.0.0.1" in denied(read_only.smart.evaluate, closed)
         listening.setblocking(False)
         with pytest.raises(BlockingIOError):
             listening.accept()
@@ -139,9 +139,9 @@ def test_a_login_passes_and_a_form_with_a_password_does_not(read_only, site):
 
 
 def test_it_refuses_where_it_cannot_hold(tmp_path):
-    with pytest.raises(SettingsError, match="cannot be enforced with extension"):
-        Session(home=tmp_path, writes="deny", extension=True).__enter__()
     with Shell(tmp_path) as shell:
+        refused = shell("exec", "--writes", "deny", "--extension", "-c", "1")
+        assert refused.returncode and "cannot be enforced with extension" in refused.stderr
         shell("exec", "-s", "open", "-c", "1", check=True)
         with (
             Session("open", home=shell.home, writes="ask") as session,
