@@ -149,7 +149,7 @@ def test_it_refuses_where_it_cannot_hold(tmp_path):
         ):
             session.execute("1")
         assert (
-            'started with "allow"' in shell("run", "-s", "open", "--writes", "deny", "title").stdout
+            'started with "allow"' in shell("run", "open", "get_title", "--writes", "deny").stdout
         )
 
 

@@ -127,7 +127,8 @@ class Store:
         return self.db.execute(
             """SELECT sessions.*,
                 (SELECT count(*) FROM actions WHERE session = sessions.id) AS actions,
-                (SELECT count(*) FROM actions WHERE session = sessions.id AND success = 0) AS failed,
+                (SELECT count(*) FROM actions WHERE session = sessions.id AND success = 0)
+                    AS failed,
                 (SELECT json_extract(outcome, '$.replayed') FROM actions
                     WHERE session = sessions.id AND type = 'load_skill'
                     ORDER BY id DESC LIMIT 1) AS skill
