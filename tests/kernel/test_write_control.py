@@ -148,9 +148,8 @@ def test_it_refuses_where_it_cannot_hold(tmp_path):
             pytest.raises(SessionError, match='started with "allow"'),
         ):
             session.execute("1")
-        assert (
-            'started with "allow"' in shell("run", "open", "get_title", "--writes", "deny").stdout
-        )
+        answer = shell.answer("run", "open", "get_title", "--writes", "deny")
+        assert 'started with "allow"' in answer["message"]
 
 
 def saving(site, price):
