@@ -186,3 +186,30 @@ async def test_a_crash_and_a_restart_are_told_and_outlived(api, person, site):
     await person.sees("text=This session has no browser open")
     api.cell(f"smart.navigate({site.add('<p>Back')!r})", "work")
     await person.sees("#screen")
+
+
+async def test_what_a_person_does_is_neither_the_agents_step_nor_pictured(api, person, site):
+    options = "<optgroup label=Near><option>Oslo<option hidden>Old</optgroup><optgroup label=Far><option>Lima</optgroup>"
+    controls = CONTROLS.replace("<option>One<option>Two<option disabled>Three", options)
+    api.cell(f"smart.new_tab({site.add(controls, '/second')!r})", "work")
+    await person.sees("#address:has-text('/second')")
+    assert not api.cell("smart.read('#s'); 1 / 0", "work")["ok"]  # Its screenshot is kept.
+    await person.takes_over()
+    await person.clicks_in_tab(*LIST)
+    await person.sees("#options")
+    shown = "[...options.querySelectorAll('*')].map(e => e.label)"
+    assert await person.page.evaluate(shown) == ["Near", "Oslo", "Far", "Lima"]
+    await person.presses("ArrowDown", "Enter")
+    await person.sees_no("#prompt")
+    pictures = {*(api.home / "history").rglob("*.jp*g")}
+    assert not api.cell("smart.read('#s'); 1 / 0", "work")["ok"]
+
+    waiting = in_background(api, "smart.wait_for_function('window.said', timeout=60_000)")
+    await person.sees("text=at wait_for_function")
+    await person.clicks_in_tab(*ASK)
+    await person.page.fill("label=Answer", "42", timeout=PATIENCE, submit=True)
+    assert (await waiting)["ok"]
+    assert {*(api.home / "history").rglob("*.jp*g")} == pictures != set()
+    await person.clicks("role=button[name='Give back']")
+    assert "Lima" not in api.cell("smart.steps()", "work")["text"]
+    assert "Lima" in api.cell("smart.read('#s'), smart.close_tab()", "work")["text"]

@@ -4,6 +4,7 @@
 `USER` and `PASSWORD`. The answer to a reading task is the text of the reply.
 """
 
+import contextlib
 import re
 from pathlib import Path
 
@@ -20,6 +21,20 @@ pytestmark = [pytest.mark.heavy, pytest.mark.parametrize("name", APPS)]
 
 def cells_of(name):
     return {path.stem: path.read_text() for path in sorted((CELLS / name).glob("*.py"))}
+
+
+@contextlib.asynccontextmanager
+async def executor(app, home, **settings):
+    """Gives a function from a cell's code to its reply and whether it failed."""
+    async with mcp_client(environment(home, workspace=app.workspace, **settings)) as client:
+
+        async def execute(code):
+            result = await client.call_tool("execute", {"code": code, "timeout_ms": 180_000})
+            # The marker's random id could pass for a number that a task asks for.
+            return re.sub(r"\[/?\w*PAGE_CONTENT id=[^\]]*\]", "", text_of(result)), result.is_error
+
+        await execute(f"URL, USER, PASSWORD = {(app.url, app.user, app.password)!r}")
+        yield execute
 
 
 def test_solutions_are_plain(name):
@@ -39,16 +54,14 @@ async def test_tasks(name, tmp_path):
         assert not passing, "These checks pass before anything has been done."
         if not cells:
             return
-        async with mcp_client(environment(tmp_path / "home", workspace=app.workspace)) as client:
+        async with executor(app, tmp_path / "home") as run:
 
             async def execute(cell, code):
-                result = await client.call_tool("execute", {"code": code, "timeout_ms": 180_000})
-                if result.is_error:
-                    failures[cell] = text_of(result)
-                # The marker's random id could pass for a number that a task asks for.
-                return re.sub(r"\[/?\w*PAGE_CONTENT id=[^\]]*\]", "", text_of(result))
+                answer, failed = await run(code)
+                if failed:
+                    failures[cell] = answer
+                return answer
 
-            await execute("URL", f"URL, USER, PASSWORD = {(app.url, app.user, app.password)!r}")
             await execute("_start", cells.get("_start", "pass"))
             for task in [] if failures else [tasks[each] for each in tasks if each in cells]:
                 answer = await execute(task.name, cells[task.name])
