@@ -39,7 +39,8 @@ _INPUTS = {
     **dict.fromkeys(["browser_select_option", "search_select"], "choice"),
     "browser_check": "toggle",
 }
-_ALTERS_PAGES = ("add_init_script", "browser_intercept")  # Those that are loaded later too.
+# Those that are loaded later too.
+_ALTERS_PAGES = ("add_init_script", "browser_intercept", "answer_route")
 _DATA_CHANGED = "What was read held the value of a secret, which has been replaced by a mark in []."
 _SECONDS_FOR_A_TAB = 20
 _MS_TO_SETTLE = 5000
@@ -115,7 +116,7 @@ class Dispatcher:
             async with (
                 shared.execution.running() if command.runs_page else contextlib.nullcontext()
             ):
-                call = self._new_call(values, told)
+                call = self._new_call(values, told, told.origin.wait_ms if told.origin else None)
                 call.is_patient = values["timeout"] >= command.timeout
                 result = await self._run_in_turn(
                     command, values, call, command.recorded and told.is_agents
@@ -139,16 +140,13 @@ class Dispatcher:
             told.note(_DATA_CHANGED)
         return redacted
 
-    def _new_call(self, values: dict[str, Any], remarks: Remarks) -> Call:
+    def _new_call(
+        self, values: dict[str, Any], remarks: Remarks, wait_ms: float | None = None
+    ) -> Call:
         timeout, settle = values["timeout"], values.get("settle", True)
-        return Call(
-            self.shared,
-            remarks,
-            self._run_step,
-            timeout,
-            settle,
-            Deadline(timeout / 1000, self.shared.questions),
-        )
+        wait = timeout if wait_ms is None else wait_ms
+        deadline = Deadline(wait / 1000, self.shared.questions, timeout / 1000)
+        return Call(self.shared, remarks, self._run_step, timeout, settle, deadline)
 
     async def _run_step(
         self, outer: Call, type: str, args: list[Any], kwargs: dict[str, Any], record: bool

@@ -1,6 +1,6 @@
 """A persistent, sandboxed Python kernel that drives a real Chromium.
 
-The names in `__all__` are the Python API. Every module is internal.
+The names in `__all__` are the Python API. Every module but `playwright` is internal.
 """
 
 import importlib

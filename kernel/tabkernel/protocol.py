@@ -71,7 +71,8 @@ class Answer(Model):
     """A command's result. `kind` is beside the value, so that page data cannot pose as a handle."""
 
     value: Any
-    kind: Literal["data", "outcome", "image", "sections", "tab"] = "data"
+    kind: Literal["data", "outcome", "image", "sections", "tab", "interrupted"] = "data"
+    events: list[dict[str, Any]] = []  # Those of the feed, for a caller that takes them.
     healed: list[str] = []  # Selectors of what was used in place of a target that did not match.
     complaints: list[str] = []  # The warnings which say that a form is not valid.
     differences: list[str] = []  # Those which say that a value is not as asked.

@@ -1,39 +1,23 @@
 """The names that every cell starts with, and the line that carries their calls."""
 
+import contextlib
 import inspect
 import time
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Any
 
 from tabkernel_sandbox.channel import Channel, SecretHandle, Stop
+from tabkernel_sandbox.errors import BrowserError
+from tabkernel_sandbox.language import compiler
 from tabkernel_sandbox.output import Image, Output
+from tabkernel_sandbox.playwright import entry
+from tabkernel_sandbox.playwright.assertions import expect
+from tabkernel_sandbox.playwright.page import Page
 from tabkernel_sandbox.printing import printed
 from tabkernel_sandbox.surfaces import Bridge, Call, Namespace, Smart, SmartMethod
 from tabkernel_sandbox.tracing import Tracer
 
 _SUSPICIOUSLY_SHORT_MS = 50
-
-
-class BrowserError(Exception):
-    """A failed browser command, with `code`, `message`, `suggestion` and `details`."""
-
-    def __init__(
-        self,
-        message: str = "",
-        code: str = "action_error",
-        suggestion: str = "",
-        details: dict[str, Any] | None = None,
-    ) -> None:
-        super().__init__(message)
-        self.message = message
-        self.code = code
-        self.suggestion = suggestion
-        self.details = details or {}
-        # The session keeps its own record of each error, and trusts only that.
-        self._number: int | None = None
-
-    def __str__(self) -> str:
-        return f"{self.code}: {self.message}"
 
 
 class Line:
@@ -54,6 +38,7 @@ class Line:
         self._output = output
         self._last_id = 0
         self.preloaded: dict[str, Any] = {}
+        self.link = entry.linked(self, BrowserError, compiler.finish)
         self.last_tab_id: str | None = None
         # While a skill replays, the first makes each call, and the second sees each answer.
         self.supervisor: Callable[[Call], Any] | None = None
@@ -77,11 +62,31 @@ class Line:
     def call_all(self, calls: list[Call]) -> list[Any]:
         """Run them concurrently. When all have ended, raise the first failure."""
         self.last_tab_id = calls[-1].tab_id if calls else None
-        answers = self.ask(
-            "call",
-            requests=[each._asdict() | {"origin": self.tracer.origin_of(each)} for each in calls],
-        )
-        return [self._result(answer) for answer in answers]
+        if len(calls) == 1:
+            return [
+                self._result(self.link.exchange(calls[0], lambda call: self._answers([call])[0]))
+            ]
+        return [*map(self._result, self._answers(calls))]
+
+    def _answers(self, calls: list[Call]) -> list[dict[str, Any]]:
+        origins = [self.tracer.origin_of(each) | (each.origin or {}) for each in calls]
+        requests = [c._asdict() | {"origin": o} for c, o in zip(calls, origins, strict=True)]
+        return list(self.ask("call", requests=requests))
+
+    @contextlib.contextmanager
+    def own_page(self, tab_id: str | None) -> Iterator[Page]:
+        """For a replay, whose handlers end with it, and which the cell's own do not disturb."""
+        outer, self.link = self.link, entry.linked(self, BrowserError, compiler.finish)
+        entry.pages.append(self.link.page_of(tab_id))
+        try:
+            if outer.listeners:
+                self.link.ask(None, "listen")
+            yield entry.pages[-1]
+        finally:
+            entry.pages.pop()
+            inner, self.link = self.link, outer
+            inner.remove(lambda each: True)
+            outer.subscribe(anyway=True)
 
     def frameworks(self, name: str, tab_id: str | None) -> Any:
         return self.call(Call("smart", "detect_framework", [name], {}, tab_id))["frameworks"]
@@ -146,7 +151,10 @@ def preloaded(
         else:
             print(inspect.getdoc(topic) or f"There is no help for {topic!r}.")
 
+    entry.pages.append(line.link.page_of(None))
     return {
+        "page": entry.pages[0],
+        "expect": expect,
         "smart": Smart(line),
         "bridge": Bridge(line),
         "compile_recording": SmartMethod(line, "compile_recording", None),

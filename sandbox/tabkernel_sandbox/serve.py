@@ -12,10 +12,11 @@ from typing import Any
 
 from tabkernel_sandbox import introspection, packages, tracebacks
 from tabkernel_sandbox.channel import Channel, Stop
+from tabkernel_sandbox.errors import BrowserError
 from tabkernel_sandbox.language import attributes, audit, compiler, modules, person
 from tabkernel_sandbox.language.builtins import cell_builtins
 from tabkernel_sandbox.output import Output, Stream
-from tabkernel_sandbox.preloaded import BrowserError, Line, preloaded
+from tabkernel_sandbox.preloaded import Line, preloaded
 from tabkernel_sandbox.skills.methods import Skills
 from tabkernel_sandbox.standby import Standbys
 
@@ -104,6 +105,7 @@ class Server:
             name
             for name, original in self._preloaded.items()
             if self._variables.get(name, original) is not original
+            and name not in ("page", "expect")  # Cells have always had their own use for these.
         }
 
     def _failure(self, error: BaseException, filename: str) -> dict[str, Any]:

@@ -10,6 +10,7 @@ class Call(NamedTuple):
     args: list[Any]
     kwargs: dict[str, Any]
     tab_id: str | None = None
+    origin: dict[str, Any] | None = None  # What Playwright's API adds to the session's `Origin`.
 
 
 class Caller(Protocol):

@@ -15,7 +15,6 @@ _LINE_CHARACTERS = 300
 _MESSAGE_CHARACTERS = 100_000
 
 _HABITS = {
-    "page": "The page is driven through smart, as in smart.navigate(url) and smart.click(target).",
     "browser": "The browser starts by itself. Begin with smart.navigate(url).",
     "driver": "The browser starts by itself. Begin with smart.navigate(url).",
     "document": 'JavaScript runs through smart.evaluate("document.title").',

@@ -3,6 +3,7 @@
 import json
 import re
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from tabkernel_bridge.browser.frames import exception_text
@@ -62,7 +63,8 @@ class Logged:
 
 
 class Console:
-    def __init__(self) -> None:
+    def __init__(self, feed: Callable[[str, Callable[[], Params]], None]) -> None:
+        self._feed = feed
         self.entries: Ring[Logged] = Ring()
         self.page = 0  # Counts the tab's pages.
         self._latest: Logged | None = None
@@ -84,7 +86,12 @@ class Console:
         errors = filter(None, map(stack_of_error, event["args"][:50]))
         stack = next(errors, None) or stack_of(event.get("stackTrace"))
         level = level if level in _KEPT_LEVELS else "log"
-        self._add(level, _formatted(event["args"]), stack, event["timestamp"])
+        self._add(level, text := _formatted(event["args"]), stack, event["timestamp"])
+        said = {"type": event["type"], "text": text[:_LONGEST_TEXT], "time": event["timestamp"]}
+        place = (
+            {"url": stack[0].url, "line": stack[0].line, "column": stack[0].column} if stack else {}
+        )
+        self._feed("console", lambda: said | place)
 
     def _thrown(self, event: Params) -> None:
         details = event["exceptionDetails"]

@@ -35,6 +35,8 @@ class Follower:
             "Inspector.targetCrashed": self._crashed,
         }.items():
             session.on(event, handler)
+        session.on("Page.loadEventFired", lambda _: self._tab.feed("load", dict))
+        session.on("Page.domContentEventFired", lambda _: self._tab.feed("parsed", dict))
 
     def _follow(self, session: CdpSession, is_running: bool) -> None:
         tab = self._tab
@@ -182,21 +184,16 @@ class Follower:
 
     def _dialog_opened(self, event: Params) -> None:
         tab = self._tab
-        tab.dialog = {"type": event["type"], "message": event["message"][:2000]}
+        dialog = {"type": event["type"], "message": event["message"][:2000]}
         if event["type"] == "prompt":
-            tab.dialog["default"] = event.get("defaultPrompt", "")
-        if not (answer := tab.prompts.dialog_answer):
-            tab.emit("dialog", **tab.dialog)
-            tab.refuse_calls(True)
-            return
-        dialog, tab.dialog = tab.dialog, None
-        text = dialog.get("default", "") if answer.text is None else answer.text
-        tab.emit("dialog", **dialog, accepted=answer.accept)
-        tab.session.post(
-            "Page.handleJavaScriptDialog", {"accept": answer.accept, "promptText": text}
-        )
-        if dialog["type"] == "beforeunload" and not answer.accept:
-            tab.main.navigation = None
+            dialog["default"] = event.get("defaultPrompt", "")
+        if answer := tab.prompts.dialog_answer:
+            tab.answer_at_once(dialog, answer)
+        elif tab.browser.feed.takes_dialogs() and not tab.quiet:
+            tab.prompts.handed_dialog = dialog
+            tab.feed("dialog", lambda: dialog, is_question=True)
+        else:
+            tab.block_on(dialog)
 
     def _dialog_closed(self, event: Params) -> None:
         tab = self._tab

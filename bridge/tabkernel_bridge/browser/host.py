@@ -12,6 +12,7 @@ from tabkernel_bridge.browser.frame_tree import FrameTree
 from tabkernel_bridge.browser.frames import Numbering
 from tabkernel_bridge.chromium.connection import CdpSession, Connection, Params, browser_closed
 from tabkernel_bridge.chromium.launch import Chromium, LaunchOptions
+from tabkernel_bridge.core.feed import Feed
 from tabkernel_bridge.core.notices import Notices
 from tabkernel_bridge.network.background import Habits
 from tabkernel_bridge.policy.addresses import AddressRules
@@ -37,6 +38,7 @@ class Setting(Generic[AnyTab]):
     rules: AddressRules
     files: Files
     journal: Notices = field(default_factory=Notices)
+    feed: Feed = field(default_factory=Feed)
     writes: WriteLog = field(default_factory=WriteLog)
     habits: Habits = field(default_factory=Habits)
     numbering: Numbering = field(default_factory=Numbering)
@@ -60,7 +62,7 @@ class Host(Generic[AnyTab]):
     def __init__(self, setting: Setting[AnyTab]) -> None:
         self.files = setting.files
         self.rules = setting.rules
-        self.journal = setting.journal
+        self.journal, self.feed = setting.journal, setting.feed
         self.writes, self.habits = setting.writes, setting.habits
         self.on_secret_typed = setting.on_secret_typed
         self.permission = setting.permission

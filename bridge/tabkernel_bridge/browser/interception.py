@@ -12,7 +12,9 @@ from tabkernel_bridge.browser.gate import NavigationGate
 from tabkernel_bridge.browser.tab_state import TabState
 from tabkernel_bridge.chromium.connection import CdpError, CdpSession, Params
 from tabkernel_bridge.core.errors import BrowserError
-from tabkernel_bridge.network.log import masked
+from tabkernel_bridge.network.log import body_of, is_default_icon, masked
+
+_MOST_HELD = 1000
 
 
 def url_matches(url: str, pattern: str) -> bool:
@@ -51,7 +53,7 @@ def _method_asked_for(request: Params) -> str | None:
     return masked(request["headers"], True).get("access-control-request-method")
 
 
-def _listed(headers: dict[str, str]) -> list[Params]:
+def header_list(headers: dict[str, str]) -> list[Params]:
     return [{"name": name, "value": value} for name, value in headers.items()]
 
 
@@ -59,8 +61,18 @@ def _encoded(body: str) -> str:
     return base64.b64encode(body.encode(errors="replace")).decode()
 
 
+@dataclass
+class Held:
+    """A request that waits for `answer_route`. Once it has been fetched, its response does."""
+
+    session: CdpSession
+    event: Params
+    response: asyncio.Future[Params] | None = None
+
+
 class Interception:
     def __init__(self, tab: TabState, gate: NavigationGate) -> None:
+        self.held: dict[str, Held] = {}
         self.rules: list[Rule] = []
         self._tab = tab
         self._gate = gate
@@ -88,7 +100,7 @@ class Interception:
         ]
         return (
             [{"urlPattern": "*"}]
-            if self.rules or self._delayed
+            if self.rules or self._delayed or self.held or browser.feed.routed
             else self._gate.tab_patterns + guarded
         )
 
@@ -113,12 +125,49 @@ class Interception:
                 self._delayed -= 1
         return rule
 
+    async def _routes(self, session: CdpSession, event: Params) -> bool:
+        """Whether it is left to the caller."""
+        tab, request, request_id = self._tab, event["request"], event["requestId"]
+        is_wanted = any(each in request["url"] for each in tab.browser.feed.routed)
+        if not is_wanted or tab.quiet or is_default_icon(event["resourceType"], request["url"]):
+            return False
+        try:
+            await tab.browser.rules.check_url(request["url"])
+        except BrowserError:
+            return False
+        if _method_asked_for(request):
+            allowed = _mocked(Rule("*", "mock", None, None, {}), event)
+            session.post("Fetch.fulfillRequest", {"requestId": request_id} | allowed)
+            return True
+        if len(self.held) >= _MOST_HELD:
+            oldest = next(iter(self.held))
+            failure = {"requestId": oldest, "errorReason": "TimedOut"}
+            self.held.pop(oldest).session.post("Fetch.failRequest", failure)
+        self.held[request_id] = Held(session, event)
+        about = {
+            "route_id": request_id,
+            "url": request["url"],
+            "method": request["method"],
+            "type": event["resourceType"].lower(),
+            "frame_id": event.get("frameId"),
+            "request_headers": masked(request["headers"], False),
+            "post_data": body_of(request) or None,
+        }
+        tab.feed("route", lambda: about, is_question=True)
+        return True
+
     async def _decide(self, session: CdpSession, event: Params) -> None:
         gate, request_id = self._gate, event["requestId"]
         if gate.tab_patterns and await gate.stops(session, event):
             return
         paused = {"requestId": request_id}
-        if answered := "responseStatusCode" in event or "responseErrorReason" in event:
+        answered = "responseStatusCode" in event or "responseErrorReason" in event
+        if answered and (held := self.held.get(request_id)) and held.response:
+            held.response.set_result(event)
+            return
+        if not answered and await self._routes(session, event):
+            return
+        if answered:
             rule = next((each for each in self.rules if request_id in each.answering), None)
             if rule:
                 rule.answering.remove(request_id)
@@ -140,7 +189,7 @@ class Interception:
             changes_answer = rule.body is not None or rule.status is not None
             changes_answer &= not _method_asked_for(event["request"])
             rule.answering |= {request_id} if changes_answer else set()
-            change = {"headers": _listed(headers), "interceptResponse": changes_answer}
+            change = {"headers": header_list(headers), "interceptResponse": changes_answer}
             session.post("Fetch.continueRequest", paused | change)
 
 
@@ -155,10 +204,10 @@ def _mocked(rule: Rule, event: Params) -> Params:
     if method := asked.get("access-control-request-method"):
         headers["access-control-allow-methods"] = method
         headers["access-control-allow-headers"] = asked.get("access-control-request-headers", "")
-        return {"responseCode": 204, "responseHeaders": _listed(headers)}
+        return {"responseCode": 204, "responseHeaders": header_list(headers)}
     return {
         "responseCode": rule.status or 200,
-        "responseHeaders": _listed(headers | rule.headers),
+        "responseHeaders": header_list(headers | rule.headers),
         "body": _encoded(body),
     }
 

@@ -24,6 +24,7 @@ from tabkernel_bridge.network.log import NetworkLog
 class Input:
     pointer: tuple[float, float] = (0, 0)
     held_modifiers: int = 0
+    held_button: str | None = None
 
 
 class Tab(TabState):
@@ -38,8 +39,8 @@ class Tab(TabState):
         super().__init__(browser, tab_id, target_id, session)
         self.writes = TabWrites(self)
         self.traffic = Traffic(self, self.writes)
-        self.network = NetworkLog(target_id)
-        self.console = Console()
+        self.network = NetworkLog(target_id, self.feed)
+        self.console = Console(self.feed)
         self.interception = Interception(self, gate)
         self.clock = Clock(self)
         self.drawing = Drawing(self)
@@ -98,11 +99,6 @@ class Tab(TabState):
         if self.crashed:
             self.crashed = False
             self.refuse_calls(False)
-
-    def refuse_calls(self, refuse: bool) -> None:
-        for session in self.sessions:
-            session.refuse(self.unusable if refuse else None)
-        self.changed()
 
     async def capture(self, request: Params) -> str:
         """A screenshot as base64. The caller holds `browser.front`."""

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Literal, Self
 
@@ -49,6 +50,7 @@ class Prompts:
 
     latest: dict[str, Event] = field(default_factory=dict)  # By kind, or for each permission.
     dialog_answer: DialogAnswer | None = None
+    handed_dialog: Params | None = None  # The caller is being asked, so calls wait and do not fail.
     file_chooser: FileChooser | None = None
     open_select: Element | None = None
 
@@ -124,8 +126,37 @@ class TabState:
         self.notices.add_event(event)
         if not self.quiet:
             self.browser.journal.add_event(event)
+        if kind != "dialog":
+            self.feed(kind, lambda: data)
         self.changed()
         return data
+
+    def feed(self, kind: str, data: Callable[[], Params], is_question: bool = False) -> None:
+        if not self.quiet and (is_question or kind in self.browser.feed.kinds):
+            event = {"type": kind, "tab_id": self.id, "is_active": self is self.browser.active}
+            event |= {"context": self.context.get("browserContextId", ""), "data": data()}
+            self.browser.feed.add(event, is_question)
+
+    def block_on(self, dialog: Params) -> None:
+        self.dialog, self.prompts.handed_dialog = dialog, None
+        self.emit("dialog", **dialog)
+        self.refuse_calls(True)
+
+    def answer_at_once(self, dialog: Params, answer: DialogAnswer) -> None:
+        """For a dialog that has not stopped the running action."""
+        text = dialog.get("default", "") if answer.text is None else answer.text
+        self.prompts.handed_dialog = None
+        self.emit("dialog", **dialog, accepted=answer.accept)
+        self.session.post(
+            "Page.handleJavaScriptDialog", {"accept": answer.accept, "promptText": text}
+        )
+        if dialog["type"] == "beforeunload" and not answer.accept:
+            self.main.navigation = None
+
+    def refuse_calls(self, refuse: bool) -> None:
+        for session in self.sessions:
+            session.refuse(self.unusable if refuse else None)
+        self.changed()
 
     def warn(self, text: str) -> None:
         self.notices.add_warning(text)

@@ -24,7 +24,14 @@ from tabkernel_bridge.writes.log import listed
 
 _SENDING = ("login", "handle_dialog")  # They take a value, and send it too.
 _EDITS = ("browser_check", "browser_clear_text", "handle_select", "browser_fill_form")
-_SCRIPTS = ("browser_evaluate", "replay_request", "call_page_tool", "cdp")
+_SCRIPTS = (
+    "browser_evaluate",
+    "evaluate_on",
+    "set_content",
+    "replay_request",
+    "call_page_tool",
+    "cdp",
+)
 _LOADS = ("browser_navigate", "browser_back", "browser_forward", "browser_reload", "new_tab")
 _SELECTORS = ("source", "target", "click", "container")
 

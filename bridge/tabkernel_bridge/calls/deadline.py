@@ -15,7 +15,9 @@ _BUSY_SECONDS = 0.1
 
 
 class Deadline:
-    def __init__(self, seconds: float, questions: Questions) -> None:
+    def __init__(self, seconds: float, questions: Questions, for_work: float = 0) -> None:
+        """Waiting ends after `seconds`. Work in progress is not cancelled before `for_work`."""
+        self.ms, self._for_work = seconds * 1000, for_work
         self._questions = questions
         self.at = time.monotonic() + seconds
         self.answered_again_at = 0.0  # When a page that was busy with a script last came back.
@@ -57,7 +59,7 @@ class Deadline:
 
     def restart(self) -> None:
         self.at = time.monotonic() + self._seconds
-        self.allow(self._seconds)
+        self.allow(max(self._seconds, self._for_work))
 
     def allow(self, seconds: float) -> None:
         """Give the next phase this long before the command is cancelled."""

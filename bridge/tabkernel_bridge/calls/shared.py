@@ -63,7 +63,7 @@ class Shared:
         )
         self.browsers = Lifecycle(setting)
         self.journal, self.execution = setting.journal, setting.execution
-        self.writes = setting.writes
+        self.writes, self.feed = setting.writes, setting.feed
         self.recorder = Recorder(self.secrets)
         self.replays: dict[str, Replaying] = {}  # The latest, by the id that loading gave each.
         self.findings = Findings()

@@ -12,6 +12,7 @@ from tabkernel_bridge.browser.interception import Rule
 from tabkernel_bridge.browser.tab import Tab
 from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.chromium.connection import CdpError, Params
+from tabkernel_bridge.commands.storage import every_cookie
 from tabkernel_bridge.core.atomic import write_atomically
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.core.registry import Text, command
@@ -171,13 +172,8 @@ async def export_storage_state(call: Call, path: str) -> Params:
             origins.append(_Origin(origin=origin, localStorage=items))
 
     await _at_each_origin(call, visited, read)
-    if browser.chromium:
-        found = await browser.root.send_raw("Storage.getCookies", call.tab.context)
-    else:
-        urls = [call.tab.url, *visited]
-        found = await call.tab.session.send_raw("Network.getCookies", {"urls": urls})
     cookies, skipped = [], []
-    for each in found["cookies"]:
+    for each in await every_cookie(call):
         if policy.allows_domain(each["domain"].lstrip(".")) and not each.get("partitionKeyOpaque"):
             cookies.append(_Cookie.of(each))
         else:

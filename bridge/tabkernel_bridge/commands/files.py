@@ -34,6 +34,17 @@ def _uploadable(call: Call, files: str | list[str]) -> list[str]:
     ]
 
 
+def _written(call: Call, contents: list[ContentFile]) -> list[str]:
+    paths = []
+    for content in contents:
+        call.browser.require("uploads")
+        # In a folder of its own, since the site sees its name.
+        path = call.browser.files.reserve(f"uploads/{os.urandom(6).hex()}", content.filename)
+        write_atomically(path, content.data)
+        paths.append(str(path))
+    return paths
+
+
 @command(
     "browser_file_upload",
     requires="uploads",
@@ -46,9 +57,14 @@ def _uploadable(call: Call, files: str | list[str]) -> list[str]:
         bridge.send("browser_file_upload", selector="input[type=file]", files=["note.txt"])
     """,
 )
-async def file_upload(call: Call, target: Target, files: str | list[str]) -> Outcome:
-    """Give files from the workspace to a file input, visible or not."""
-    paths = _uploadable(call, files)
+async def file_upload(
+    call: Call,
+    target: Target,
+    files: str | list[str],
+    content_files: list[ContentFile] | None = None,
+) -> Outcome:
+    """Give files to a file input, visible or not. They are as for `handle_file_chooser`."""
+    paths = _uploadable(call, files) + _written(call, content_files or [])
 
     async def file_input(element: Element) -> tuple[Element, bool]:
         if not (found := await element.agent.fileInput()):
@@ -88,13 +104,7 @@ async def handle_file_chooser(
         raise BrowserError(
             "invalid_argument", "No file chooser is open.", "Click the upload button first."
         )
-    paths = _uploadable(call, files or [])
-    for content in content_files or ():
-        call.browser.require("uploads")
-        # In a folder of its own, since the site sees its name.
-        path = call.browser.files.reserve(f"uploads/{os.urandom(6).hex()}", content.filename)
-        write_atomically(path, content.data)
-        paths.append(str(path))
+    paths = _uploadable(call, files or []) + _written(call, content_files or [])
     if not paths and not cancel:
         raise BrowserError("invalid_argument", "No file was given.", "Pass files, or cancel=True.")
     async with Action(call) as action:

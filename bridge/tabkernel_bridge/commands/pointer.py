@@ -1,6 +1,7 @@
 """Clicking, hovering and scrolling."""
 
-from typing import Annotated
+from functools import partial
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -13,7 +14,7 @@ from tabkernel_bridge.page.action import Action, Outcome
 from tabkernel_bridge.page.earlier_work import finish_saves
 from tabkernel_bridge.page.keyboard import modifier_bits
 from tabkernel_bridge.page.locate import locate, when_visible
-from tabkernel_bridge.page.mouse import Aim, Button
+from tabkernel_bridge.page.mouse import BUTTON_BITS, Aim, Button, Point
 
 
 @command(
@@ -29,13 +30,20 @@ async def click(
     button: Button = "left",
     click_count: Annotated[int, Field(ge=1, le=3)] = 1,
     modifiers: list[str] | None = None,
+    position: Point | None = None,
+    force: bool = False,
 ) -> Outcome:
-    """Click an element or a point, and wait for what the click causes."""
+    """Click an element or a point, and wait for what the click causes.
+
+    `position` is (x, y) within the element. `force` clicks there whatever covers or disables it.
+    """
     tab = call.tab
     bits = modifier_bits(tab, modifiers or []) | tab.input.held_modifiers
 
     async def press(element: Element) -> Aim:
-        return await mouse.click_element(action, tab, element, button, click_count, bits)
+        return await mouse.click_element(
+            action, tab, element, button, click_count, bits, position, force
+        )
 
     async with Action(call) as action:
         if isinstance(target, str):
@@ -75,14 +83,63 @@ async def double_click(call: Call, target: Target) -> Outcome:
     keywords="mouse over move tooltip menu pointer",
     example='smart.hover("text=Account")["changes"]',
 )
-async def hover(call: Call, target: Target) -> Outcome:
+async def hover(
+    call: Call, target: Target, position: Point | None = None, force: bool = False
+) -> Outcome:
     """Move the pointer over an element or a point, as for a tooltip or a hover menu."""
     async with Action(call) as action:
-        at = await mouse.aim(call, target)
+        if isinstance(target, str):
+            at = await locate(call, target, partial(mouse.aim_at, position=position, force=force))
+        else:
+            at = await mouse.aim(call, target)
         await action.begin(at.frame)
-        await mouse.send(call.tab, "mouseMoved", at)
+        await _move(call, at)
         await action.settle()
     return action.outcome
+
+
+async def _move(call: Call, to: Aim) -> None:
+    held, modifiers = call.tab.input.held_button, call.tab.input.held_modifiers
+    buttons = {"button": held, "buttons": BUTTON_BITS[held]} if held else {}
+    await mouse.send(call.tab, "mouseMoved", to, modifiers=modifiers, **buttons)
+
+
+@command(
+    "browser_mouse",
+    smart="mouse",
+    acts=True,
+    keywords="button down up hold release move draw canvas path",
+    example='smart.mouse("down", (20, 20))\nsmart.mouse("up", (80, 60), steps=5)',
+)
+async def use_mouse(
+    call: Call,
+    action: Literal["move", "down", "up"],
+    to: Point | None = None,
+    button: Button = "left",
+    click_count: Annotated[int, Field(ge=1, le=3)] = 1,
+    steps: Annotated[int, Field(ge=1, le=500)] = 1,
+) -> Outcome:
+    """Move the pointer `to` a point, and then press or release a button."""
+    tab = call.tab
+    (x, y), (end_x, end_y) = tab.input.pointer, to or tab.input.pointer
+    async with Action(call) as using:
+        await using.begin()
+        for part in [(each + 1) / steps for each in range(steps)] if to else ():
+            call.deadline.restart()
+            await _move(call, Aim(x + (end_x - x) * part, y + (end_y - y) * part))
+        if action != "move":
+            is_down, tab.input.held_button = action == "down", button if action == "down" else None
+            await mouse.send(
+                tab,
+                "mousePressed" if is_down else "mouseReleased",
+                Aim(end_x, end_y),
+                button=button,
+                buttons=BUTTON_BITS[button] * is_down,
+                clickCount=click_count,
+                modifiers=tab.input.held_modifiers,
+            )
+        await using.settle()
+    return using.outcome
 
 
 @command(

@@ -126,12 +126,12 @@ async def replay_request(
     A dict is sent as JSON. A binary answer, or one over 100 kB, goes to `path` in the workspace.
     """
     url = navigable(urljoin(call.tab.url, url) if url.startswith(("/", "?", ".")) else url)
-    parsed = await call.tab.main.current().agent.parseUrl(url)
-    await call.browser.rules.check_url(parsed["href"])
     typed = {} if body is None or isinstance(body, str) else {"content-type": "application/json"}
     options = {"method": method.upper(), "headers": typed | (headers or {}), "body": _as_text(body)}
     # From an empty page of the same origin, neither CORS nor the page's own rules are in the way.
     async with call.browser.scratch_tab(call.tab) as tab:
+        parsed = await tab.main.current().agent.parseUrl(url)
+        await call.browser.rules.check_url(parsed["href"])
         await tab.override("Network.setBypassServiceWorker", {"bypass": True})
         await call.step(
             "browser_intercept", "*", "mock", "<link rel=icon href=data:,>", tab_id=tab.id

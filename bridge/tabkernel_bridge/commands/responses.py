@@ -49,7 +49,7 @@ def _is_preflight(exchange: Exchange) -> bool:
     return exchange.type == "Preflight" or exchange.initiator == "preflight"
 
 
-async def _once_whole(call: Call, exchange: Exchange) -> bytes:
+async def whole_body(call: Call, exchange: Exchange) -> bytes:
     """A request whose body the page never reads is not reported as ended."""
     while exchange.id in call.tab.network.in_flight:
         with contextlib.suppress(CdpError):
@@ -63,7 +63,7 @@ async def _once_whole(call: Call, exchange: Exchange) -> bytes:
 
 async def _body_of(call: Call, exchange: Exchange, path: str | None = None) -> Params:
     """Raises CdpError if the browser does not have it."""
-    body, media_type = await _once_whole(call, exchange), exchange.response.get("mimeType", "")
+    body, media_type = await whole_body(call, exchange), exchange.response.get("mimeType", "")
     text, file = None if path else _inline_text(body), None
     if text is None:
         with contextlib.suppress(UnicodeError):  # Text is redacted, as it would be in the result.

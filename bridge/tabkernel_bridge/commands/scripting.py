@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import functools
 import json
+from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from typing import Any
 
@@ -52,6 +53,17 @@ async def evaluate(call: Call, js: str, *args: Any) -> Any:
 
     `js` is an expression, a function (called with `args`), or a body with `return`.
     """
+    check_arguments(args)
+    tab = call.tab
+    await call.browser.until(lambda: bool(tab.scope.page_context) or tab.closed or tab.crashed)
+    session = tab.worker or tab.scope.session
+    context = tab.kept["worker_context"] if tab.worker else tab.scope.page_context
+    with running_script(call, session):
+        result = await run_script(call, session, context or "", js, [{"value": e} for e in args])
+        return await value_of(call, session, result)
+
+
+def check_arguments(args: Any) -> None:
     try:
         json.dumps(args, allow_nan=False)
     except (TypeError, ValueError):
@@ -60,20 +72,13 @@ async def evaluate(call: Call, js: str, *args: Any) -> Any:
             "Scripts take JSON values only, so no secret, NaN or infinity.",
             "A secret can only be typed, with smart.fill or smart.type.",
         ) from None
-    tab = call.tab
-    await call.browser.until(lambda: bool(tab.scope.page_context) or tab.closed or tab.crashed)
-    session = tab.worker or tab.scope.session
+
+
+@contextlib.contextmanager
+def running_script(call: Call, session: CdpSession) -> Iterator[None]:
     started = _mark_start(call, session)
     try:
-        context = tab.kept["worker_context"] if tab.worker else tab.scope.page_context
-        answer = await _run(call, session, context or "", js, args)
-        if "exceptionDetails" in answer:
-            raise BrowserError(
-                "script_error",
-                exception_text(answer["exceptionDetails"]),
-                "Fix the script. Pass values as arguments: smart.evaluate('n => n + 1', 2).",
-            )
-        return await _value_of(call, session, answer["result"])
+        yield
     except asyncio.CancelledError:
         if not call.deadline.has_cancelled:  # Otherwise the dispatcher sees to it, and says so.
             session.connection.in_background(_stop_if_running(session, started))
@@ -81,7 +86,10 @@ async def evaluate(call: Call, js: str, *args: Any) -> Any:
     except Moved:
         message = "The page navigated before the script had ended."
         raise BrowserError(
-            "script_error", message, "Return before navigating, or use smart.click."
+            "script_error",
+            message,
+            "Return before navigating, or use smart.click.",
+            has_navigated=True,
         ) from None
 
 
@@ -130,16 +138,31 @@ async def _until_idle(session: CdpSession, seconds: float) -> None:
     await asyncio.sleep(_SECONDS_FROZEN)
 
 
+async def run_script(
+    call: Call, session: CdpSession, context: str, js: str, args: list[Params]
+) -> Params:
+    """Its result, as a remote object."""
+    answer = await _run(call, session, context, js, args)
+    if "exceptionDetails" in answer:
+        raise BrowserError(
+            "script_error",
+            exception_text(answer["exceptionDetails"]),
+            "Fix the script. Pass values as arguments: smart.evaluate('n => n + 1', 2).",
+        )
+    result: Params = answer["result"]
+    return result
+
+
 async def _run(
-    call: Call, session: CdpSession, context: str, js: str, args: tuple[Any, ...]
+    call: Call, session: CdpSession, context: str, js: str, args: list[Params]
 ) -> Params:
     """Tries each reading of the source in turn. One that does not compile has run nothing."""
     common = {"uniqueContextId": context, "awaitPromise": True, "userGesture": True}
 
     async def call_function(body: str) -> Params:
         function = {"functionDeclaration": f"async function () {{{body}\n}}"}
-        arguments = {"arguments": [{"value": each} for each in args]}
-        return await _ask(call, session, "Runtime.callFunctionOn", common | function | arguments)
+        given = common | function | {"arguments": args}
+        return await _ask(call, session, "Runtime.callFunctionOn", given)
 
     expression = js.strip().rstrip(";")
     answer = await call_function(
@@ -162,7 +185,7 @@ def _plain_function() -> str:
     return f"async function () {{ 'use strict'; {source} return plain(await this); }}"
 
 
-async def _value_of(call: Call, session: CdpSession, result: Params) -> Any:
+async def value_of(call: Call, session: CdpSession, result: Params) -> Any:
     if special := result.get("unserializableValue"):
         return int(special[:-1]) if special.endswith("n") else float(special)
     if "objectId" not in result:

@@ -15,8 +15,20 @@ from tabkernel_bridge.page.asking import ask_page
 Area = Literal["local", "session"]
 
 
+async def every_cookie(call: Call) -> list[Params]:
+    """Of the tab's context. In the user's own browser, only those of the origins it visited."""
+    browser, tab = call.browser, call.tab
+    if browser.chromium:
+        return list((await browser.root.send_raw("Storage.getCookies", tab.context))["cookies"])
+    urls = [tab.url, *sorted(browser.visited[str(tab.context)])]
+    return list((await tab.session.send_raw("Network.getCookies", {"urls": urls}))["cookies"])
+
+
 async def cookies_of(call: Call, domain: str | None) -> list[Params]:
-    """Those that would be sent to the page, or to the root of `domain`."""
+    """Those that would be sent to the page, or to the root of `domain`. "*" is every site."""
+    if domain == "*":
+        allows = call.shared.policy.allows_domain
+        return [e for e in await every_cookie(call) if allows(e["domain"].lstrip("."))]
     host = (domain or "").lstrip(".")
     urls = [call.tab.url]
     if domain:
@@ -45,7 +57,7 @@ def _shown(cookie: Params, reveal: bool) -> Params:
     example='bridge.send("get_cookies")',
 )
 async def get_cookies(call: Call, domain: str | None = None, reveal: bool = False) -> list[Params]:
-    """List the cookies of the page or of `domain`. Values are masked unless `reveal` is true."""
+    """List the cookies of the page, of `domain` or of "*". Values are masked unless `reveal`."""
     return [_shown(cookie, reveal) for cookie in await cookies_of(call, domain)]
 
 

@@ -14,6 +14,7 @@ from tabkernel_bridge.fields.finding import Field, find, focused, inspect, name_
 from tabkernel_bridge.macros.parts import ref
 from tabkernel_bridge.page import keyboard, mouse
 from tabkernel_bridge.page.action import Action, Outcome
+from tabkernel_bridge.page.asking import element_for
 from tabkernel_bridge.page.filled import press_enter
 from tabkernel_bridge.page.following_plan import check_origin
 from tabkernel_bridge.page.locate import element_at, note_target
@@ -230,15 +231,22 @@ async def press(
     key: str,
     modifiers: list[str] | None = None,
     action: Literal["press", "down", "up"] = "press",
+    target: str | None = None,
 ) -> Outcome:
-    """Press a key or a chord, such as "Enter" or "ControlOrMeta+a", wherever the focus is."""
+    """Press a key or a chord, such as "Enter" or "ControlOrMeta+a", on `target` or at the focus."""
     keys = [*map(keyboard.key_named, modifiers or []), *keyboard.chord(key)]
     async with Action(call) as pressing:
-        edits = len(key) == 1 or key == "Backspace"  # Recorded as part of the field's text.
+        if target:
+            element = await element_for(call, target)
+            await pressing.begin(element.frame)
+            await element.agent.setFocus("focused")
+        # Recorded as part of the field's text.
+        edits = not target and (len(key) == 1 or key == "Backspace")
         field = await focused(call.tab.main) if edits else None
         if field and (await field.agent.field(None, False))["kind"] in ("text", "rich", "code"):
             await note_target(call, None, field)
-        await pressing.begin()
+        if not target:
+            await pressing.begin()
         if action == "press" and keys[-1].key == "Enter":
             await press_enter(pressing, *keys)
         elif action == "press":
@@ -249,3 +257,22 @@ async def press(
         pressing.need_frame()  # Keys scroll, too.
         await pressing.settle()
     return pressing.outcome
+
+
+@command(
+    "browser_focus",
+    smart="focus",
+    acts=True,
+    keywords="blur leave caret select all",
+    example='smart.focus("label=Email")',
+)
+async def focus(
+    call: Call, target: Target, state: Literal["focused", "blurred", "selected"] = "focused"
+) -> Outcome:
+    """Give an element the focus without a click, take it away, or select all of its text."""
+    async with Action(call) as action:
+        element = await element_for(call, target)
+        await action.begin(element.frame)
+        await element.agent.setFocus(state)
+        await action.settle()
+    return action.outcome

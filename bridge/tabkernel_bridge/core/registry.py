@@ -66,6 +66,7 @@ class Command:
     types: bool = False  # A password that is entered while it runs is the agent's, not a person's.
     recorded: bool = False
     shapes_run: bool = False  # It is not recorded, but a replay without it would differ.
+    is_logged: bool = True  # In the history. Otherwise only if it fails.
     variables: tuple[str, ...] = ()
     effect: Literal["none", "changes", "destroys"] = "changes"
     requires: str | None = None

@@ -2,7 +2,7 @@
 
 import functools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, field, replace
 from itertools import chain, groupby, takewhile
 from typing import cast
@@ -12,11 +12,14 @@ from tabkernel_bridge.scripts import shapes
 
 MAX_LENGTH = 4000
 MAX_STEPS = 20
+STRICT = "strict:"  # Before a selector: it means just what it does in Playwright.
+_ENTER_FRAME = "internal:control=enter-frame"
 
-_BY_TEXT = ("text", "label", "placeholder", "hint", "title", "alt", "has-text", "has-not-text")
+_TEXT_FILTERS = ("has-text", "has-not-text", "description")
+_BY_TEXT = ("text", "label", "placeholder", "hint", "title", "alt", "testid", *_TEXT_FILTERS)
 _BY_SELECTOR = ("has", "has-not", "and", "or")
-_ENGINES = ("css", "role", "testid", "xpath", "ref", "nth", "visible", *_BY_TEXT, *_BY_SELECTOR)
-_FILTERS = ("nth", "visible", "has-text", "has-not-text", *_BY_SELECTOR)
+_ENGINES = ("css", "role", "xpath", "ref", "frame", "nth", "visible", *_BY_TEXT, *_BY_SELECTOR)
+_FILTERS = ("nth", "visible", *_TEXT_FILTERS, *_BY_SELECTOR)
 _SPELLINGS = {"name": "text", "aria-ref": "ref", "data-testid": "testid", "test-id": "testid"}
 _SPELLINGS |= {"data-test-id": "testid", "data-test": "testid", "hastext": "has-text"}
 _LANDMARKS = {
@@ -30,7 +33,7 @@ _LANDMARKS = {
     "search": "[role=search]",
 }
 _DEEPEST_NESTING = 8
-_STATES = ("checked", "disabled", "expanded", "selected", "pressed", "level")
+_STATES = ("checked", "disabled", "expanded", "selected", "pressed", "level", "include-hidden")
 _QUOTED = r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'"""
 # A quote opens only where a value begins, so the apostrophe of text=Don't is just text.
 _CHAIN_TOKEN = re.compile(rf"(?:^|(?<=[=(,\s]))(?:{_QUOTED})|(\s+>>(?:\s+|$))", re.DOTALL)
@@ -59,6 +62,7 @@ class Step:
     states: dict[str, str] = field(default_factory=dict)
     flags: str | None = None  # If its text is a regular expression.
     inner: tuple[tuple["Step", ...], ...] = ()  # The selectors that it is made of.
+    strict: bool = False
 
     def for_page(self) -> shapes.Step:
         return cast(shapes.Step, asdict(self))
@@ -73,7 +77,7 @@ def _invalid(message: str, suggestion: str = "") -> BrowserError:
 def parse(selector: str) -> tuple[Step, ...]:
     if len(selector) > MAX_LENGTH:
         raise _invalid(f"The selector is longer than {MAX_LENGTH} characters.")
-    steps = _chain(selector, 0)
+    steps = _finished(_chain(selector.removeprefix(STRICT), 0), selector.startswith(STRICT))
     if len(steps) > MAX_STEPS:
         raise _invalid(f"The selector has more than {MAX_STEPS} steps.")
     if not steps or steps[0].engine in _FILTERS:
@@ -81,7 +85,25 @@ def parse(selector: str) -> tuple[Step, ...]:
         raise _invalid(message, "Write, for instance: li >> nth=0")
     if any(step.engine == "ref" for step in steps[1:]):
         raise _invalid("A ref can only begin a selector.", "It names one element, so use it alone.")
-    return tuple(steps)
+    if any(step.engine == "frame" for step in steps[steps[0].strict :]):
+        raise _invalid(f"frame= can only begin a selector, after {STRICT}")
+    return steps
+
+
+def _finished(steps: Iterable[Step], strict: bool) -> tuple[Step, ...]:
+    """Unless it is strict, a selector sees into frames, and finds landmarks by their role."""
+    return tuple(
+        replace(
+            step,
+            value=_with_landmarks(step.value)
+            if step.engine == "css" and not strict
+            else step.value,
+            inner=tuple(_finished(each, strict) for each in step.inner),
+            strict=strict,
+        )
+        for step in steps
+        if strict or step.engine != "enter-frame"
+    )
 
 
 @functools.lru_cache(maxsize=256)
@@ -111,14 +133,14 @@ def _chain(selector: str, depth: int) -> list[Step]:
     if depth > _DEEPEST_NESTING:
         raise _invalid(f"The selector is nested more than {_DEEPEST_NESTING} deep.")
     parts = _split(_CHAIN_TOKEN, selector.strip())
-    # Every selector sees into frames.
-    parts = [part for part in parts if part != "internal:control=enter-frame"] or [""]
     return [step for part in parts for step in _steps(part, depth)]
 
 
 def _steps(part: str, depth: int) -> list[Step]:
     if not part.strip():
         raise _invalid("The selector, or a part of it, is empty.")
+    if part == _ENTER_FRAME:
+        return [Step("enter-frame", "")]
     if ref := _REF.fullmatch(part) or _SNAPSHOT_LINE.fullmatch(part):
         return [Step("ref", next(filter(None, ref.groups())))]
     if re.match(r"\(*(//|\.\.?/)|\.\.$", part):
@@ -156,10 +178,12 @@ def _steps(part: str, depth: int) -> list[Step]:
             raise _invalid(f"{part} is not valid.", remedy)
         case "has" | "has-not" | "and" | "or":
             return [Step(engine, "", inner=(tuple(_chain(_unquote(value), depth + 1)),))]
-        case "xpath":
-            return [Step("xpath", value)]
+        case "xpath" | "frame":
+            return [Step(engine, value)]
     text, exact, flags = _text(value)
-    return [Step(engine, text, exact and not engine.startswith("has"), flags=flags)]
+    # In Playwright, text="Log in" is about one text node, and text="Log in"s about all of them.
+    states = {"one-node": "true"} if engine == "text" and exact and value[-1] != "s" else {}
+    return [Step(engine, text, exact and not engine.startswith("has"), None, states, flags)]
 
 
 def _text(value: str) -> tuple[str, bool, str | None]:
@@ -183,7 +207,7 @@ def _css(css: str, depth: int) -> list[Step]:
     if depth > _DEEPEST_NESTING or not tokens:
         raise _invalid("A part of the selector is empty, or it is nested too deep.")
     if not _OWN_PSEUDOS.intersection(tokens):
-        return [Step("css", _with_landmarks(tokens))]
+        return [Step("css", "".join(tokens))]
     groups = [*_grouped(tokens)]
     if [","] in groups:
         options = (list(run) for is_comma, run in groupby(groups, [","].__eq__) if not is_comma)
@@ -222,7 +246,7 @@ def _grouped(tokens: list[str]) -> Iterator[list[str]]:
 def _plain(groups: list[list[str]], is_first: bool) -> list[Step]:
     """After a filter, what comes before the first combinator is about the same element."""
     own = [] if is_first else [*takewhile(lambda each: each[0] not in " \n>+~", groups)]
-    rest = _with_landmarks([*chain(*groups[len(own) :])])
+    rest = "".join(chain(*groups[len(own) :]))
     steps = [Step("matches", "".join(chain(*own)))] * bool(own)
     return steps + [Step("css", rest.lstrip() or " ")] * bool(rest)
 
@@ -247,9 +271,9 @@ def _pseudo(group: list[str], depth: int) -> list[Step]:
     raise _invalid(message, "Name what holds the element: tr:has-text('Ann') >> button")
 
 
-def _with_landmarks(tokens: list[str]) -> str:
+def _with_landmarks(css: str) -> str:
     """`main` is also an element with that role."""
-    parts, brackets = [], 0
+    parts, brackets, tokens = [], 0, _CSS_TOKEN.findall(css)
     for before, token in zip([" ", *tokens], tokens, strict=False):
         brackets += (token == "[") - (token == "]")
         is_tag = token in _LANDMARKS and before in " \n>+~," and not brackets

@@ -1,8 +1,10 @@
 """The requests and WebSocket messages of a tab, in rings."""
 
 import base64
+import itertools
 import re
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -31,6 +33,11 @@ _DEEPEST = 50
 LARGEST_REQUEST_BODY = 1 << 14  # In the log. The browser has larger ones while their page lasts.
 # Of a tab's responses, which the browser keeps past a navigation.
 KEPT_BODIES = {"maxTotalBufferSize": 32 << 20, "maxResourceBufferSize": 8 << 20}
+
+
+def is_default_icon(kind: str, url: str) -> bool:
+    """The browser asks for it by itself."""
+    return kind == "Other" and bool(_DEFAULT_ICON.fullmatch(url))
 
 
 def masked(headers: dict[str, str], reveal: bool) -> dict[str, str]:
@@ -74,6 +81,9 @@ class Exchange:
     cors_error: str | None = None
     initiator: str = "other"
     stack: list[StackFrame] = field(default_factory=list)
+    frame_id: str = ""
+    given_body: bytes | None = None  # By a route. The browser does not keep that.
+    number: int = field(default_factory=itertools.count(1).__next__)  # A redirect keeps its `id`.
 
     @property
     def url(self) -> str:
@@ -98,6 +108,16 @@ class Exchange:
             "response_headers": masked(self.response.get("headers", {}), reveal),
         }
 
+    def for_feed(self) -> Params:
+        about = ("statusText", "protocol", "remoteIPAddress", "remotePort", "fromServiceWorker")
+        return self.summary(False) | {
+            "number": self.number,
+            "frame_id": self.frame_id,
+            "post_data": self.request.get("postData"),
+            "has_ended": self.ended is not None,
+            **{key: self.response.get(key) for key in about},
+        }
+
     @property
     def is_failed(self) -> bool:
         return bool(self.error) or self.response.get("status", 0) >= 400
@@ -117,13 +137,18 @@ class Exchange:
         return phases | {"total": self.duration_ms}
 
     async def body(self) -> bytes:
+        if self.given_body is not None:
+            return self.given_body
         found = await self.session.send_raw("Network.getResponseBody", {"requestId": self.id})
         text: str = found["body"]
         return base64.b64decode(text) if found["base64Encoded"] else text.encode(errors="replace")
 
 
 class NetworkLog:
-    def __init__(self, main_frame_id: str) -> None:
+    def __init__(
+        self, main_frame_id: str, feed: Callable[[str, Callable[[], Params]], None]
+    ) -> None:
+        self._feed = feed
         self.capturing = True
         self.page = 0  # Counts the tab's pages.
         self.exchanges: Ring[Exchange] = Ring()
@@ -189,11 +214,12 @@ class NetworkLog:
             self.page,
         )
         initiator = event["initiator"]
-        exchange.initiator = initiator["type"]
+        exchange.initiator, exchange.frame_id = initiator["type"], event.get("frameId", "")
         exchange.stack = stack_of(initiator.get("stack") or {"callFrames": [initiator]})
         self.last_activity = time.monotonic()
-        if not (exchange.type == "Other" and _DEFAULT_ICON.fullmatch(exchange.url)):
+        if not is_default_icon(exchange.type, exchange.url):
             self.request_sent_at = self.last_activity
+        self._tell("request", exchange)
         if exchange.loader_id:  # A worker's script has none, and its end is told to the worker.
             self.in_flight[exchange.id] = exchange
         if exchange.type == "Document" and event.get("frameId") == self._main_frame_id:
@@ -215,6 +241,7 @@ class NetworkLog:
             for side in ("request", "response"):
                 if headers := self._raw_headers.pop((side, exchange.id), None):
                     getattr(exchange, side)["headers"] = headers
+            self._tell("response", exchange)
 
     def _ended(self, event: Params) -> None:
         if exchange := self.in_flight.pop(event["requestId"], None):
@@ -223,6 +250,11 @@ class NetworkLog:
             exchange.size = int(event.get("encodedDataLength", 0))
             self._raw_headers.pop(("request", exchange.id), None)
             self.last_activity = time.monotonic()
+            self._tell("request_failed" if exchange.error else "request_finished", exchange)
+
+    def _tell(self, kind: str, exchange: Exchange) -> None:
+        if exchange.type != "Preflight" and not is_default_icon(exchange.type, exchange.url):
+            self._feed(kind, exchange.for_feed)
 
     def _socket_opened(self, event: Params) -> None:
         self.sockets.add({"request_id": event["requestId"], "url": event["url"], "state": "open"})

@@ -10,7 +10,7 @@ from tabkernel_bridge.browser.frames import Element, Frame, Moved, if_possible, 
 from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.chromium.connection import Params
 from tabkernel_bridge.core.errors import BrowserError
-from tabkernel_bridge.core.selectors import alternatives, parse
+from tabkernel_bridge.core.selectors import STRICT, alternatives, parse
 from tabkernel_bridge.page.locators import located
 from tabkernel_bridge.page.search import Ahead, FrameMatches, reveal_closed_roots, search
 from tabkernel_bridge.scripts.shapes import Candidate, Point
@@ -20,6 +20,10 @@ T = TypeVar("T")
 _MOST_CANDIDATES = 6
 _SHORTEST_PAUSE = 0.02
 _SECONDS_TO_EXPLAIN = 2
+_FOR_A_SELECTOR = (
+    'Use one of the selectors listed, or add " >> nth=0". smart.read_all reads every match.'
+)
+_FOR_A_LOCATOR = "Add exact=True, .first or .filter(visible=True), or give page.locator a ref."
 _REMEDIES = {
     "covered": "Close or answer what covers it first. smart.snapshot() shows it.",
     "inert": "Close or answer the dialog that is open first.",
@@ -120,6 +124,8 @@ async def _sole_live(matches: list[FrameMatches]) -> Element | None:
 async def sole_match(call: Call, selector: str) -> Element | None:
     """The element that an action would take now."""
     matches = await _search(call, selector)
+    if selector.startswith(STRICT):
+        return matches[0].element() if matches and matches[0].total == 1 else None
     visible = [each for each in matches if each.visible]
     return await _sole_live(visible) if sum(e.visible for e in visible) > 1 else _sole(matches)
 
@@ -141,9 +147,11 @@ async def locate(
             records = None if selector in call.located else call.records
             matches = await _search(call, selector, records, None if was_blocked else ahead)
             used = choices[0]
+        if (is_strict := parse(used)[0].strict) and matches and matches[0].total > 1:
+            raise await _ambiguous(selector, matches)
         visible = [each for each in matches if each.visible]
         are_twins = sum(each.visible for each in visible) > 1
-        live = await _sole_live(visible) if are_twins or was_blocked else None
+        live = await _sole_live(visible) if are_twins or (was_blocked and not is_strict) else None
         if are_twins and not live:
             raise await _ambiguous(selector, visible)
         if not visible and sum(each.total for each in matches) != 1:
@@ -192,7 +200,7 @@ async def locate(
     remedy = next((text for start, text in _REMEDIES.items() if obstacle.startswith(start)), None)
     raise BrowserError(
         "element_not_actionable",
-        f"{subject} {obstacle} (waited {call.timeout:g} ms).{closed}",
+        f"{subject} {obstacle} (waited {call.deadline.ms:g} ms).{closed}",
         remedy or "Look at smart.screenshot(), and act on what is really on top.",
         obstacle=obstacle,
         **about,
@@ -256,11 +264,13 @@ async def _ambiguous(selector: str, matches: list[FrameMatches]) -> BrowserError
         for each in matches
         for found in await each.agent.candidates()
     ][:_MOST_CANDIDATES]
-    count = sum(each.visible for each in matches)
+    is_strict = selector.startswith(STRICT)
+    count = sum(each.total if is_strict else each.visible for each in matches)
+    what = "elements" if is_strict else "visible elements"
     return BrowserError(
         "ambiguous_selector",
-        f"{selector!r} matches {count} visible elements:{_listing(candidates)}",
-        'Use one of the selectors listed, or add " >> nth=0". smart.read_all reads every match.',
+        f"{selector!r} matches {count} {what}:{_listing(candidates)}",
+        _FOR_A_LOCATOR if is_strict else _FOR_A_SELECTOR,
         count=count,
         candidates=candidates,
     )
@@ -284,7 +294,7 @@ async def not_found(call: Call, selector: str) -> BrowserError:
     plain_words = step.engine == "css" and re.fullmatch(r"[A-Z][\w ]*", step.value)
     return BrowserError(
         "element_not_found",
-        f"Nothing matches {selector!r} (waited {call.timeout:g} ms)."
+        f"Nothing matches {selector!r} (waited {call.deadline.ms:g} ms)."
         + (f" Nearest:{_listing(near)}" if near else ""),
         ("A bare selector is CSS; to match words, begin it with text=. " if plain_words else "")
         + "smart.find(words) searches the whole page and gives refs.",

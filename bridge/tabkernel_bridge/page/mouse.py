@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import time
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Literal
 
 from tabkernel_bridge.browser.frames import Document, Element, Frame, if_possible
@@ -15,11 +16,11 @@ from tabkernel_bridge.page.earlier_work import Moment, finish_saves
 from tabkernel_bridge.page.filled import check_filled
 from tabkernel_bridge.page.locate import Obstacle, element_at, locate, note_target
 from tabkernel_bridge.scripts.conventions import WAIT
-from tabkernel_bridge.scripts.shapes import ChangedField, Option
+from tabkernel_bridge.scripts.shapes import AimNeeds, ChangedField, Option
 
 Point = tuple[float, float]
 Button = Literal["left", "right", "middle"]
-_BUTTON_BITS = {"left": 1, "right": 2, "middle": 4}
+BUTTON_BITS = {"left": 1, "right": 2, "middle": 4}
 _SCROLL_ATTEMPTS = 4
 # A guard lapses after 2 s, and a background tab may draw only one frame a second.
 _GUARD_RENEWAL = 0.5
@@ -49,10 +50,20 @@ def _documents(element: Element) -> list[Document]:
     return documents
 
 
-async def aim_at(element: Element, *, enabled: bool = False, guard: bool = False) -> Aim:
+async def aim_at(
+    element: Element,
+    *,
+    enabled: bool = False,
+    guard: bool = False,
+    position: Point | None = None,
+    force: bool = False,
+) -> Aim:
     """A point in the tab's viewport, hit-tested in the element's frame and each one above it."""
     for attempt in range(_SCROLL_ATTEMPTS):
-        found = await element.agent.aim({"enabled": enabled, "guard": guard, "scroll": attempt})
+        needs = AimNeeds(
+            enabled=enabled, guard=guard, scroll=attempt, position=position, force=force
+        )
+        found = await element.agent.aim(needs)
         if "obstacle" in found:
             raise Obstacle(found["obstacle"])
         point, frame, crosses_processes = found, element.frame, False
@@ -111,7 +122,7 @@ async def press(
     for number in range(1, count + 1):
         click = {"button": button, "clickCount": number, "modifiers": modifiers}
         events.append(
-            send(tab, "mousePressed", at, buttons=_BUTTON_BITS[button], force=0.5, **click)
+            send(tab, "mousePressed", at, buttons=BUTTON_BITS[button], force=0.5, **click)
         )
         events.append(send(tab, "mouseReleased", at, buttons=0, **click))
     await asyncio.gather(*events)
@@ -144,10 +155,13 @@ async def click_element(
     button: Button = "left",
     count: int = 1,
     modifiers: int = 0,
+    position: Point | None = None,
+    force: bool = False,
 ) -> Aim:
     """Raises Obstacle only if the page saw nothing of the press, so that trying again is safe."""
+    take_aim = partial(aim_at, element, enabled=True, guard=True, position=position, force=force)
     try:
-        at = await aim_at(element, enabled=True, guard=True)
+        at = await take_aim()
     except Obstacle:
         await _approach(tab, element)
         raise
@@ -159,13 +173,13 @@ async def click_element(
     moment: Moment = "leaving" if at.press == "link" else "button"
     has_saved = at.press in ("link", "button") and await finish_saves(action, moment)
     if has_saved or (at.unheard and await _waited_for_handler(action.call, element)):
-        at = await aim_at(element, enabled=True, guard=True)
+        at = await take_aim()
     await action.begin(but_for=element.frame)
     await press(tab, at, button, count, modifiers)
     verdicts = await _verdicts(tab, element)
     if "stopped" in verdicts:
         raise Obstacle("covered by something that appears as the pointer arrives")
-    if verdicts and verdicts[0] == "":
+    if verdicts and verdicts[0] == "" and not force:
         tab.warn("The click was sent, but the element's frame did not see it.")
     return at
 

@@ -57,6 +57,8 @@ async def search(
     scope = _by_ref(tab, int(steps[0].value)) if steps[0].engine == "ref" else None
     run: list[Step] = []
     try:
+        if steps[0].strict:
+            return await _strictly(tab, scope, steps, records, ahead, acts)
         for step in steps[bool(scope) :]:
             if step.engine != "nth":
                 run.append(step)
@@ -69,6 +71,49 @@ async def search(
         if steps[0].engine == "ref":
             await _check_alive(tab, int(steps[0].value))
         raise
+
+
+async def _strictly(
+    tab: Tab,
+    scope: Element | None,
+    steps: tuple[Step, ...],
+    records: str | None,
+    ahead: Ahead,
+    acts: str | None,
+) -> list[FrameMatches]:
+    """It stays in one frame, until a step enters another."""
+    first, run = steps[0], list[Step]()
+    frame = tab.frames.by_id.get(first.value) if first.engine == "frame" else tab.main
+    frame = scope.frame if scope else frame
+    for step in steps[first.engine in ("ref", "frame") : -1 if _enters(steps[-1]) else None]:
+        if not _enters(step):
+            run.append(step)
+            continue
+        if not frame or not (owner := await _run_in(frame, _query(scope, run), True))[0].total:
+            return []
+        if owner[0].total > 1:
+            message = f"The selector of the frame matches {owner[0].total} elements."
+            raise BrowserError("ambiguous_selector", message, 'Add " >> nth=0", or .first.')
+        frame, scope, run = (await frame.child_owners()).get(owner[0].first), None, []
+    query = _query(scope, run, records, acts)
+    return [e for e in await _run_in(frame, query, True, ahead) if e.total] if frame else []
+
+
+def _enters(step: Step) -> bool:
+    return step.engine == "enter-frame"
+
+
+def _query(
+    scope: Element | None, steps: list[Step], records: str | None = None, acts: str | None = None
+) -> Search:
+    return {
+        "steps": [each.for_page() for each in steps],
+        "owners": [],
+        "starts": [0],
+        "scope": scope.handle if scope else None,
+        "records": records,
+        "acts": acts,
+    }
 
 
 def _stale(
@@ -122,14 +167,7 @@ async def _run(
     ahead: Ahead = None,
     acts: str | None = None,
 ) -> list[FrameMatches]:
-    query: Search = {
-        "steps": [each.for_page() for each in steps],
-        "owners": [],
-        "starts": [0],
-        "scope": scope.handle if scope else None,
-        "records": records,
-        "acts": acts,
-    }
+    query = _query(scope, steps, records, acts)
     frame = scope.frame if scope else tab.scope
     if scope and scope.document is not frame.document:
         raise Moved
@@ -143,9 +181,10 @@ async def _run_in(
     frame: Frame, query: Search, shown: bool, ahead: Ahead = None
 ) -> list[FrameMatches]:
     document = frame.current()
-    children = await frame.child_owners() if frame.children else {}
+    is_alone = not frame.children or all(each["strict"] for each in query["steps"])
+    children = {} if is_alone else await frame.child_owners()
     query = query | {"owners": list(children)}
-    count = await document.agent.count(query, None if frame.children else ahead)
+    count = await document.agent.count(query, ahead if is_alone else None)
     if ahead and "next" in count:
         document.answered = (ahead[0], count["first"], *ahead[1:]), count["next"]
     inside = [

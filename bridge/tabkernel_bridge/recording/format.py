@@ -69,7 +69,7 @@ class ReplayStep(_Record):
 class Origin(_Record):
     """The call in a cell that made a step. The worker says this, so nothing safe rests on it."""
 
-    call: Annotated[str, Field(max_length=100)]  # Unique. A macro's steps share it.
+    call: Annotated[str, Field(max_length=100)] = ""  # Unique. A macro's steps share it.
     site: Annotated[str, Field(max_length=300)] = ""  # The same each time round a loop.
     line: Annotated[int, Field(exclude=True)] = 0  # In the running cell, for the live view.
     in_skill: bool = False
@@ -77,6 +77,12 @@ class Origin(_Record):
     whole_choices: bool = False  # A part of an option's text does not choose it.
     computed: bool = False  # An argument is not written in the cell.
     wrote_file: bool = False  # Since the call before.
+    method: Annotated[str, Field(max_length=100)] = ""  # Playwright's, if one made the call.
+    # How long it waits for its element, where that is not its `timeout`.
+    wait_ms: Annotated[float | None, Field(exclude=True, ge=0, le=86_400_000)] = None
+    # The caller takes the feed's events with the answer or, if they hold it up, before that too.
+    takes_events: Annotated[Literal["", "after", "during"], Field(exclude=True)] = ""
+    resumes: Annotated[int, Field(exclude=True)] = 0  # The call that such events interrupted.
 
 
 class Write(_Record):

@@ -3,7 +3,7 @@
 import { WAIT } from "./conventions/waits.js";
 import { FINGERPRINTS, sentAs } from "./core/fingerprints.js";
 import { listenToEditors } from "./editors.js";
-import { hear, hearNode, listen, onLeaving, openLink, tell } from "./link.js";
+import { hear, hearNode, listen, listenAgain, onLeaving, openLink, tell } from "./link.js";
 import { AUDIT } from "./audit/audit.js";
 import { CELLS } from "./fields/cells.js";
 import { catchUp, observeNewRoot, touch } from "./model/current.js";
@@ -60,6 +60,7 @@ import {
   renewGuard,
 } from "./core/pointer.js";
 import { printout } from "./model/printout.js";
+import { PROPERTIES } from "./model/properties.js";
 import { PROBLEMS } from "./model/problems.js";
 import { BadSelector, PARTIAL, isUsable, meantBy, runSearch } from "./core/query.js";
 import { readableHtml } from "./model/readable.js";
@@ -90,6 +91,7 @@ const METHODS = {
   ...PERSON_INPUT,
   ...PICTURES_COMPARED,
   ...PROBLEMS,
+  ...PROPERTIES,
   ...STORAGE,
   ...TABLES,
   ...UPLOADS,
@@ -236,7 +238,7 @@ const METHODS = {
     if ("obstacle" in found) return found;
     const { target, ...point } = found;
     if (needs.guard) {
-      arm(target);
+      if (!needs.force) arm(target);
       begin();
     }
     const opens = target instanceof HTMLSelectElement && !target.multiple && target.size <= 1;
@@ -352,6 +354,7 @@ export function install({ key, binding, person }) {
     handleOf,
     elementOf,
     lastBody,
+    listenAgain,
     watchUpload,
     /**
      * Values travel as JSON text, which the browser copies much faster than deep objects.

@@ -7,6 +7,8 @@ const { CustomEvent: TextEvent, FocusEvent: NodeEvent, performance: wire } = glo
 const { removeEventListener: nativeUnlisten } = EventTarget.prototype;
 let linkKey = "";
 let installing = false;
+/** @type {[EventTarget, unknown[]][]} */
+const installed = [];
 let undoAll = () => {};
 
 /**
@@ -31,7 +33,13 @@ export function listen(target, type, listener, options) {
   apply(nativeListen, target, [type, listener, options]);
   if (installing) {
     onLeaving(() => apply(nativeUnlisten, target, [type, listener, options]));
+    installed.push([target, [type, listener, options]]);
   }
+}
+
+/** A document that is written anew has lost its listeners, and those of its window. */
+export function listenAgain() {
+  for (const [target, args] of installed) apply(nativeListen, target, args);
 }
 
 /** @param {() => void} undo */

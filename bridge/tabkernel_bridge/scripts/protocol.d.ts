@@ -1,7 +1,7 @@
 // Made from protocol.py and shapes.py by `make docs`.
 
 export interface Point { x: number; y: number; }
-export interface Step { engine: string; value: string; exact: boolean; name: string | null; states: Record<string, string>; flags?: string | null; inner?: Array<Array<Step>>; }
+export interface Step { engine: string; value: string; exact: boolean; name: string | null; states: Record<string, string>; flags?: string | null; inner?: Array<Array<Step>>; strict?: boolean; }
 export interface Search { steps: Array<Step>; starts: Array<number>; scope: number | null; owners: Array<number>; records?: string | null; acts?: string | null; single?: boolean; }
 export interface Fingerprint { kind: string; name: string; field: string; id: string; test_id: string; href: string; hint: string; type: string; classes: Array<string>; place: string; before: string; after: string; others: Array<string>; in_row: boolean; }
 export interface Locators { fingerprint: Fingerprint | null; locators: Array<string>; position: string | null; role: string; label: string; sensitive: boolean; multiline: boolean; is_surface: boolean; }
@@ -49,7 +49,7 @@ export interface SliderState { native: boolean; value: any; handle: number; disa
 export interface SliderStep { key: string; goal: number; }
 export interface TabSearch { handle: number; names: Array<string>; }
 export interface OverlayButton { button: number; says: string; buttons?: Array<string>; ends?: boolean; }
-export interface AimNeeds { enabled: boolean; guard: boolean; scroll: number; }
+export interface AimNeeds { enabled: boolean; guard: boolean; scroll: number; position?: [number, number] | null; force?: boolean; }
 export interface Aimed { obstacle?: string; x?: number; y?: number; scrolled?: boolean; unheard?: boolean; press?: string | null; changed?: Array<ChangedField>; options?: Array<Option> | null; }
 export interface Press { press: string; changed: Array<ChangedField>; }
 export interface Hit { handle: number; inside: Point; }
@@ -168,6 +168,8 @@ export interface Methods {
   shownText: () => Answer<string | null | undefined>;
   openPicker: () => Answer<Record<string, any> | null | undefined>;
   selectionToCopy: () => Answer<string>;
+  property: (handle: number, name: string, argument: string | null) => Answer<any>;
+  setFocus: (handle: number, state: "focused" | "blurred" | "selected") => Answer<unknown>;
   isVisible: (handle: number) => Answer<boolean>;
   isRendered: (handle: number) => Answer<boolean>;
   isLive: (handle: number) => Answer<boolean>;
@@ -238,6 +240,7 @@ export interface Methods {
   pick: (search: Search, index: number) => Answer<number>;
   meant: (search: Search) => Answer<Array<number>>;
   texts: (search: Search) => Answer<Array<string>>;
+  properties: (search: Search, name: string, argument: string | null) => Answer<Array<any>>;
   candidates: (search: Search) => Answer<Array<Candidate>>;
   locatorsForAll: (search: Search) => Answer<Array<string>>;
   edgesOfMatches: (search: Search) => Answer<Array<Array<number>>>;

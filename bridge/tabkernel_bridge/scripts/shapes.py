@@ -23,6 +23,7 @@ class Step(TypedDict):
     states: dict[str, str]
     flags: NotRequired[str | None]
     inner: NotRequired[list[list["Step"]]]
+    strict: NotRequired[bool]
 
 
 class Search(TypedDict):
@@ -385,6 +386,8 @@ class AimNeeds(TypedDict):
     enabled: bool
     guard: bool
     scroll: int
+    position: NotRequired[tuple[float, float] | None]  # From the corner of its padding box.
+    force: NotRequired[bool]  # Whether or not it is disabled, moving or covered.
 
 
 class Aimed(TypedDict, total=False):

@@ -1,5 +1,6 @@
 """Carries the calls of the API's `smart` and `bridge` to a session."""
 
+import asyncio
 import datetime
 import json
 import os
@@ -14,6 +15,7 @@ from tabkernel_bridge.commands.frameworks import NAMESPACES
 from tabkernel_bridge.core import misspellings
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.core.registry import commands
+from tabkernel_sandbox.playwright.entry import linked
 from tabkernel_sandbox.surfaces import Call, Smart
 
 _RUN_SKILL = """import json
@@ -41,6 +43,15 @@ def _plain(value: object) -> object:
     )
 
 
+def _as_json(call: Call) -> str:
+    tab_id = None if call.tab_id is None else str(call.tab_id)
+    return json.dumps(call._asdict() | {"tab_id": tab_id}, default=_plain, ensure_ascii=False)
+
+
+def _runs_in_a_cell(call: Call) -> bool:
+    return call.surface == "smart" and call.name in ("run_skill", "repair_skill")
+
+
 @dataclass
 class Caller:
     """With `wait`, its calls block. Without, they are to be awaited."""
@@ -53,14 +64,25 @@ class Caller:
         default_factory=lambda: {name: [*methods] for name, methods in NAMESPACES.items()}
     )
 
+    def __post_init__(self) -> None:
+        self.link = linked(self, BrowserError, asyncio.run)
+
     def call(self, call: Call) -> Any:
-        return self.wait(self._call(call)) if self.wait else self._call(call)
+        if not (wait := self.wait):
+            return self._call(call)
+        if _runs_in_a_cell(call):
+            return wait(self._call(call))
+        # Handlers run in this thread, between the requests.
+        return self._value(self.link.exchange(call, lambda each: wait(self._answer(each))))
 
     def call_all(self, calls: list[Call]) -> Any:
+        if self.wait:
+            return [*map(self.call, calls)]
+
         async def in_turn() -> list[Any]:
             return [await self._call(each) for each in calls]
 
-        return self.wait(in_turn()) if self.wait else in_turn()
+        return in_turn()
 
     def frameworks(self, name: str, tab_id: str | None) -> Any:
         if not self.wait:  # Reading an attribute cannot wait. The method's call fails instead.
@@ -75,16 +97,20 @@ class Caller:
         return f"{command.signature('smart')}\n\n{command.doc}"
 
     async def _call(self, call: Call) -> Any:
-        tab_id = None if call.tab_id is None else str(call.tab_id)
-        text = json.dumps(call._asdict() | {"tab_id": tab_id}, default=_plain, ensure_ascii=False)
-        if call.surface == "smart" and call.name in ("run_skill", "repair_skill"):
-            return await self._run_skill(text, tab_id)
-        answer = await self.send(Command(**json.loads(text)))
-        if answer.kind == "tab":
-            return Smart(self, answer.value["id"])
-        for section in answer.value["sections"] if answer.kind == "sections" else ():
+        if _runs_in_a_cell(call):
+            return await self._run_skill(_as_json(call), call.tab_id and str(call.tab_id))
+        return self._value(await self._answer(call))
+
+    async def _answer(self, call: Call) -> dict[str, Any]:
+        return vars(await self.send(Command(**json.loads(_as_json(call)))))
+
+    def _value(self, answer: dict[str, Any]) -> Any:
+        kind, value = answer["kind"], answer["value"]
+        if kind == "tab":
+            return Smart(self, value["id"])
+        for section in value["sections"] if kind == "sections" else ():
             section["screenshot"] = Image(section["screenshot"])
-        return Image(answer.value) if answer.kind == "image" else answer.value
+        return Image(value) if kind == "image" else value
 
     async def _run_skill(self, call: str, tab_id: str | None) -> Any:
         """A skill is a cell's code, so it runs in the sandbox."""

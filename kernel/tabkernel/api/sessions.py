@@ -17,6 +17,7 @@ from tabkernel.environment import overridden
 from tabkernel.errors import SessionEnded, SessionError
 from tabkernel.protocol import Cell, Reply, Request
 from tabkernel_sandbox import surfaces
+from tabkernel_sandbox.playwright.page import Page
 
 if TYPE_CHECKING:
     from tabkernel.api.typed import AsyncBridge, AsyncSmart, Bridge, Smart
@@ -99,6 +100,7 @@ class Session:
         caller = Caller(twin._request, twin.execute, self._wait)
         self.smart = cast("Smart", surfaces.Smart(caller))
         self.bridge = cast("Bridge", surfaces.Bridge(caller))
+        self.page: Page = caller.link.page_of(None)
 
     def __enter__(self) -> Self:
         return self

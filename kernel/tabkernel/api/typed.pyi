@@ -10,6 +10,8 @@ Command: TypeAlias = Literal[
     "add_finding",
     "add_init_script",
     "add_virtual_authenticator",
+    "answer_dialog",
+    "answer_route",
     "attach_to_target",
     "audit_accessibility",
     "audit_mobile_readiness",
@@ -24,9 +26,11 @@ Command: TypeAlias = Literal[
     "browser_file_upload",
     "browser_fill",
     "browser_fill_form",
+    "browser_focus",
     "browser_forward",
     "browser_hover",
     "browser_intercept",
+    "browser_mouse",
     "browser_navigate",
     "browser_press_key",
     "browser_reload",
@@ -55,6 +59,7 @@ Command: TypeAlias = Literal[
     "create_tab",
     "date_pick",
     "delete_cookies",
+    "describe_tab",
     "detect_fonts",
     "detect_framework",
     "detect_tables",
@@ -64,6 +69,7 @@ Command: TypeAlias = Literal[
     "emulate_device",
     "emulate_media",
     "emulate_network",
+    "evaluate_on",
     "expect_page",
     "export_har",
     "export_storage_state",
@@ -90,6 +96,7 @@ Command: TypeAlias = Literal[
     "get_dom_counters",
     "get_dom_snapshot",
     "get_download",
+    "get_exchange",
     "get_execution",
     "get_frame_tree",
     "get_html",
@@ -99,6 +106,7 @@ Command: TypeAlias = Literal[
     "get_overview",
     "get_page_meta",
     "get_performance_metrics",
+    "get_property",
     "get_recording_status",
     "get_response_body",
     "get_security_state",
@@ -124,10 +132,12 @@ Command: TypeAlias = Literal[
     "list_steps",
     "list_tabs",
     "list_writes",
+    "listen",
     "load_skill",
     "login",
     "modal_dismiss",
     "new_tab",
+    "next_events",
     "next_page",
     "paginate",
     "ping",
@@ -148,6 +158,7 @@ Command: TypeAlias = Literal[
     "set_attribute",
     "set_cache_disabled",
     "set_clipboard",
+    "set_content",
     "set_cookie",
     "set_execution",
     "set_extra_headers",
@@ -185,6 +196,7 @@ Command: TypeAlias = Literal[
     "wait_for_response",
     "wait_for_selector",
     "wait_toast",
+    "watch_property",
 ]
 
 class Bridge:
@@ -297,7 +309,7 @@ class Smart:
         "Show the browser to the user, for a login or a CAPTCHA, and wait for them."
     def clear_findings(self, *, timeout: float = 5000) -> dict[str, Any]:
         "Forget the session's findings, and say how many were `cleared`."
-    def click(self, target: str | Sequence[float], button: Literal["left", "right", "middle"] = 'left', click_count: int = 1, modifiers: Sequence[str] | None = None, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+    def click(self, target: str | Sequence[float], button: Literal["left", "right", "middle"] = 'left', click_count: int = 1, modifiers: Sequence[str] | None = None, position: Sequence[float] | None = None, force: bool = False, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
         "Click an element or a point, and wait for what the click causes."
     def compare_pages(self, url_a: str, url_b: str, *, timeout: float = 30000, tab_id: str | None = None) -> dict[str, Any]:
         "Load two pages in turn, beside the active tab and without the cache."
@@ -317,6 +329,8 @@ class Smart:
         "Drag from one element or point to another. HTML5 and pointer dragging both work."
     def evaluate(self, js: str, *args: Any, timeout: float = 10000, tab_id: str | None = None) -> Any:
         "Run JavaScript in the page and return its value as plain data. Promises are awaited."
+    def evaluate_on(self, target: str | None, js: str, arg: Any = None, every: bool = False, frame_id: str | None = None, handles: Sequence[str] | None = None, wanted: Literal["value", "handle", "truthy"] = 'value', *, timeout: float = 10000, tab_id: str | None = None) -> Any:
+        "Call a JavaScript function with an element, or with a list of `every` match, and `arg`."
     def expect(self, url: str | None = None, text: str | None = None, shows: str | None = None, *, timeout: float = 5000, tab_id: str | None = None) -> dict[str, Any]:
         "Wait until the URL's path is `url` and the page shows `text`, or raise `timeout`."
     def extract(self, selector: str | None = None, fields: Sequence[str] | None = None, auto: bool = False, max_items: int = 100, max_field_length: int = 500, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
@@ -337,13 +351,15 @@ class Smart:
         "Keep a finding. Its confidence is lowered if `gaps` named that page and dimension."
     def findings(self, *, timeout: float = 5000) -> list[dict[str, Any]]:
         "List the session's findings."
+    def focus(self, target: str | Sequence[float], state: Literal["focused", "blurred", "selected"] = 'focused', *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+        "Give an element the focus without a click, take it away, or select all of its text."
     def form_fill(self, fields: Mapping[str, Any], submit: bool = False, submit_text: str | None = None, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
         "Fill fields by their labels: text, editors, lists, checkboxes, radios, sliders, dates, files."
     def forward(self, *, timeout: float = 30000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
         "Go forward one page in the tab's history."
     def handle_dialog(self, accept: bool = True, prompt_text: str | float | date | time | None = None, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
         "Accept or dismiss an alert, confirm, prompt or beforeunload dialog."
-    def hover(self, target: str | Sequence[float], *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+    def hover(self, target: str | Sequence[float], position: Sequence[float] | None = None, force: bool = False, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
         "Move the pointer over an element or a point, as for a tooltip or a hover menu."
     def hover_reveal(self, target: str | Sequence[float], click: str, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
         "Hover over a trigger, and `click` an item that this reveals."
@@ -353,6 +369,8 @@ class Smart:
         "Log in on a one-page or two-step form, and check that it worked."
     def modal_dismiss(self, accept: bool = False, target: str | Sequence[float] | None = None, *, timeout: float = 2000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
         "Close the topmost dialog, product tour or cookie banner. It declines unless told to `accept`."
+    def mouse(self, action: Literal["move", "down", "up"], to: Sequence[float] | None = None, button: Literal["left", "right", "middle"] = 'left', click_count: int = 1, steps: int = 1, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+        "Move the pointer `to` a point, and then press or release a button."
     def navigate(self, url: str, referrer: str | None = None, wait_loaded: bool = False, *, timeout: float = 30000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
         "Open an address, and wait until the page has loaded and fetched its first data."
     def new_tab(self, url: str | None = None, tab_id: str | None = None, *, timeout: float = 30000) -> Smart:
@@ -363,12 +381,14 @@ class Smart:
         "Return what can be done on the page, or in one part of it, in about that many characters."
     def paginate(self, selector: str, max_pages: int | None = None, max_items: int | None = None, table: bool = False, fields: Mapping[str, Any] | Sequence[str] | None = None, columns: Sequence[str] | None = None, path: str | PathLike[str] | None = None, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
         "Collect a list's `items` through Next, \"load more\" and endless scrolling."
-    def press(self, key: str, modifiers: Sequence[str] | None = None, action: Literal["press", "down", "up"] = 'press', *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
-        "Press a key or a chord, such as \"Enter\" or \"ControlOrMeta+a\", wherever the focus is."
+    def press(self, key: str, modifiers: Sequence[str] | None = None, action: Literal["press", "down", "up"] = 'press', target: str | None = None, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+        "Press a key or a chord, such as \"Enter\" or \"ControlOrMeta+a\", on `target` or at the focus."
     def read(self, target: str | Sequence[float] | None = None, *, timeout: float = 5000, tab_id: str | None = None) -> str:
         "Return the visible text of an element or of the page. For a field, return its value."
     def read_all(self, target: str, *, timeout: float = 5000, tab_id: str | None = None) -> list[str]:
         "Return the text of every visible match, in page order. It does not wait for any."
+    def read_property(self, target: str, name: Literal["text", "text_content", "inner_text", "inner_html", "attribute", "css", "value", "values", "options", "empty", "checked", "visible", "enabled", "editable", "focused", "role", "accessible_name", "accessible_description", "accessible_error_message", "box", "viewport_ratio", "outline", "ref", "frame", "content_frame", "title", "url", "ready_state", "viewport", "content"], argument: str | None = None, every: bool = False, *, timeout: float = 5000, tab_id: str | None = None) -> Any:
+        "Return one fact about an element, such as its \"value\", \"checked\", \"enabled\" or \"box\"."
     def reload(self, *, timeout: float = 30000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
         "Reload the page. This also brings back a tab that has crashed."
     def repair_skill(self, skill: str, damage: Mapping[str, Any] | None = None, *, timeout: float = 5000) -> dict[str, Any]:
@@ -522,7 +542,7 @@ class AsyncSmart:
         "Show the browser to the user, for a login or a CAPTCHA, and wait for them."
     async def clear_findings(self, *, timeout: float = 5000) -> dict[str, Any]:
         "Forget the session's findings, and say how many were `cleared`."
-    async def click(self, target: str | Sequence[float], button: Literal["left", "right", "middle"] = 'left', click_count: int = 1, modifiers: Sequence[str] | None = None, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+    async def click(self, target: str | Sequence[float], button: Literal["left", "right", "middle"] = 'left', click_count: int = 1, modifiers: Sequence[str] | None = None, position: Sequence[float] | None = None, force: bool = False, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
         "Click an element or a point, and wait for what the click causes."
     async def compare_pages(self, url_a: str, url_b: str, *, timeout: float = 30000, tab_id: str | None = None) -> dict[str, Any]:
         "Load two pages in turn, beside the active tab and without the cache."
@@ -542,6 +562,8 @@ class AsyncSmart:
         "Drag from one element or point to another. HTML5 and pointer dragging both work."
     async def evaluate(self, js: str, *args: Any, timeout: float = 10000, tab_id: str | None = None) -> Any:
         "Run JavaScript in the page and return its value as plain data. Promises are awaited."
+    async def evaluate_on(self, target: str | None, js: str, arg: Any = None, every: bool = False, frame_id: str | None = None, handles: Sequence[str] | None = None, wanted: Literal["value", "handle", "truthy"] = 'value', *, timeout: float = 10000, tab_id: str | None = None) -> Any:
+        "Call a JavaScript function with an element, or with a list of `every` match, and `arg`."
     async def expect(self, url: str | None = None, text: str | None = None, shows: str | None = None, *, timeout: float = 5000, tab_id: str | None = None) -> dict[str, Any]:
         "Wait until the URL's path is `url` and the page shows `text`, or raise `timeout`."
     async def extract(self, selector: str | None = None, fields: Sequence[str] | None = None, auto: bool = False, max_items: int = 100, max_field_length: int = 500, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
@@ -562,13 +584,15 @@ class AsyncSmart:
         "Keep a finding. Its confidence is lowered if `gaps` named that page and dimension."
     async def findings(self, *, timeout: float = 5000) -> list[dict[str, Any]]:
         "List the session's findings."
+    async def focus(self, target: str | Sequence[float], state: Literal["focused", "blurred", "selected"] = 'focused', *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+        "Give an element the focus without a click, take it away, or select all of its text."
     async def form_fill(self, fields: Mapping[str, Any], submit: bool = False, submit_text: str | None = None, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
         "Fill fields by their labels: text, editors, lists, checkboxes, radios, sliders, dates, files."
     async def forward(self, *, timeout: float = 30000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
         "Go forward one page in the tab's history."
     async def handle_dialog(self, accept: bool = True, prompt_text: str | float | date | time | None = None, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
         "Accept or dismiss an alert, confirm, prompt or beforeunload dialog."
-    async def hover(self, target: str | Sequence[float], *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+    async def hover(self, target: str | Sequence[float], position: Sequence[float] | None = None, force: bool = False, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
         "Move the pointer over an element or a point, as for a tooltip or a hover menu."
     async def hover_reveal(self, target: str | Sequence[float], click: str, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
         "Hover over a trigger, and `click` an item that this reveals."
@@ -578,6 +602,8 @@ class AsyncSmart:
         "Log in on a one-page or two-step form, and check that it worked."
     async def modal_dismiss(self, accept: bool = False, target: str | Sequence[float] | None = None, *, timeout: float = 2000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
         "Close the topmost dialog, product tour or cookie banner. It declines unless told to `accept`."
+    async def mouse(self, action: Literal["move", "down", "up"], to: Sequence[float] | None = None, button: Literal["left", "right", "middle"] = 'left', click_count: int = 1, steps: int = 1, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+        "Move the pointer `to` a point, and then press or release a button."
     async def navigate(self, url: str, referrer: str | None = None, wait_loaded: bool = False, *, timeout: float = 30000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
         "Open an address, and wait until the page has loaded and fetched its first data."
     async def new_tab(self, url: str | None = None, tab_id: str | None = None, *, timeout: float = 30000) -> AsyncSmart:
@@ -588,12 +614,14 @@ class AsyncSmart:
         "Return what can be done on the page, or in one part of it, in about that many characters."
     async def paginate(self, selector: str, max_pages: int | None = None, max_items: int | None = None, table: bool = False, fields: Mapping[str, Any] | Sequence[str] | None = None, columns: Sequence[str] | None = None, path: str | PathLike[str] | None = None, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
         "Collect a list's `items` through Next, \"load more\" and endless scrolling."
-    async def press(self, key: str, modifiers: Sequence[str] | None = None, action: Literal["press", "down", "up"] = 'press', *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
-        "Press a key or a chord, such as \"Enter\" or \"ControlOrMeta+a\", wherever the focus is."
+    async def press(self, key: str, modifiers: Sequence[str] | None = None, action: Literal["press", "down", "up"] = 'press', target: str | None = None, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+        "Press a key or a chord, such as \"Enter\" or \"ControlOrMeta+a\", on `target` or at the focus."
     async def read(self, target: str | Sequence[float] | None = None, *, timeout: float = 5000, tab_id: str | None = None) -> str:
         "Return the visible text of an element or of the page. For a field, return its value."
     async def read_all(self, target: str, *, timeout: float = 5000, tab_id: str | None = None) -> list[str]:
         "Return the text of every visible match, in page order. It does not wait for any."
+    async def read_property(self, target: str, name: Literal["text", "text_content", "inner_text", "inner_html", "attribute", "css", "value", "values", "options", "empty", "checked", "visible", "enabled", "editable", "focused", "role", "accessible_name", "accessible_description", "accessible_error_message", "box", "viewport_ratio", "outline", "ref", "frame", "content_frame", "title", "url", "ready_state", "viewport", "content"], argument: str | None = None, every: bool = False, *, timeout: float = 5000, tab_id: str | None = None) -> Any:
+        "Return one fact about an element, such as its \"value\", \"checked\", \"enabled\" or \"box\"."
     async def reload(self, *, timeout: float = 30000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
         "Reload the page. This also brings back a tab that has crashed."
     async def repair_skill(self, skill: str, damage: Mapping[str, Any] | None = None, *, timeout: float = 5000) -> dict[str, Any]:

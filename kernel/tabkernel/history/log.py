@@ -163,9 +163,10 @@ class History:
         return {spelling.get(name, name): value for name, value in params.items()}
 
     def add_command(self, ran: Ran) -> None:
-        if not self.is_on:
-            return
         recorder = self._shared.recorder
+        is_plumbing = not (ran.error or commands("bridge")[ran.type].is_logged)
+        if not self.is_on or (is_plumbing and recorder.count == ran.steps_before):
+            return
         new = recorder.count - max(ran.steps_before, self._steps_kept)
         steps = [dict(step) for step in itertools.islice(reversed(recorder.steps), new)][::-1]
         self._steps_kept = recorder.count

@@ -14,6 +14,7 @@ from tabkernel.history.log import History
 from tabkernel.session.activity import Activity
 from tabkernel.session.camera import Camera
 from tabkernel.session.cell import Vocabulary
+from tabkernel.session.interruptions import Interruptions
 from tabkernel.session.keeper import Keeper
 from tabkernel.session.replies.images import Screenshots
 from tabkernel.session.replies.kept_replies import KeptReplies
@@ -78,6 +79,7 @@ class SessionCore:
         self.writes_mode = settings.writes
         self.history = History(settings, name, self.shared)
         self.dispatcher = Dispatcher(self.shared, self.history.add_command)
+        self.interruptions = Interruptions(self.shared)
         self.keeper = Keeper(login, self.shared, settings) if login else None
         self.shipping = Shipping(self.shared.files) if remote else None
         self.screenshots = Screenshots()

@@ -66,6 +66,7 @@ async def _cell(core: SessionCore, cell: protocol.Cell, turn: Turn) -> CellReply
         async with core.shared.execution.running("cell"):
             left = limit and limit - turn.waited_ms
             end = await core.worker.run(cell.code, host, timeout_ms=left, stop=turn.stop)
+            core.interruptions.end()
             if end.status in ("ok", "error"):
                 with contextlib.suppress(
                     CodedError

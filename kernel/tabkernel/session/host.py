@@ -72,9 +72,14 @@ class Host:
 
     async def call(self, request: Command) -> Answer:
         """Every front end's commands go through here."""
+        origin = Origin(**request.origin) if request.origin else None
+        if origin and origin.takes_events:
+            return await self.core.interruptions.run(lambda: self._call(request, origin), origin)
+        return await self._call(request, origin)
+
+    async def _call(self, request: Command, origin: Origin | None) -> Answer:
         command = lookup(request.surface, request.name)
-        kwargs = request.kwargs
-        remarks = Remarks(self.notes, Origin(**request.origin) if request.origin else None)
+        kwargs, remarks = request.kwargs, Remarks(self.notes, origin)
         if request.tab_id is not None and (
             command.needs in ("page", "tab") or command.type == "new_tab"
         ):
@@ -101,6 +106,7 @@ class Host:
                 name = command.smart or command.type
                 is_edit = bool(command.variables) and name != "login" and not kwargs.get("submit")
                 self._trail.add(name, self.activity.line, page, value, remarks.seen, is_edit)
+                self._trail.is_unprinted |= bool(origin and origin.method)
         if command.variables or command.type == "checkpoint":  # The caller has seen to the login.
             self.notes.pop("wall:login", None)
         self._has_acted |= command.acts or command.returns == "tab"

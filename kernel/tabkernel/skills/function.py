@@ -9,7 +9,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -81,6 +81,7 @@ class Bundle(_Model):
     is_async: bool
     pieces: Annotated[list[str], Field(max_length=500)]
     parameters: Annotated[list[_Declared], Field(max_length=100)]
+    objects: list[Literal["page", "context", "browser", "playwright"]]  # Parameters that we give.
     calls: Annotated[list[_Traced], Field(max_length=MOST_STEPS)]
 
     def steps_among(self, steps: list[Step]) -> list[Step]:
@@ -187,7 +188,10 @@ class FunctionScript:
     def source_taking(self, given: Collection[str]) -> str:
         bundle = self._bundle
         names = ", ".join(literal(each.name) for each in bundle.parameters if each.name in given)
-        last = f"{'await ' * bundle.is_async}{bundle.function}(**replay.arguments({names}))"
+        objects = "".join(f"{name}=replay.{name}(), " for name in bundle.objects)
+        last = (
+            f"{'await ' * bundle.is_async}{bundle.function}({objects}**replay.arguments({names}))"
+        )
         source = "\n\n".join(
             [_HEADER, *(each.edited() + "\n" for each in self._pieces), last + "\n"]
         )
@@ -269,7 +273,10 @@ class FunctionScript:
             for step in runs[0]:
                 words = in_words(step, self._use(step, runs).parameters, False)
                 self.steps_in_words.append(words + ", repeatedly" * (len(runs) > 1))
-            self._add_locators(piece, node, [step for run in runs for step in run])
+            if not _method_of(runs[0][0]):  # A locator is built, so no selector is written out.
+                self._add_locators(piece, node, [step for run in runs for step in run])
+            else:  # One of its methods may look before it acts.
+                runs = [run for run in runs if _are_actions(run)] or runs
             if self._is_checked and _is_direct_action(node, runs[0]):
                 self.drafts.append(Draft(number, [self._use(e, runs) for run in runs for e in run]))
                 piece.add_argument(node, f"plan={number}")
@@ -363,7 +370,7 @@ class FunctionScript:
         return literal(given) if is_stricter else None
 
     def _add_check(self, piece: _Piece, node: ast.Call, steps: list[Step]) -> None:
-        if not all(commands("bridge")[each.command].acts for each in steps):
+        if not _are_actions(steps):
             return
         each_run = [
             checks.checks_for(each, self.values, self.varying, each is self._last) for each in steps
@@ -397,8 +404,17 @@ class FunctionScript:
 def _is_direct_action(node: ast.Call, steps: list[Step]) -> bool:
     """As `smart.click(...)`, and not a call that makes one, such as `map(smart.click, ...)`."""
     name = node.func.attr if isinstance(node.func, ast.Attribute) else ""
-    acts = all(commands("bridge")[each.command].acts for each in steps)
-    return acts and (name == "send" or name in commands("smart"))
+    method = _method_of(steps[0])
+    is_ours = name == method if method else name == "send" or name in commands("smart")
+    return is_ours and _are_actions(steps)
+
+
+def _are_actions(steps: list[Step]) -> bool:
+    return all(commands("bridge")[each.command].acts for each in steps)
+
+
+def _method_of(step: Step) -> str:
+    return step.origin.method if step.origin else ""
 
 
 def _found_by_whole_row(given: Any, found: list[Located]) -> bool:

@@ -8,6 +8,7 @@ from typing import Any, NoReturn
 
 from tabkernel_sandbox import packages
 from tabkernel_sandbox.language import RefusedAttribute, RefusedImport, helpers
+from tabkernel_sandbox.playwright import entry
 
 # Every public name of these was reviewed, but for the ones left out.
 _ALL_BUT = {
@@ -71,6 +72,9 @@ _ONLY = {
     "getpass": "",
     "io": "StringIO BytesIO TextIOWrapper UnsupportedOperation SEEK_SET SEEK_CUR SEEK_END open",
     "pathlib": "Path PurePath PurePosixPath PureWindowsPath",
+    "playwright": "",
+    "playwright.async_api": "",
+    "playwright.sync_api": "",
     "sys": """maxsize float_info version version_info byteorder exit getsizeof intern exc_info
         getrecursionlimit setrecursionlimit set_int_max_str_digits stdout stderr""",
     "time": """time time_ns monotonic monotonic_ns perf_counter perf_counter_ns process_time sleep
@@ -96,7 +100,7 @@ _ALTERNATIVES = {
         "Cells start no programs or threads. bridge.send_all([...]) runs commands concurrently."
     ),
     "playwright selenium pyppeteer tabkernel smart bridge": (
-        "smart and bridge are there without an import: smart.navigate(url)."
+        "page, smart and bridge are there without an import: smart.navigate(url)."
     ),
     "bs4 lxml": "Use smart.read_all(selector), smart.evaluate(js) or html.parser.",
     "pandas numpy scipy matplotlib openpyxl": (
@@ -132,6 +136,8 @@ class ModuleView:
 
 @functools.cache
 def _view(name: str) -> ModuleView:
+    if name.startswith("playwright"):
+        return ModuleView(name, entry.exported() if "." in name else {})
     module = importlib.import_module(name)
     if name in _ONLY:
         names = set(_ONLY[name].split()) - {"stdout", "stderr"}

@@ -13,8 +13,10 @@ from typing import Any
 
 from tabkernel_sandbox import tracebacks
 from tabkernel_sandbox.channel import SecretHandle
+from tabkernel_sandbox.errors import BrowserError
 from tabkernel_sandbox.language import compiler
-from tabkernel_sandbox.preloaded import BrowserError
+from tabkernel_sandbox.playwright.entry import OBJECTS
+from tabkernel_sandbox.playwright.page import Page
 from tabkernel_sandbox.printing import Records, Result
 from tabkernel_sandbox.surfaces import Smart
 from tabkernel_sandbox.tracing import SKILL_SUFFIX, Tracer, is_simple
@@ -55,12 +57,15 @@ def bundle(function: types.FunctionType, tracer: Tracer, needs_run: bool) -> dic
     if any(each.kind not in (each.POSITIONAL_OR_KEYWORD, each.KEYWORD_ONLY) for each in parameters):
         remedy = "Give each one a name of its own, with no * or /."
         raise _refusal(f"The parameters of {name} cannot be passed by name.", remedy)
+    given = {key for each in (run.calls if run else ()) for key in each.arguments}
+    objects = [each.name for each in parameters if _is_ours(each, given)]
     return {
         "function": name,
+        "objects": objects,
         "doc": inspect.getdoc(function) or "",
         "is_async": inspect.iscoroutinefunction(function),
         "pieces": [piece.source for piece in pieces],
-        "parameters": [*map(_described, parameters)],
+        "parameters": [_described(each) for each in parameters if each.name not in objects],
         "calls": [
             {
                 "call": each.call,
@@ -70,6 +75,12 @@ def bundle(function: types.FunctionType, tracer: Tracer, needs_run: bool) -> dic
             for each in (run.calls if run else ())
         ],
     }
+
+
+def _is_ours(parameter: inspect.Parameter, given_data: set[str]) -> bool:
+    """Playwright's page, and not the number of one."""
+    is_data = parameter.name in given_data or parameter.annotation in (int, str)
+    return parameter.name in OBJECTS and parameter.default is parameter.empty and not is_data
 
 
 def _described(parameter: inspect.Parameter) -> dict[str, Any]:
@@ -100,6 +111,8 @@ class _Gatherer:
         if name in self._begun:
             return
         self._begun.add(name)
+        if name == "page" and isinstance(value, Page):  # A replay has its own.
+            return
         if isinstance(value, Smart):
             remedy = "Open the tab inside the function."
             raise _refusal(f"The function uses {name}, a tab of this session.", remedy)

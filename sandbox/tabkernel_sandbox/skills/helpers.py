@@ -3,7 +3,7 @@
 import re
 from urllib.parse import quote
 
-from tabkernel_sandbox.preloaded import BrowserError
+from tabkernel_sandbox.errors import BrowserError
 
 
 def one_of(*selectors: str) -> str:

@@ -4,7 +4,8 @@ import types
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from tabkernel_sandbox.preloaded import BrowserError, Line
+from tabkernel_sandbox.errors import BrowserError
+from tabkernel_sandbox.preloaded import Line
 from tabkernel_sandbox.surfaces import Call
 
 if TYPE_CHECKING:

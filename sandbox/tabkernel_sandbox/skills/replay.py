@@ -1,6 +1,7 @@
 """Runs a skill's script in the sandbox, and watches each step."""
 
 import contextlib
+import functools
 import os
 import re
 import sys
@@ -12,9 +13,13 @@ from urllib.parse import unquote, urlsplit
 
 from tabkernel_sandbox import tracebacks
 from tabkernel_sandbox.channel import SecretHandle
+from tabkernel_sandbox.errors import BrowserError
 from tabkernel_sandbox.language import compiler
 from tabkernel_sandbox.language.builtins import cell_builtins
-from tabkernel_sandbox.preloaded import BrowserError, Line
+from tabkernel_sandbox.playwright.assertions import FailedExpectation
+from tabkernel_sandbox.playwright.entry import OBJECTS
+from tabkernel_sandbox.playwright.page import Page
+from tabkernel_sandbox.preloaded import Line
 from tabkernel_sandbox.skills import helpers
 from tabkernel_sandbox.skills.evidence import (
     Evidence,
@@ -81,7 +86,7 @@ class Replay:
         self._is_logged_in: bool | None = None
         self._in_login = self._has_opened_dialog = False
         self._begin_step()
-        variables, line = self._variables(), self._line
+        line = self._line
         filename = f"<cell {skill['name']}{SKILL_SUFFIX}"
         tracebacks.remember(filename, skill["source"])
         outer = line.supervisor, line.observer, line.tracer.whole_choices, line.tracer.replay_step
@@ -89,7 +94,8 @@ class Replay:
         line.supervisor, line.observer = self._supervise, self._observe
         self._file_calls()
         try:
-            value = compiler.run(skill["source"], filename, variables)
+            with line.own_page(self._tabs[0]) as page:
+                value = compiler.run(skill["source"], filename, self._variables(page))
             self._check_values()
             if self._dialog:
                 raise BrowserError(f"A dialog is open: {self._dialog['message']!r}", "dialog_open")
@@ -141,7 +147,7 @@ class Replay:
     def forget_damage(self) -> None:
         self._failures, self._loads, self._healed_selectors = [], [], []
 
-    def _variables(self) -> dict[str, Any]:
+    def _variables(self, page: Page) -> dict[str, Any]:
         ours = {
             "params": self._params,
             "data": self._data,
@@ -164,9 +170,14 @@ class Replay:
         ):
             ours[each.__name__] = each
         variables: dict[str, Any] = {"__name__": "__main__", "smart": self._tab(1)}
-        variables["__builtins__"] = cell_builtins(variables) | self._line.preloaded
+        variables["__builtins__"] = cell_builtins(variables) | self._line.preloaded | {"page": page}
+        objects = {name: functools.partial(make, page) for name, make in OBJECTS.items()}
         # A function has names of its own, which ours must not hide.
-        variables |= {"replay": types.SimpleNamespace(**ours)} if self._skill["function"] else ours
+        variables |= (
+            {"replay": types.SimpleNamespace(**ours, **objects)}
+            if self._skill["function"]
+            else ours
+        )
         return variables
 
     def _words(self) -> str:
@@ -438,6 +449,8 @@ class Replay:
     def _failure(self, error: Exception) -> BrowserError:
         name, number, is_function = self._skill["name"], self._number, self._skill["function"]
         known = error if isinstance(error, BrowserError) else None
+        if isinstance(error, FailedExpectation):
+            known = _failed_check(str(error))
         reason = known.message if known else f"{type(error).__name__}: {error}"
         if not number and (isinstance(error, SyntaxError) or not is_function):
             message = f"The skill is damaged: scripts/run.py failed before any step. {reason}"

@@ -149,6 +149,25 @@ function reachablePoint(element) {
   return { obstacle: obstacleFor(firstHit ?? null, element) };
 }
 
+/**
+ * @param {Element} element
+ * @param {number[] | null} [position]
+ * @param {boolean} [force]
+ * @returns {Point | {obstacle: string}}
+ */
+function chosenPoint(element, position, force) {
+  const { left, top, width, height } = position
+    ? element.getBoundingClientRect()
+    : boxesOf(element)[0];
+  const [x, y] = position
+    ? [left + element.clientLeft + position[0], top + element.clientTop + position[1]]
+    : [left + width / 2, top + height / 2];
+  const hit = elementAt(x, y);
+  return hit && (force || reaches(element, hit))
+    ? { x, y }
+    : { obstacle: obstacleFor(hit, element) };
+}
+
 /** @param {Element} element */
 async function isAtRest(element) {
   const animated = movements().filter(({ target }) => holds(target, element));
@@ -200,33 +219,35 @@ function pointedAt(element) {
 
 /**
  * @param {Element} element
- * @param {{enabled: boolean, scroll: number}} needs `scroll` counts attempts that a parent frame
- *   turned down, which this frame cannot see for itself
+ * @param {Omit<import("../protocol.js").AimNeeds, "guard">} needs `scroll` counts attempts that a
+ *   parent frame turned down, which this frame cannot see for itself
  * @returns {Promise<(Point & {scrolled: boolean, target: Element}) | {obstacle: string}>}
  */
-export async function aim(element, { enabled, scroll }) {
+export async function aim(element, { enabled, scroll, position, force }) {
   const target = pointedAt(element);
   if (!target) return { obstacle: "not visible" };
   const control = element instanceof HTMLLabelElement ? element.control : null;
-  if (enabled && isDisabled(control ?? element)) return { obstacle: "disabled" };
-  if (!(await isAtRest(target))) return { obstacle: "still moving" };
+  if (enabled && !force && isDisabled(control ?? element)) return { obstacle: "disabled" };
+  if (!force && !(await isAtRest(target))) return { obstacle: "still moving" };
+  const look = () =>
+    position || force ? chosenPoint(target, position, force) : reachablePoint(target);
   const bringTo = (/** @type {ScrollLogicalPosition[]} */ [block, inline]) =>
     target.scrollIntoView({ block, inline, behavior: "instant" });
   if (scroll) bringTo(ALIGNMENTS[(scroll - 1) % ALIGNMENTS.length]);
-  let found = reachablePoint(target);
+  let found = look();
   let scrolled = scroll > 0;
   const first = found;
   for (const alignment of ALIGNMENTS) {
     if (!("obstacle" in found)) break;
     bringTo(alignment);
     scrolled = true;
-    found = reachablePoint(target);
+    found = look();
   }
   if ("obstacle" in found)
     return "obstacle" in first && first.obstacle.startsWith("covered") ? first : found;
   if (scrolled) {
     await nextFrame(); // Scroll handlers may move things, such as a header that becomes sticky.
-    found = reachablePoint(target);
+    found = look();
   }
   return "obstacle" in found ? found : { ...found, scrolled, target };
 }

@@ -27,6 +27,7 @@ import {
   selectorForRole,
   statesOf,
 } from "./roles.js";
+import { accessibleDescription, hasWholeText, strictMatches, textTest } from "./strict.js";
 import {
   ANY_FIELD,
   CHOOSERS,
@@ -55,7 +56,7 @@ const EXACT = 3;
 const COMMANDS =
   "button, summary, label, option, [role=button], [role^=menuitem], [role=tab], [role=option]";
 const MOST_NESTED = 200;
-const FILTERS = /^(has|has-not|has-text|has-not-text|visible|matches|and|not|nth)$/;
+const FILTERS = /^(has|has-not|has-text|has-not-text|description|visible|matches|and|not|nth)$/;
 
 /**
  * Spaces are optional, because markup often has none where the page shows a break.
@@ -150,12 +151,16 @@ function matchesAcrossRoots(element, parts) {
 /**
  * @param {Scope} scope
  * @param {string} css
+ * @param {boolean} [isWithin] whether all of it has to match inside the scope, and not only its end
  */
-function byCss(scope, css) {
+function byCss(scope, css, isWithin) {
+  if (css === ":scope" && scope instanceof Element) return [scope];
   const roots = rootsIn(scope);
   const inRoots = (/** @type {string} */ each) =>
     roots.flatMap((r) => [...r.querySelectorAll(each)]);
   if (/^[+~]/.test(css)) return scope instanceof Element ? bySiblings(scope, css) : [];
+  const scoped = splitCss(css, ",").map((e) => (/^,$|:scope/.test(e) ? e : `:scope ${e}`));
+  if (roots.length === 1 && isWithin && scope instanceof Element) return inRoots(scoped.join(""));
   const found = inRoots(css.startsWith(">") ? `:scope ${css}` : css);
   if (roots.length === 1) return found;
   for (const alternative of splitCss(css, ",").filter((part) => part !== ",")) {
@@ -287,6 +292,7 @@ function unnamedControls(scope) {
  */
 function hasStates(element, step) {
   return Object.entries(step.states).every(([name, wanted]) => {
+    if (name === "include-hidden") return true;
     const states = statesOf(element, step.value);
     if (wanted === "true" || wanted === "false")
       return states.includes(name) === (wanted === "true");
@@ -300,6 +306,11 @@ function hasStates(element, step) {
  * @param {(element: Element, rank: number) => void} add
  */
 function runStep(scope, step, add) {
+  if (step.engine === "role" && !isKnownRole(step.value))
+    throw new BadSelector(`has ${step.value}, which is no role`);
+  const found = step.strict && strictMatches(scope, step);
+  if (found)
+    return found.forEach((e) => (step.engine !== "role" || hasStates(e, step)) && add(e, EXACT));
   const isWorded = step.name !== null || /^(hint|placeholder|title|alt)$/.test(step.engine);
   const rank = isWorded ? ranker(step.name ?? step.value, step) : () => 0;
   switch (step.engine) {
@@ -307,11 +318,10 @@ function runStep(scope, step, add) {
     case "or":
       return within(scope, step).forEach((element) => add(element, EXACT));
     case "css":
-      return byCss(scope, step.value).forEach((element) => add(element, EXACT));
+      return byCss(scope, step.value, step.strict).forEach((element) => add(element, EXACT));
     case "text":
       return byText(scope, step, add);
     case "role":
-      if (!isKnownRole(step.value)) throw new BadSelector(`has ${step.value}, which is no role`);
       return allIn(scope, selectorForRole(step.value)).forEach((element) => {
         // A menu's items look alike, whether or not they can be checked.
         const role =
@@ -342,11 +352,12 @@ function runStep(scope, step, add) {
       return allIn(scope, `[${step.engine}]`).forEach((element) =>
         add(element, Math.ceil(rank(element.getAttribute(step.engine) ?? ""))),
       );
-    case "testid":
-      return allIn(
-        scope,
-        TEST_IDS.map((name) => `[${name}="${CSS.escape(step.value)}"]`).join(),
-      ).forEach((element) => add(element, EXACT));
+    case "testid": {
+      const fits = textTest(step.value, { ...step, exact: true }, (text) => text);
+      return TEST_IDS.forEach((name) =>
+        allIn(scope, `[${name}]`).forEach((e) => fits(e.getAttribute(name) ?? "") && add(e, EXACT)),
+      );
+    }
     case "xpath": {
       const relative = scope instanceof Element && step.value.startsWith("/") ? "." : "";
       const found = document.evaluate(relative + step.value, scope, null, 7);
@@ -378,13 +389,15 @@ function within(scope, { inner = [] }) {
  */
 function filtered(elements, step) {
   const { engine, value } = step;
-  if (engine === "nth") return elements.slice(Number(value)).slice(0, 1);
+  if (engine === "nth") return [elements.at(Number(value)) ?? []].flat();
   const others = new Set(engine === "and" || engine === "not" ? within(document, step) : []);
   /** @type {(element: Element) => boolean} */
   const holdsFor = (element) => {
     if (engine === "visible") return `${isVisible(element)}` === value;
     if (engine === "matches") return element.matches(value);
-    if (engine.endsWith("text")) return holdsText(element, step);
+    if (engine === "description") return textTest(value, step)(accessibleDescription(element));
+    if (engine.endsWith("text"))
+      return (step.strict && !step.exact ? hasWholeText : holdsText)(element, step);
     return engine.startsWith("has") ? within(element, step).length > 0 : others.has(element);
   };
   return elements.filter((each) => holdsFor(each) !== engine.includes("not"));
@@ -551,10 +564,13 @@ export function runSearch(
       const kind = typeof step.flags === "string" ? "regular expression" : step.engine;
       throw new BadSelector(`${JSON.stringify(step.name ?? step.value)} is not valid ${kind}`);
     }
-    if (step.engine === "text" && !matches.size) byControlName(scopes, step, matches);
+    if (step.engine === "text" && !step.strict && !matches.size)
+      byControlName(scopes, step, matches);
     // As in Playwright, what is hidden has no role. It is kept alone, to say why it cannot be used.
     const hidden =
-      step.engine === "role" ? [...matches.keys()].filter((each) => !isUsable(each)) : [];
+      step.engine === "role" && !step.strict && !step.states["include-hidden"]
+        ? [...matches.keys()].filter((each) => !isUsable(each))
+        : [];
     if (hidden.length < matches.size) for (const each of hidden) matches.delete(each);
     found = best(matches, single && isLast);
   });

@@ -27,6 +27,7 @@ class _Step(NamedTuple):
 
 class Trail:
     def __init__(self) -> None:
+        self.is_unprinted = False  # Playwright's actions return nothing that a cell could print.
         self._actions = 0
         self._steps: list[_Step] = []
         self._loose: dict[str, str] = {}
@@ -65,7 +66,7 @@ class Trail:
     def text(self, has_failed: bool, printed: str) -> str:
         """After a failure, the last steps say where the cell had got to."""
         lines = [f"{k!r} matched only a part of {v}" for k, v in self._loose.items()][:_MOST_LINES]
-        last = self._steps[-2:] if has_failed else []
+        last = self._steps[-2:] if has_failed else self._steps[-1:] * self.is_unprinted
         steps = [
             f"  {step.name}: {'; '.join(step.facts)}"
             for step in self._steps
@@ -75,5 +76,5 @@ class Trail:
         if len(steps) > _MOST_LINES:
             half = _MOST_LINES // 2
             steps[half:-half] = [f"  ... ({len(steps) - 2 * half} more)"]
-        is_wanted = has_failed or self._actions >= _ACTIONS_OF_A_LONG_CELL
+        is_wanted = has_failed or self.is_unprinted or self._actions >= _ACTIONS_OF_A_LONG_CELL
         return "\n".join(lines + ["Done:", *steps] * bool(steps and is_wanted))
