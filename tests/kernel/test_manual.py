@@ -32,6 +32,7 @@ TUTORIALS = {
 WALK_THROUGHS = {
     "tutorial-agent.md": [1030, "Desk lamp", "3", "2027-03-01"],
     "tutorial-skill.md": [1032, "Whiteboard", "1", "2027-03-03"],
+    "tutorial-playwright.md": [1032, "Whiteboard", "1", "2027-03-03"],
     "tutorial-pandas.md": [1029, "Notebook", 5, "2027-01-29"],
 }
 # Defines a command, so it is neither a cell nor a program.

@@ -1,0 +1,68 @@
+"""The scripts of benchmarks/playwright_tasks, unchanged, as cells and as skills."""
+
+import importlib
+import re
+from pathlib import Path
+
+import pytest
+
+from benchmarks import playwright_tasks
+from tests.real_apps import APPS
+from tests.real_apps.instance import module_of, started
+from tests.real_apps.test_tasks import cells_of, executor
+
+SCRIPTS = Path(playwright_tasks.__file__).parent
+NAMES = [each for each in [*APPS, "oscar"] if (SCRIPTS / f"{each}.py").exists()]
+APP = """
+from pathlib import Path
+from types import SimpleNamespace
+app = SimpleNamespace(url=URL, user=USER, password=PASSWORD, workspace=Path(), folder=Path())
+"""
+
+pytestmark = [pytest.mark.heavy, pytest.mark.timeout(1800)]
+
+
+def source_of(name):
+    """With the helpers that it imports."""
+    own = re.sub(r"from benchmarks.*", "", (SCRIPTS / f"{name}.py").read_text())
+    return f"{APP}\n{(SCRIPTS / '__init__.py').read_text()}\n{own}"
+
+
+def skill_from(row):
+    """`add_row` with its `app` at hand, so that only the row's values are parameters."""
+    names = ", ".join(row)
+    return f"""
+def task(page, {names}):
+    add_row(page, app, {", ".join(f"{each}={each}" for each in row)})
+
+task(page, **{row!r})
+compile_recording(task, "row")["warnings"]"""
+
+
+@pytest.mark.parametrize("name", NAMES)
+async def test_scripts(name, tmp_path):
+    scripts, faults = importlib.import_module(f"{playwright_tasks.__name__}.{name}"), []
+    module = module_of(name)
+    with started(name, tmp_path / "workspace") as app:
+        if name == "code_server":  # Its script reads the app's files, which a cell has to reach.
+            app.workspace = app.folder
+        async with executor(app, tmp_path / "home") as execute:
+            answer, failed = await execute(
+                source_of(name) + "\nstart(page, app)" * hasattr(scripts, "start")
+            )
+            assert not failed, answer
+            for task in [each for each in module.tasks.values() if each.name in cells_of(name)]:
+                answer, failed = await execute(f"{task.name}(page, app)")
+                if failure := failed or task.failure(app, answer):
+                    faults.append(f"{task.name}: {failure}\n{answer}")
+            if hasattr(scripts, "add_row"):
+                module.batch.prepare(app)
+                rows = [module.batch.row(n, f"Name {'ABC'[n]}", f"Note {n}") for n in range(3)]
+                replays = [f"smart.run_skill('row', {each!r})" for each in rows[1:]]
+                for code, row in zip([skill_from(rows[0]), *replays], rows, strict=True):
+                    answer, failed = await execute(code)
+                    if failed or module.batch.saved(app).count(row) != 1:
+                        faults.append(f"{code}\n{answer}")
+                        break
+    if faults:
+        pytest.fail("\n\n".join(faults), pytrace=False)
