@@ -22,6 +22,7 @@ def allow(names: list[str], workspace: str) -> None:
     allowed = frozenset(names)
     if allowed:
         mimetypes.knownfiles.clear()  # openpyxl would read /etc/mime.types.
+        os.utime = lambda *_, **__: None  # XlsxWriter dates its parts, which the sandbox refuses.
         os.environ |= dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"], "1")
         os.environ |= {"HOME": workspace, "TMPDIR": workspace, "COLUMNS": "200"}
         os.environ |= {"MPLBACKEND": f"module://{_BACKEND}"}

@@ -208,7 +208,7 @@ async def test_secrets_are_typed_only_on_their_origins_and_never_shown(tmp_path,
     monkeypatch.setenv("TABKERNEL_SECRET_PW", value)
     monkeypatch.setenv("TABKERNEL_SECRET_PIN", "918273")
     monkeypatch.setenv("TABKERNEL_SECRET_PIN_ORIGINS", site.other_origin + "/")
-    form = "<form><input name=p oninput='out.textContent = value' id=own></form><p id=out></p>"
+    form = "<form><input name=p autocomplete=current-password oninput='out.textContent = value' id=own></form><p id=out></p>"
     async with own_browser(tmp_path, site) as page:
         await page.show(
             f"{form}<iframe src={site.add('<input id=other>', cross_site=True)}></iframe>"
@@ -243,7 +243,7 @@ async def test_a_secret_from_the_keyring(tmp_path, site):
 
     keyring.set_keyring(Stored())
     async with own_browser(tmp_path, site) as page:
-        await page.show("<input>")
+        await page.show("<input type=password>")
         await page.fill("input", Secret("MAIL"))
         assert await page.evaluate("document.querySelector('input').value == 'from-keyring'")
         error = await failure(page.fill("input", Secret("OTHER")), "invalid_argument")

@@ -14,7 +14,7 @@ import tabkernel
 from tabkernel import AsyncSession, BrowserError, CellError, Session, SessionError, secret
 from tests.support.servers import Shell
 
-FORM = "<label>Day <input type=date></label><label>Word <input id=word></label><p>Hello"
+FORM = "<label>Day <input type=date></label><label>Word <input id=word autocomplete=one-time-code></label><p>Hello"
 
 
 @pytest.fixture(scope="module")

@@ -12,7 +12,7 @@ from tests.support.http import server
 from tests.support.servers import Shell, mcp_client, text_of
 
 SECRET = "Aq7~tilde9"
-PAGE = """<label>Name <input id=name></label><label>Word <input id=word oninput="echo.textContent = value"></label>
+PAGE = """<label>Name <input id=name></label><label>Word <input id=word autocomplete=one-time-code oninput="echo.textContent = value"></label>
 <p id=echo></p><button onclick="out.textContent = 'Saved'">Save</button><p id=out></p><i>a</i><i>b</i>"""
 _CELL = """import json
 _params = json.loads({params!r}, object_hook=lambda d: secret(d["$secret"]) if "$secret" in d else d)

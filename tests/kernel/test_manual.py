@@ -90,8 +90,8 @@ def test_the_examples_run(page, tmp_path):
 
 
 def test_the_sample_files_can_be_read(tmp_path):
-    ((_, policy),) = blocks(ROOT / "docs/security.md", "toml")
-    (tmp_path / "policy.toml").write_text(policy)
+    (_, writes), (_, policy) = blocks(ROOT / "docs/security.md", "toml")
+    (tmp_path / "policy.toml").write_text(policy + writes)
     done = Shell(tmp_path, policy=tmp_path / "policy.toml")("exec", "-c", "smart.evaluate('1')")
     assert "policy_denied" in done.stderr
     ((_, manifests),) = blocks(ROOT / "docs/gateways.md", "yaml")

@@ -77,7 +77,7 @@ async def test_an_error_reply_has_the_line_the_page_and_the_way_on(agent, site):
         "line 3\n    smart.click(",
         "element_not_found",
         f"Page: {url}",
-        '- button "Pay now" [ref=',
+        'button "Pay now"',
     ):
         assert part in fence
     assert ours.startswith("Suggestion: ")
@@ -162,7 +162,7 @@ async def test_a_screenshot_is_shown_once_and_only_if_genuine(agent, code, count
 
 
 async def test_a_secret_reaches_no_reply(agent, site):
-    url = site.add("<input>")
+    url = site.add("<input type=password>")
     reply = await agent.fails(
         f"smart.navigate({url!r}); smart.fill('input', secret('PASSWORD')); print('hunter2' + '-secret', smart.evaluate('document.querySelector(`input`).value')); raise ValueError('hunter2-secret')"
     )

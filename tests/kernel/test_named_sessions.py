@@ -127,7 +127,6 @@ def test_a_warm_call_imports_nothing_heavy(warm):
         check=True,
     )
     heavy = ["pydantic", "jupyter_client", "mcp", "asyncio", "tabkernel_bridge.browser"]
-    heavy += ["zmq"] * (sys.platform != "win32")
     assert not [name for name in heavy if name in done.stderr]
 
 

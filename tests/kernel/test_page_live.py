@@ -191,8 +191,10 @@ async def test_a_crash_and_a_restart_are_told_and_outlived(api, person, site):
 async def test_what_a_person_does_is_neither_the_agents_step_nor_pictured(api, person, site):
     options = "<optgroup label=Near><option>Oslo<option hidden>Old</optgroup><optgroup label=Far><option>Lima</optgroup>"
     controls = CONTROLS.replace("<option>One<option>Two<option disabled>Three", options)
+    controls = controls.replace("said = prompt('Code?')", "this.id = prompt('Code?')")
     api.cell(f"smart.new_tab({site.add(controls, '/second')!r})", "work")
     await person.sees("#address:has-text('/second')")
+    api.cell("bridge.send('switch_tab', tab_id=bridge.send('list_tabs')[-1]['id'])", "work")
     assert not api.cell("smart.read('#s'); 1 / 0", "work")["ok"]  # Its screenshot is kept.
     await person.takes_over()
     await person.clicks_in_tab(*LIST)
@@ -204,12 +206,12 @@ async def test_what_a_person_does_is_neither_the_agents_step_nor_pictured(api, p
     pictures = {*(api.home / "history").rglob("*.jp*g")}
     assert not api.cell("smart.read('#s'); 1 / 0", "work")["ok"]
 
-    waiting = in_background(api, "smart.wait_for_function('window.said', timeout=60_000)")
-    await person.sees("text=at wait_for_function")
+    waiting = in_background(api, "smart.wait_for('#said', timeout=60_000, state='attached')")
+    await person.sees("text=at wait_for on")
     await person.clicks_in_tab(*ASK)
-    await person.page.fill("label=Answer", "42", timeout=PATIENCE, submit=True)
+    await person.page.fill("label=Answer", "said", timeout=PATIENCE, submit=True)
     assert (await waiting)["ok"]
     assert {*(api.home / "history").rglob("*.jp*g")} == pictures != set()
     await person.clicks("role=button[name='Give back']")
     assert "Lima" not in api.cell("smart.steps()", "work")["text"]
-    assert "Lima" in api.cell("smart.read('#s'), smart.close_tab()", "work")["text"]
+    assert "Lima" in api.cell("smart.read('#s'), bridge.send('close_tab')", "work")["text"]

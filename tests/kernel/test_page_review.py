@@ -116,7 +116,7 @@ async def test_5000_cells_are_searched_filtered_and_linked_by_keyboard(api, page
     await is_at(5000)
     assert len(await page.read_all("role=option")) <= 100
     await person.clicks("label=Search")
-    await person.presses("Tab", "Tab", "Tab", "Tab", "Home")
+    await person.presses("Tab", "Tab", "Tab", "Tab", "Tab", "Home")
     await is_at(1)
     await person.presses("ArrowDown")
     await is_at(2)

@@ -74,8 +74,7 @@ def test_snippets_give_what_they_give_on_playwright(session, site):
     )
     assert real.returncode == 0 and "It failed" not in real.stdout, real.stdout + real.stderr
     found = session.execute(f"{file.read_text()}\nresults(page, {url!r})").value
-    for name, wanted in json.loads(real.stdout).items():
-        assert found[name] == wanted, name
+    assert found == json.loads(real.stdout)
 
 
 def test_a_script_from_codegen_becomes_a_skill_that_heals_and_checks(session, site, form):

@@ -23,7 +23,7 @@ from tools.generate import GENERATED, ROOT
         ("wait until loaded", "smart.wait_for("),
         ("go to a website", "smart.navigate("),
         ("choose from a dropdown", "smart.select_option("),
-        ("accept an alert", 'bridge.send("handle_dialog"'),
+        ("accept an alert", "smart.handle_dialog("),
         ("upload a file", "smart.file_upload("),
         ("run some JavaScript", "smart.evaluate("),
         ("tick a checkbox", "smart.check("),
@@ -133,7 +133,7 @@ async def test_full_mode_serves_every_command(tmp_path, site):
         assert not [name for name in reading if "path" in tools[name].input_schema["properties"]]
         assert tools["clear_storage"].annotations.destructive_hint
         assert tools["browser_fill"].input_schema["required"] == ["selector", "value"]
-        await client.call_tool("browser_navigate", {"url": site.add("<input>")})
+        await client.call_tool("browser_navigate", {"url": site.add("<input name=pin>")})
         await client.call_tool("browser_fill", {"selector": "input", "value": {"$secret": "PIN"}})
         read = text_of(
             await client.call_tool(

@@ -103,7 +103,7 @@ async def test_mistakes_are_dropped_and_a_range_of_recent_steps_compiles(agent, 
 
 async def test_passwords_cards_and_codes_reach_no_file(agent, site):
     url = site.add(
-        "<form><label>Password <input type=password name=a></label><label>Card number <input name=b></label><label>Code <input name=c autocomplete=one-time-code></label><label>Key <input name=d></label><button>Go</button></form>"
+        "<form><label>Password <input type=password name=a></label><label>Card number <input name=b></label><label>Code <input name=c autocomplete=one-time-code></label><label>Key <input name=api_key></label><button>Go</button></form>"
     )
     await agent.ok("print('Tr0ub4dor&3' + 'x' * 30_000)")
     folder = await record(

@@ -36,7 +36,7 @@ def test_the_program_folders_are_found_without_their_variables(monkeypatch):
 
 @pytest.mark.parametrize("name", ["CON", "nul.txt", "Com1.tar.gz"])
 def test_a_download_is_not_given_a_devices_name(tmp_path, name):
-    assert Files(tmp_path, []).unused("downloads", name).name == f"_{name}"
+    assert Files(tmp_path, []).reserve("downloads", name).name == f"_{name}"
 
 
 @on_windows

@@ -20,6 +20,7 @@ class RecordingHost:
     displays: list = field(default_factory=list)
     notes: list = field(default_factory=list)
     data_wanted: str = "none"
+    seconds_excused: float = 0
 
     async def call(self, request):
         self.requests.append(request)

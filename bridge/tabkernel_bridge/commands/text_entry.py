@@ -34,10 +34,12 @@ async def _revealed(call: Call, text: str | Secret, field: Field) -> str:
     check_origin(call, text, origin)
     if isinstance(text, str):
         return text.replace("\r\n", "\n")
-    is_for_secrets = (
-        call.tab.watch.step == "login" or (await field.element.agent.record(False))["sensitive"]
-    )
-    value = await call.shared.secrets.reveal(text, origin, is_for_secrets)
+    known = await field.element.agent.record(False)
+    name = known["fingerprint"]["field"] if known["fingerprint"] else ""
+    is_for_secrets = call.tab.watch.step == "login" or known["sensitive"]
+    is_for_codes = re.search("code", f"{known['label']} {name}", re.IGNORECASE)
+    takes = "secret" if is_for_secrets else "code" if is_for_codes else ""
+    value = await call.shared.secrets.reveal(text, origin, takes)
     if call.entry:
         call.entry.spellings.append(value)
     return value

@@ -102,11 +102,12 @@ def _is_given_as_value(value: str, before: str, after: str) -> bool:
     is_quoted = before[-1:] in ("'", '"') and after[:1] == before[-1:]
     if is_quoted:
         return not (_METHOD_CALL.search(before) or after[1:2] == ":")
-    return not (before or after.strip()) or _is_under_its_name(value, before, after)
+    return _is_alone_or_named(value, before, after)
 
 
-def _is_under_its_name(value: str, before: str, after: str) -> bool:
-    return bool(_PASSWORD_KEY.search(before)) and after[:1] in ("", "&", "\n", "\r", '"')
+def _is_alone_or_named(value: str, before: str, after: str) -> bool:
+    is_named = _PASSWORD_KEY.search(before) and after[:1] in ("", "&", "\n", "\r", '"')
+    return bool(is_named) or not (before or after.strip())
 
 
 def is_commonplace(value: str) -> bool:
@@ -120,7 +121,7 @@ class Redactor:
     def __init__(self, spares_words: bool = False, spares_data: bool = False) -> None:
         """With `spares_words`, a common word is replaced only where it is given as a value.
 
-        With `spares_data`, that or a short number is replaced only under a password's name.
+        With `spares_data`, that or a short number is replaced only alone or under a secret's name.
         """
         self._spares_data = spares_data
         self._spares_words = spares_words
@@ -133,7 +134,7 @@ class Redactor:
         is_plain = len(value) < _DISTINCTIVE and (value.isdigit() or value.isalpha())
         is_word = is_plain and self._spares_words and value.isalpha() and _is_common_word(value)
         counts = _is_given_as_value if is_word else _stands_alone
-        counts = _is_under_its_name if self._spares_data and is_commonplace(value) else counts
+        counts = _is_alone_or_named if self._spares_data and is_commonplace(value) else counts
 
         def replace(found: re.Match[str]) -> str:
             text, (start, end) = found.string, found.span()

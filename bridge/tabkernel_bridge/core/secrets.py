@@ -93,8 +93,8 @@ class Secrets:
             )  # Brackets would spoil the URL.
             self.withhold(password)
 
-    async def reveal(self, secret: Secret, origin: str, is_for_secrets: bool = True) -> str:
-        """The value, for a field on `origin`. Only a field for secrets binds it to that."""
+    async def reveal(self, secret: Secret, origin: str, takes: str = "secret") -> str:
+        """The value, for a field on `origin`. It binds it if it `takes` a "secret", or a "code"."""
         name = secret.name.upper()
         await self.check_exists(secret)
         if len(self._values[name].strip()) < SHORTEST:
@@ -105,7 +105,7 @@ class Secrets:
             )
         self._hide(self._values[name], f"[secret {name}]")
         if origin.startswith(("http://", "https://")) and not self._origins.get(name):
-            if not is_for_secrets:
+            if takes != "secret" and not (takes == "code" and _seed_in(name, self._values[name])):
                 raise denied(
                     f"The secret {name} has no origins, and this field on {origin} is not one for "
                     "a password, a code or a card.",

@@ -22,8 +22,6 @@ async def _serve(arguments: argparse.Namespace) -> None:
         # Importing the SDK takes most of a second, in which the session and its browser get ready.
         from pydantic import BaseModel
 
-        for package in "mcp", "mcp.server":  # They import the client and the high-level server.
-            startup.defer_package(package)
         BaseModel.model_config["defer_build"] = True  # A server uses few of its hundreds of models.
         from tabkernel.connect.pool import Pool
         from tabkernel.mcp.server import McpServer

@@ -197,7 +197,8 @@ class Route(Part):
     ) -> None:
         given = _lower(response.headers if response and headers is None else headers or {})
         if json is not None:
-            body, content_type = jsonlib.dumps(json), content_type or "application/json"
+            body = jsonlib.dumps(json, separators=(",", ":"))
+            content_type = content_type or "application/json"
         elif path:
             known = mimetypes.MimeTypes(()).guess_type(path)[0]
             body, content_type = Path(path).read_bytes(), content_type or known
