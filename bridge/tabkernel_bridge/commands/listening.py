@@ -196,7 +196,13 @@ async def answer_route(
             whole = {k: own.get(k, "") if v == MASK else v for k, v in headers.items()}
             changes["headers"] = header_list(whole)
         if action == "fetch":
-            return await _fetched(call, held, paused | changes)
+            try:
+                return await asyncio.wait_for(
+                    _fetched(call, held, paused | changes), call.deadline.left
+                )
+            except TimeoutError:
+                message = "The response has not come."
+                raise BrowserError("timeout", message, "Pass a longer timeout.") from None
         gate = call.browser.gate
         passage = gate.passage(held.event) if gate.tab_patterns and not held.response else paused
         await _unless_gone(held, "Fetch.continueRequest", passage | changes)
@@ -217,7 +223,8 @@ def _response_headers(held: Held, given: dict[str, str]) -> list[Params]:
     """A masked one, such as a cookie, is that of the real response."""
     origin = masked(held.event["request"]["headers"], True).get("origin", "")
     cors = {"access-control-allow-origin": origin, "access-control-allow-credentials": "true"}
-    real = held.response.result().get("responseHeaders", []) if held.response else []
+    has_come = held.response and held.response.done()
+    real = held.response.result().get("responseHeaders", []) if held.response and has_come else []
     kept = [each for each in real if given.get(each["name"].lower()) == MASK]
     outdated = ("content-length", "content-encoding")
     shown = {k: v for k, v in given.items() if v != MASK and k not in outdated}
@@ -230,10 +237,7 @@ async def _fetched(call: Call, held: Held, params: Params) -> Params:
         await held.session.send_anyway(
             "Fetch.continueRequest", params | {"interceptResponse": True}
         )
-    if not (await asyncio.wait([held.response], timeout=call.deadline.left))[0]:
-        held.response = None
-        raise BrowserError("timeout", "The response has not come.", "Pass a longer timeout.")
-    event, body = held.response.result(), b""
+    event, body = await asyncio.shield(held.response), b""
     if reason := event.get("responseErrorReason"):
         raise BrowserError("network_error", f"The request failed: {reason}.", "Check its URL.")
     with contextlib.suppress(CdpError):  # A redirect has none.

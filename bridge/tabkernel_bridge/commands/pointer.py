@@ -21,7 +21,7 @@ from tabkernel_bridge.page.mouse import BUTTON_BITS, Aim, Button, Point
     "browser_click",
     smart="click",
     acts=True,
-    keywords="press button link tap submit right mouse element coordinates",
+    keywords="press button link submit right mouse element coordinates",
     example="""smart.click("role=button[name='Save']")["changes"]""",
 )
 async def click(
@@ -41,6 +41,9 @@ async def click(
     bits = modifier_bits(tab, modifiers or []) | tab.input.held_modifiers
 
     async def press(element: Element) -> Aim:
+        if force and not await element.agent.isVisible():
+            message = f"Element is not visible, so {target!r} has no place to click."
+            raise BrowserError("element_not_actionable", message, "Open what holds it first.")
         return await mouse.click_element(
             action, tab, element, button, click_count, bits, position, force
         )
@@ -73,6 +76,31 @@ async def click(
 async def double_click(call: Call, target: Target) -> Outcome:
     """Double-click an element or a point."""
     return await click(call, target, click_count=2)
+
+
+@command(
+    "browser_tap",
+    smart="tap",
+    acts=True,
+    keywords="touch finger phone mobile",
+    example='smart.tap("text=Account")',
+)
+async def tap(
+    call: Call, target: Target, position: Point | None = None, force: bool = False
+) -> Outcome:
+    """Touch an element or a point, as on a phone."""
+    async with Action(call) as action:
+        take_aim = partial(mouse.aim_at, enabled=True, position=position, force=force)
+        at = await (
+            locate(call, target, take_aim) if isinstance(target, str) else mouse.aim(call, target)
+        )
+        await action.begin(at.frame)
+        for kind, points in ("touchStart", [{"x": at.x, "y": at.y}]), ("touchEnd", []):
+            touch = {"type": kind, "touchPoints": points}
+            await call.tab.session.send_raw("Input.dispatchTouchEvent", touch)
+        action.need_frame()
+        await action.settle()
+    return action.outcome
 
 
 @command(

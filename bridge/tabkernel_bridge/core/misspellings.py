@@ -10,7 +10,7 @@ _ELSEWHERE = {
     "back": "go_back",
     "forward": "go_forward",
     "reload": "refresh",
-    "click": "tap dblclick right_click click_element locator get_by_role get_by_text get_by_label "
+    "click": "dblclick right_click click_element locator get_by_role get_by_text get_by_label "
     "query_selector",
     "type": "send_keys type_text keyboard press_sequentially",
     "fill": "set_value input clear",

@@ -28,6 +28,9 @@ _CREDENTIAL_FIELDS = [
 ]
 _LONGEST_TEXT = 10_000
 _DEFAULT_ICON = re.compile(r"https?://[^/]+/favicon\.ico")
+_OF_A_RESPONSE = (
+    "statusText protocol remoteIPAddress remotePort fromServiceWorker securityDetails timing"
+)
 _MOST_SOCKETS = 100
 _DEEPEST = 50
 LARGEST_REQUEST_BODY = 1 << 14  # In the log. The browser has larger ones while their page lasts.
@@ -109,13 +112,13 @@ class Exchange:
         }
 
     def for_feed(self) -> Params:
-        about = ("statusText", "protocol", "remoteIPAddress", "remotePort", "fromServiceWorker")
         return self.summary(False) | {
             "number": self.number,
             "frame_id": self.frame_id,
             "post_data": self.request.get("postData"),
+            "began_at": self.wall_time,
             "has_ended": self.ended is not None,
-            **{key: self.response.get(key) for key in about},
+            **{key: self.response.get(key) for key in _OF_A_RESPONSE.split()},
         }
 
     @property
@@ -239,7 +242,8 @@ class NetworkLog:
         if exchange := self.in_flight.get(event["requestId"]):
             exchange.response = event["response"]
             for side in ("request", "response"):
-                if headers := self._raw_headers.pop((side, exchange.id), None):
+                headers = self._raw_headers.pop((side, exchange.id), None)
+                if headers and (side == "request" or exchange.given_body is None):
                     getattr(exchange, side)["headers"] = headers
             self._tell("response", exchange)
 

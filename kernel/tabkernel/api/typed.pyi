@@ -39,6 +39,7 @@ Command: TypeAlias = Literal[
     "browser_slider",
     "browser_snapshot",
     "browser_stop",
+    "browser_tap",
     "browser_type",
     "browser_wait",
     "bypass_service_worker",
@@ -387,7 +388,7 @@ class Smart:
         "Return the visible text of an element or of the page. For a field, return its value."
     def read_all(self, target: str, *, timeout: float = 5000, tab_id: str | None = None) -> list[str]:
         "Return the text of every visible match, in page order. It does not wait for any."
-    def read_property(self, target: str, name: Literal["text", "text_content", "inner_text", "inner_html", "attribute", "css", "value", "values", "options", "empty", "checked", "visible", "enabled", "editable", "focused", "role", "accessible_name", "accessible_description", "accessible_error_message", "box", "viewport_ratio", "outline", "ref", "frame", "content_frame", "title", "url", "ready_state", "viewport", "content"], argument: str | None = None, every: bool = False, *, timeout: float = 5000, tab_id: str | None = None) -> Any:
+    def read_property(self, target: str, name: Literal["text", "text_content", "inner_text", "inner_html", "attribute", "css", "value", "values", "options", "empty", "checked", "visible", "enabled", "editable", "focused", "role", "accessible_name", "accessible_description", "accessible_error_message", "box", "ref", "frame", "viewport_ratio", "outline", "content_frame", "title", "url", "ready_state", "viewport", "content"], argument: str | None = None, every: bool = False, *, timeout: float = 5000, tab_id: str | None = None) -> Any:
         "Return one fact about an element, such as its \"value\", \"checked\", \"enabled\" or \"box\"."
     def reload(self, *, timeout: float = 30000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
         "Reload the page. This also brings back a tab that has crashed."
@@ -417,6 +418,8 @@ class Smart:
         "Return a `smart` bound to a tab, such as the pop-up of a `tab_created` event."
     def tab_switch(self, name: str, wait_for: str | None = None, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
         "Select a tab within the page by its name, then wait for the selector `wait_for`."
+    def tap(self, target: str | Sequence[float], position: Sequence[float] | None = None, force: bool = False, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+        "Touch an element or a point, as on a phone."
     def type(self, target: str | Sequence[float] | None = None, text: Secret | str | float | date | time | None = None, delay: float = 0, clear: bool = False, submit: bool = False, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
         "Type with real key events, after what the field holds. `submit` then presses Enter."
     def wait_for(self, target: str, timeout: float = 5000, state: Literal["visible", "hidden", "attached", "detached"] = 'visible', *, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
@@ -620,7 +623,7 @@ class AsyncSmart:
         "Return the visible text of an element or of the page. For a field, return its value."
     async def read_all(self, target: str, *, timeout: float = 5000, tab_id: str | None = None) -> list[str]:
         "Return the text of every visible match, in page order. It does not wait for any."
-    async def read_property(self, target: str, name: Literal["text", "text_content", "inner_text", "inner_html", "attribute", "css", "value", "values", "options", "empty", "checked", "visible", "enabled", "editable", "focused", "role", "accessible_name", "accessible_description", "accessible_error_message", "box", "viewport_ratio", "outline", "ref", "frame", "content_frame", "title", "url", "ready_state", "viewport", "content"], argument: str | None = None, every: bool = False, *, timeout: float = 5000, tab_id: str | None = None) -> Any:
+    async def read_property(self, target: str, name: Literal["text", "text_content", "inner_text", "inner_html", "attribute", "css", "value", "values", "options", "empty", "checked", "visible", "enabled", "editable", "focused", "role", "accessible_name", "accessible_description", "accessible_error_message", "box", "ref", "frame", "viewport_ratio", "outline", "content_frame", "title", "url", "ready_state", "viewport", "content"], argument: str | None = None, every: bool = False, *, timeout: float = 5000, tab_id: str | None = None) -> Any:
         "Return one fact about an element, such as its \"value\", \"checked\", \"enabled\" or \"box\"."
     async def reload(self, *, timeout: float = 30000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
         "Reload the page. This also brings back a tab that has crashed."
@@ -650,6 +653,8 @@ class AsyncSmart:
         "Return a `smart` bound to a tab, such as the pop-up of a `tab_created` event."
     async def tab_switch(self, name: str, wait_for: str | None = None, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
         "Select a tab within the page by its name, then wait for the selector `wait_for`."
+    async def tap(self, target: str | Sequence[float], position: Sequence[float] | None = None, force: bool = False, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+        "Touch an element or a point, as on a phone."
     async def type(self, target: str | Sequence[float] | None = None, text: Secret | str | float | date | time | None = None, delay: float = 0, clear: bool = False, submit: bool = False, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
         "Type with real key events, after what the field holds. `submit` then presses Enter."
     async def wait_for(self, target: str, timeout: float = 5000, state: Literal["visible", "hidden", "attached", "detached"] = 'visible', *, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:

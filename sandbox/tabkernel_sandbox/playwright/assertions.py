@@ -7,9 +7,10 @@ from typing import Any
 
 from tabkernel_sandbox.playwright import aria
 from tabkernel_sandbox.playwright.link import Error, Part, invalid, limit_of
-from tabkernel_sandbox.playwright.locator import Locator, Ms, Scope
+from tabkernel_sandbox.playwright.locator import Locator
 from tabkernel_sandbox.playwright.network import APIResponse
 from tabkernel_sandbox.playwright.patterns import Text
+from tabkernel_sandbox.playwright.scope import Ms, Scope
 
 _MS_BETWEEN_SCRIPTS = 100
 _ANY = object()
@@ -93,9 +94,16 @@ class Assertions(Part):
         except Error as error:
             if error.code not in ("ambiguous_selector", "invalid_argument"):
                 raise
-            met, values, name, of_all = False, [f"Error: {error.message}"], "", False
+            met, values, name, of_all = (
+                False,
+                [f"Error: {error.message.removeprefix(f'{self._link.method}: ')}"],
+                "",
+                False,
+            )
         if not met:
             actual = values if of_all else values[0] if values else "no element matches"
+            if name == "visible" and values:
+                actual = "visible" if values[0] else "hidden"
             if name == "outline" and values:
                 actual = "\n" + aria.written(aria.tree_of(values[0]))
             self._fail(claim, wanted, len(values) if name == "ref" else actual, ms)
@@ -283,7 +291,7 @@ class Assertions(Part):
 
     def to_be_ok(self) -> None:
         if self._subject.ok == self._negated:
-            self._fail("be ok", _ANY, f"{self._subject.status} from {self._subject.url}")
+            self._fail("be ok", _ANY, f"\n{self._subject._exchange()}")
 
 
 class Expect:

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
+from tabkernel_sandbox.playwright.element import listed
 from tabkernel_sandbox.playwright.events import Emitter
 from tabkernel_sandbox.playwright.link import Json, Link, Part, invalid
-from tabkernel_sandbox.playwright.locator import listed
 from tabkernel_sandbox.playwright.network import APIRequestContext
 from tabkernel_sandbox.surfaces import Call
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from tabkernel_sandbox.playwright.link import Error, Link, Part
-from tabkernel_sandbox.playwright.locator import Ms
+from tabkernel_sandbox.playwright.scope import Ms
 
 
 class _Device(Part):

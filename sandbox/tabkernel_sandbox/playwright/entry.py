@@ -24,6 +24,7 @@ pages: list[Page] = []
 def linked(caller: Caller, failure: type[Exception], finish: Callable[[Any], Any]) -> Link:
     link = Link(caller, failure, finish)
     link.deliver, link.page_of = partial(events.deliver, link), cache(partial(Page, link))
+    link.handle_of = partial(locator.handle_of, link)
     return link
 
 

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from tabkernel_sandbox.playwright.element import files_given
 from tabkernel_sandbox.playwright.link import (
     DEFAULT_MS,
     Error,
@@ -17,9 +18,9 @@ from tabkernel_sandbox.playwright.link import (
     invalid,
     limit_of,
 )
-from tabkernel_sandbox.playwright.locator import Ms, Scope, files_given
 from tabkernel_sandbox.playwright.network import Request, Response, Route
 from tabkernel_sandbox.playwright.patterns import Url, part_of_every, url_fits
+from tabkernel_sandbox.playwright.scope import Ms, Scope
 
 _KINDS = {
     **{name: name for name in ("console", "dialog", "download", "load", "request", "response")},

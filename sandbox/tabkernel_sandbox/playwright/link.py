@@ -23,7 +23,7 @@ _PLAYWRIGHTS_WORDS = {
 }
 _OUR_WAYS = {
     "pause": "smart.checkpoint() hands the browser to the user.",
-    "tap touchscreen": "Use click, after bridge.send('emulate_device', device=...).",
+    "touchscreen": "Use smart.tap((x, y)).",
     "expose_function expose_binding": "Have the script return or log the value.",
     "clock": "bridge.send('set_execution', paused=True) stops the page's clocks.",
     "tracing": "Each call is in the history. bridge.send('start_trace') takes a performance trace.",
@@ -35,7 +35,6 @@ _OUR_WAYS = {
     "to_have_screenshot": "Use smart.compare_screenshot(path).",
     "firefox webkit": "tabkernel drives Chromium: use chromium.",
     "connect connect_over_cdp": "The user chooses the browser, with the setting cdp_url.",
-    "drop": "smart.file_upload(target, path) drops files.",
 }
 
 
@@ -90,6 +89,7 @@ class Link:
         self.locator_handlers: list[Listener] = []
         self.deliver: Callable[[Json], None] = lambda event: None
         self.page_of: Callable[[str | None], Any] = lambda tab_id: None
+        self.handle_of: Callable[[str | None, Json], Any] = lambda tab_id, kept: None
         self.timeouts: dict[tuple[str | None, str], float] = {}
         self.method = ""  # The outermost that is running, such as "Locator.click".
         self.plan = 0  # Its step in a skill.
@@ -130,7 +130,7 @@ class Link:
             self._dispatch()
             return self._checked(send, call, is_retry=True)
         is_late = error.code in ("timeout", "element_not_found") or "obstacle" in error.details
-        waited = (call.origin or {}).get("wait_ms") or DEFAULT_MS
+        waited = call.kwargs.get("timeout") or (call.origin or {}).get("wait_ms") or DEFAULT_MS
         start = (
             f"Timeout {waited:g}ms exceeded. "
             if is_late

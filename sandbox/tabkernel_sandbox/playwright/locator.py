@@ -1,26 +1,18 @@
 """Locators and handles. Each is a strict selector and a tab."""
 
-import base64
-import os
-import time
-from collections.abc import Callable
 from typing import Any, Literal, Self
 
 from tabkernel_sandbox.playwright import aria
+from tabkernel_sandbox.playwright.element import Element
 from tabkernel_sandbox.playwright.link import (
-    DEFAULT_MS,
     Error,
     Json,
     Link,
-    Part,
-    TimeoutError,
     invalid,
-    limit_of,
 )
 from tabkernel_sandbox.playwright.patterns import Text, quoted, text_part
+from tabkernel_sandbox.playwright.scope import Handle, Ms, Scope
 
-Ms = float | None
-_MS_BETWEEN_HANDLERS = 200
 _ENTER_FRAME = "internal:control=enter-frame"
 # None is for no match.
 _VISIBILITIES: dict[str, list[bool | None]] = {
@@ -29,49 +21,9 @@ _VISIBILITIES: dict[str, list[bool | None]] = {
     "attached": [True, False],
     "detached": [None],
 }
-_DISPATCH = """(element, [type, init]) => {
-  const kinds = { Mouse: /click|^mouse|menu/, Pointer: /^pointer/, Keyboard: /^key/,
-    Focus: /^focus|blur/, Drag: /^drag|drop/, Wheel: /wheel/ };
-  const kind = Object.keys(kinds).find((each) => kinds[each].test(type)) ?? "";
-  const all = { bubbles: true, cancelable: true, composed: true, ...init };
-  element.dispatchEvent(new window[`${kind}Event`](type, all));
-}"""
-_SELECT_NONE = """(list) => {
-  list.selectedIndex = -1;
-  for (const type of ["input", "change"]) list.dispatchEvent(new Event(type, { bubbles: true }));
-}"""
 
 
-def listed(value: Any) -> list[Any]:
-    return [] if value is None else [*value] if isinstance(value, list | tuple) else [value]
-
-
-def _point(position: Json | None) -> tuple[float, float] | None:
-    return (position["x"], position["y"]) if position else None
-
-
-def files_given(files: Any) -> Json:
-    """Paths, and files that are given by their content."""
-    contents = [
-        {"filename": each["name"], "data": base64.b64encode(each["buffer"]).decode()}
-        for each in listed(files)
-        if isinstance(each, dict)
-    ]
-    paths = [os.fspath(each) for each in listed(files) if not isinstance(each, dict)]
-    return {"files": paths[0] if len(paths) == 1 else paths, "content_files": contents or None}
-
-
-class Scope(Part):
-    """Something to search or run scripts in."""
-
-    def __init__(self, link: Link, tab: str | None, selector: str = "", frame: str = "") -> None:
-        self._link, self._tab, self._selector, self._frame = link, tab, selector, frame
-
-    @property
-    def _target(self) -> str:
-        parts = [self._frame and f"frame={self._frame}", self._selector or ":root"]
-        return "strict:" + " >> ".join(filter(None, parts))
-
+class _Parent(Scope):
     def _then(self, *parts: str) -> "Locator":
         selector = " >> ".join(filter(None, [self._selector, *parts]))
         return Locator(self._link, self._tab, selector, self._frame)
@@ -81,78 +33,8 @@ class Scope(Part):
             raise invalid("The inner locator must belong to the same frame.")
         return other._selector
 
-    def _send(self, name: str, /, *args: Any, **kwargs: Any) -> Any:
-        return self._link.send(self._tab, name, *args, **kwargs)
 
-    def _limit(self, timeout: Ms, kind: str = "action") -> float:
-        timeouts = self._link.timeouts
-        usual = timeouts.get((self._tab, "action"), DEFAULT_MS)
-        return limit_of(timeout, timeouts.get((self._tab, kind), usual))
-
-    def _now(self, name: str, argument: str | None = None) -> list[Any]:
-        """For each match."""
-        return [
-            *self._link.ask(self._tab, "watch_property", self._target, name, argument, wait=5000)
-        ]
-
-    def _watch(
-        self, name: str, is_met: Callable[[list[Any]], Any], ms: float, argument: str | None = None
-    ) -> tuple[bool, list[Any]]:
-        end, values = time.monotonic() + ms / 1000, None
-        while True:
-            self._run_locator_handlers(end)
-            left = max(end - time.monotonic(), 0) * 1000
-            wait = min(left, _MS_BETWEEN_HANDLERS) if self._link.locator_handlers else left
-            values = self._link.ask(
-                self._tab, "watch_property", self._target, name, argument, values, wait=wait
-            )
-            if (met := bool(is_met(values))) or time.monotonic() >= end:
-                return met, values
-
-    def _wait(self, name: str, is_met: Callable[[list[Any]], Any], ms: float, what: str) -> None:
-        if not self._watch(name, is_met, ms)[0]:
-            message = f"{self._link.method}: Timeout {ms:g}ms exceeded, waiting for {what}."
-            raise TimeoutError(message, "timeout")
-
-    def _run_locator_handlers(self, end: float) -> None:
-        link = self._link
-        for each in [e for e in link.locator_handlers if e.owner == self._tab and e.kind != "busy"]:
-            kind, each.kind = each.kind, "busy"
-            try:
-                if any(each.url._now("visible")):
-                    with link.in_handler():
-                        link.run(each, each.url)
-                    if kind == "hides":
-                        left = max(end - time.monotonic(), 0) * 1000
-                        each.url._wait("visible", lambda all: not any(all), left, "it to be hidden")
-            finally:
-                each.kind = kind
-
-    def _evaluate(self, target: str | None, js: str, arg: Any, **options: Any) -> Any:
-        handles: list[str] = []
-
-        def sendable(value: Any) -> Any:
-            if isinstance(value, JSHandle):
-                if not (name := value._object or value._selector):
-                    return value._value
-                handles.append(name)
-                return {"tabkernel:handle": len(handles) - 1}
-            if isinstance(value, dict):
-                return {key: sendable(each) for key, each in value.items()}
-            return [*map(sendable, value)] if isinstance(value, list | tuple) else value
-
-        given = {"arg": sendable(arg), "handles": handles or None, "frame_id": self._frame or None}
-        result = self._send("evaluate_on", target, js, **given, **options)
-        if "wanted" not in options:
-            return result
-        kind = ElementHandle if "ref" in result else JSHandle
-        handle = kind(self._link, self._tab, result.get("ref", ""))
-        handle._object, handle._value = result["object"], result["value"]
-        handle._home, handle._preview = result["frame"], result.get("preview", "node")
-        return handle
-
-
-class Finder(Scope):
+class Finder(_Parent):
     def locator(self, selector_or_locator: "str | Locator", **filters: Any) -> "Locator":
         inner = selector_or_locator
         return self._then(inner if isinstance(inner, str) else self._inner(inner)).filter(**filters)
@@ -195,7 +77,7 @@ class Finder(Scope):
         return self._then(f"testid={text_part(test_id, True)}")
 
 
-class Queries(Scope):
+class Queries(_Parent):
     """The older calls, which take the first match."""
 
     def query_selector(self, selector: str, *, strict: bool = False) -> "ElementHandle | None":
@@ -219,214 +101,12 @@ class Queries(Scope):
         return self._then(selector).evaluate_all(expression, arg)
 
 
-class Element(Scope):
-    """What a locator and an element's handle can both do."""
-
-    def _act(
-        self, name: str, *args: Any, timeout: Ms = None, no_wait_after: Any = None, **kwargs: Any
-    ) -> Any:
-        limit = self._limit(timeout)
-        end = time.monotonic() + limit / 1000
-        while self._link.locator_handlers and not kwargs.get("force") and time.monotonic() < end:
-            self._run_locator_handlers(end)
-            try:
-                return self._send(name, self._target, *args, wait=_MS_BETWEEN_HANDLERS, **kwargs)
-            except TimeoutError as error:
-                if error.code == "timeout" or time.monotonic() >= end:  # It may have been done.
-                    error.message = error.message.replace(
-                        f"{_MS_BETWEEN_HANDLERS}ms", f"{limit:g}ms"
-                    )
-                    raise
-        return self._send(name, self._target, *args, wait=limit, **kwargs)
-
-    def _read(self, name: str, timeout: Ms, *argument: str) -> Any:
-        return self._act("get_property", name, *argument, timeout=timeout)
-
-    def _sole(self, values: list[Any]) -> Any:
-        if len(values) > 1:
-            message = f"strict mode violation: {self._selector!r} matches {len(values)} elements."
-            raise Error(message, "ambiguous_selector", "Add exact=True, .first or .filter(...).")
-        return values[0] if values else None
-
-    def click(
-        self,
-        *,
-        position: Json | None = None,
-        delay: Ms = None,
-        trial: bool | None = None,
-        steps: int | None = None,
-        **options: Any,
-    ) -> None:
-        if not (trial or delay):
-            self._act("browser_click", position=_point(position), **options)
-            return
-        self.hover(position=position, timeout=options.get("timeout"), force=options.get("force"))
-        if trial:
-            self._wait("enabled", all, self._limit(options.get("timeout")), "it to be enabled")
-        elif delay:
-            self._send("browser_mouse", "down", button=options.get("button"))
-            self._link.wait_until(lambda: False, delay)
-            self._send("browser_mouse", "up", button=options.get("button"))
-
-    def dblclick(self, *, delay: Ms = None, **options: Any) -> None:
-        self.click(click_count=2, **options)
-
-    def hover(self, *, position: Json | None = None, **options: Any) -> None:
-        self._act("browser_hover", position=_point(position), **options)
-
-    def fill(self, value: Any, *, force: bool | None = None, **options: Any) -> None:
-        self._act("browser_fill", value, **options)
-
-    def clear(self, **options: Any) -> None:
-        self.fill("", **options)
-
-    def press(self, key: str, *, delay: Ms = None, timeout: Ms = None, **_: Any) -> None:
-        self._run_locator_handlers(time.monotonic() + self._limit(timeout) / 1000)
-        self._send("browser_press_key", key, target=self._target, wait=timeout)
-
-    def press_sequentially(self, text: Any, **options: Any) -> None:
-        self._act("browser_type", text, **options)
-
-    def type(self, text: Any, **options: Any) -> None:
-        self.press_sequentially(text, **options)
-
-    def set_checked(
-        self, checked: bool, *, force: Any = None, position: Any = None, **options: Any
-    ) -> None:
-        outcome = self._act("browser_check", checked, **options)
-        if outcome["warnings"] and (not checked) in self._now("checked"):
-            raise Error("Clicking the checkbox did not change its state.")
-
-    def check(self, **options: Any) -> None:
-        self.set_checked(True, **options)
-
-    def uncheck(self, **options: Any) -> None:
-        self.set_checked(False, **options)
-
-    def select_option(
-        self,
-        value: Any = None,
-        *,
-        label: Any = None,
-        index: Any = None,
-        element: Any = None,
-        force: bool | None = None,
-        **options: Any,
-    ) -> list[str]:
-        wanted = listed(value) + listed(label) + [e.text_content().strip() for e in listed(element)]
-        if index is not None or len(wanted) != 1:
-            wanted = self._among_options(wanted, listed(index), options.get("timeout"))
-        if not wanted:
-            self.evaluate(_SELECT_NONE)
-            return []
-        chosen = wanted[0] if len(wanted) == 1 else wanted
-        outcome = self._act("browser_select_option", chosen, exact=True, **options)
-        held = [each for each in self._now("options") if each]
-        if not held:  # It is a custom widget, or the page has been left.
-            return listed(outcome["selected"])
-        return [each["value"] for each in held[0]["options"] if each["selected"]]
-
-    def _among_options(self, texts: list[str], indices: list[int], timeout: Ms) -> list[str]:
-        """Of several, a list for one choice takes the first that it has."""
-        if not (state := self._read("options", timeout)):
-            return texts
-        options = state["options"]
-        if any(not 0 <= each < len(options) for each in indices):
-            raise invalid(f"The list has options 0 to {len(options) - 1}.")
-        texts = texts + [options[each]["label"] or options[each]["value"] for each in indices]
-        known = [
-            text for each in options for text in texts if text in (each["value"], each["label"])
-        ]
-        return texts if state["multiple"] else (known or texts)[:1]
-
-    def set_input_files(self, files: Any, **options: Any) -> None:
-        self._act("browser_file_upload", **files_given(files), **options)
-
-    def focus(self, *, timeout: Ms = None) -> None:
-        self._act("browser_focus", timeout=timeout)
-
-    def blur(self, *, timeout: Ms = None) -> None:
-        self._act("browser_focus", "blurred", timeout=timeout)
-
-    def select_text(self, *, force: bool | None = None, timeout: Ms = None) -> None:
-        self.scroll_into_view_if_needed(timeout=timeout)
-        self._act("browser_focus", "selected", timeout=timeout)
-
-    def scroll_into_view_if_needed(self, *, timeout: Ms = None) -> None:
-        if self._now("viewport_ratio") != [1]:
-            self._act("browser_scroll", timeout=timeout)
-
-    def dispatch_event(
-        self, type: str, event_init: Json | None = None, *, timeout: Ms = None
-    ) -> None:
-        self._evaluate(self._target, _DISPATCH, [type, event_init], wait=timeout)
-
-    def evaluate(self, expression: str, arg: Any = None, *, timeout: Ms = None) -> Any:
-        return self._evaluate(self._target, expression, arg, wait=timeout)
-
-    def evaluate_handle(self, expression: str, arg: Any = None, *, timeout: Ms = None) -> Any:
-        return self._evaluate(self._target, expression, arg, wait=timeout, wanted="handle")
-
-    def screenshot(self, *, timeout: Ms = None, **options: Any) -> bytes:
-        return screenshot(self, self._target, timeout=timeout, **options)
-
-    def bounding_box(self, *, timeout: Ms = None) -> Any:
-        return self._read("box", timeout)
-
-    def get_attribute(self, name: str, *, timeout: Ms = None) -> Any:
-        return self._read("attribute", timeout, name)
-
-    def text_content(self, *, timeout: Ms = None) -> Any:
-        return self._read("text_content", timeout)
-
-    def inner_text(self, *, timeout: Ms = None) -> Any:
-        return self._read("inner_text", timeout)
-
-    def inner_html(self, *, timeout: Ms = None) -> Any:
-        return self._read("inner_html", timeout)
-
-    def input_value(self, *, timeout: Ms = None) -> Any:
-        return self._read("value", timeout)
-
-    def is_checked(self, *, timeout: Ms = None) -> bool:
-        return self._read("checked", timeout) is True
-
-    def is_editable(self, *, timeout: Ms = None) -> bool:
-        return bool(self._read("editable", timeout))
-
-    def is_enabled(self, *, timeout: Ms = None) -> bool:
-        return bool(self._read("enabled", timeout))
-
-    def is_disabled(self, *, timeout: Ms = None) -> bool:
-        return not self.is_enabled(timeout=timeout)
-
-    def is_visible(self, *, timeout: Ms = None) -> bool:
-        return bool(self._sole(self._send("get_property", self._target, "visible", every=True)))
-
-    def is_hidden(self, *, timeout: Ms = None) -> bool:
-        return not self.is_visible()
-
-
-def screenshot(
-    scope: Scope,
-    target: str | None,
-    *,
-    path: Any = None,
-    type: str | None = None,
-    full_page: bool | None = None,
-    timeout: Ms = None,
-    quality: Any = None,
-    scale: Any = None,
-    animations: Any = None,
-    caret: Any = None,
-) -> bytes:
-    given = {"path": path and os.fspath(path), "format": type, "full_page": full_page}
-    return base64.b64decode(scope._send("take_screenshot", target, wait=timeout, **given)["data"])
-
-
 class Locator(Element, Finder):
     def __repr__(self) -> str:
-        return f"<Locator selector={self._selector!r}>"
+        return f"<Locator frame={self._frame_object()!r} selector={self._selector!r}>"
+
+    def _frame_object(self) -> Any:
+        return next((each for each in self.page.frames if each._frame == self._frame), None)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Locator) and (other._tab, other._target) == (
@@ -553,6 +233,9 @@ class FrameLocator(Finder):
         super().__init__(owner._link, owner._tab, owner._then(_ENTER_FRAME)._selector, owner._frame)
         self.owner = owner
 
+    def __repr__(self) -> str:
+        return repr(self.owner).replace("<", "<Frame", 1)
+
     @property
     def first(self) -> "FrameLocator":
         return self.owner.first.content_frame
@@ -565,12 +248,7 @@ class FrameLocator(Finder):
         return self.owner.nth(index).content_frame
 
 
-class JSHandle(Scope):
-    _object: str | None = None
-    _value: Any = None
-    _home = ""  # The frame that has the object.
-    _preview = "node"
-
+class JSHandle(Handle):
     def __repr__(self) -> str:
         return f"JSHandle@{self._preview}"
 
@@ -602,7 +280,8 @@ class ElementHandle(Element, Queries, JSHandle):
     """A ref."""
 
     def _frame_named(self, name: str) -> Any:
-        wanted, frames = self._read(name, None), self._link.page_of(self._tab).frames
+        wanted = (name == "frame" and self._home) or self._read(name, None)
+        frames = self._link.page_of(self._tab).frames
         return next((each for each in frames if each._id == wanted), None)
 
     def owner_frame(self) -> Any:
@@ -625,3 +304,10 @@ class ElementHandle(Element, Queries, JSHandle):
             return any(values) != (state in ("hidden", "disabled"))
 
         self._wait(name, is_met, self._limit(timeout), f"it to be {state}")
+
+
+def handle_of(link: Link, tab: str | None, kept: Json) -> JSHandle:
+    handle = (ElementHandle if "ref" in kept else JSHandle)(link, tab, kept.get("ref", ""))
+    handle._object, handle._value = kept["object"], kept["value"]
+    handle._home, handle._preview = kept["frame"], kept.get("preview", "node")
+    return handle

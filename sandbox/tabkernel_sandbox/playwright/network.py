@@ -3,6 +3,7 @@
 import base64
 import json as jsonlib
 import mimetypes
+import re
 from http import HTTPStatus
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,16 @@ from tabkernel_sandbox.playwright.link import Json, Link, Part, invalid
 _REASONS = """Aborted AccessDenied AddressUnreachable BlockedByClient BlockedByResponse TimedOut
     ConnectionAborted ConnectionClosed ConnectionFailed ConnectionRefused ConnectionReset Failed
     InternetDisconnected NameNotResolved"""
+_SECURITY_DETAILS = ("issuer", "protocol", "subjectName", "validFrom", "validTo")
+_TIMING = {
+    "domainLookupStart": "dnsStart",
+    "domainLookupEnd": "dnsEnd",
+    "connectStart": "connectStart",
+    "secureConnectionStart": "sslStart",
+    "connectEnd": "connectEnd",
+    "requestStart": "sendStart",
+    "responseStart": "receiveHeadersEnd",
+}
 
 
 def _as_bytes(data: Any) -> bytes:
@@ -85,6 +96,14 @@ class APIResponse(_Message):
     def json(self) -> Any:
         return jsonlib.loads(self.body())
 
+    def _exchange(self) -> str:
+        is_text = re.match(r"text/|.*(json|xml)", self.headers.get("content-type", ""))
+        lines = [
+            f"→ {self._facts.get('method', 'GET')} {self.url}",
+            f"← {self.status} {self.status_text}",
+        ]
+        return "\n".join(lines + (["Response Text:", self.text()[:1000]] if is_text else []))
+
     def dispose(self) -> None:
         """It holds nothing in the browser."""
 
@@ -97,6 +116,18 @@ class Response(APIResponse):
     @property
     def from_service_worker(self) -> bool:
         return bool(self._facts["fromServiceWorker"])
+
+    def server_addr(self) -> Json | None:
+        address = self._facts["remoteIPAddress"]
+        return {"ipAddress": address, "port": self._facts["remotePort"]} if address else None
+
+    def security_details(self) -> Json | None:
+        given = self._facts["securityDetails"]
+        return given and {key: given[key] for key in _SECURITY_DETAILS}
+
+    def http_version(self) -> str:
+        protocol = self._facts["protocol"]
+        return str({"h2": "HTTP/2.0", "h3": "HTTP/3.0"}.get(protocol, protocol.upper()))
 
     def finished(self) -> None:
         if not self._latest()["has_ended"]:
@@ -127,6 +158,16 @@ class Request(_Message):
         is_form = "urlencoded" in self.headers.get("content-type", "")
         data = self.post_data
         return data and (dict(parse_qsl(data)) if is_form else jsonlib.loads(data))
+
+    @property
+    def timing(self) -> Json:
+        facts = self._latest()
+        marks = facts["timing"] or {}
+        timing = {theirs: marks.get(ours, -1) for theirs, ours in _TIMING.items()}
+        return timing | {
+            "startTime": facts["began_at"] * 1000,
+            "responseEnd": facts["duration_ms"] or -1,
+        }
 
     def is_navigation_request(self) -> bool:
         return self.resource_type == "document"
@@ -245,7 +286,11 @@ class APIRequestContext(Part):
         given = {"method": method, "headers": headers, "body": data, "timeout": timeout or None}
         answer = self._link.send(self._tab, "replay_request", url, **given)
         body = Path(answer["path"]).read_bytes() if answer["path"] else answer["body"].encode()
-        facts = {"url": answer.get("url", url), "status": answer["status"]}
+        facts = {
+            "url": answer.get("url", url),
+            "method": method or "GET",
+            "status": answer["status"],
+        }
         facts |= {"response_headers": answer["headers"], "body": base64.b64encode(body)}
         if not (response := APIResponse(self._link, self._tab, facts)).ok and fail_on_status_code:
             raise invalid(f"{url} answered {response.status} {response.status_text}.")

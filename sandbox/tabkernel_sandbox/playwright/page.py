@@ -1,22 +1,25 @@
 """Pages and frames."""
 
 import os
+import time
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from tabkernel_sandbox.playwright.context import BrowserContext, script_of
 from tabkernel_sandbox.playwright.devices import Keyboard, Mouse, WebStorage
+from tabkernel_sandbox.playwright.element import screenshot
 from tabkernel_sandbox.playwright.events import ConsoleMessage, Emitter, EventInfo, Handler
 from tabkernel_sandbox.playwright.link import Error, Json, Link, Listener, TimeoutError
-from tabkernel_sandbox.playwright.locator import Finder, Locator, Ms, Queries, screenshot
+from tabkernel_sandbox.playwright.locator import Finder, Locator, Queries
 from tabkernel_sandbox.playwright.network import APIRequestContext, Response
 from tabkernel_sandbox.playwright.patterns import Url, url_fits
+from tabkernel_sandbox.playwright.scope import Ms
 
 # As page.click(selector).
 _BY_SELECTOR = """check click dblclick dispatch_event fill focus get_attribute hover inner_html
     inner_text input_value is_checked is_disabled is_editable is_enabled is_hidden is_visible press
-    select_option set_checked set_input_files text_content type uncheck"""
+    select_option set_checked set_input_files tap text_content type uncheck"""
 _READY_STATES = {"commit": "loading", "domcontentloaded": "interactive"}
 _ADD_TAG = """([tag, properties]) => new Promise((resolve, reject) => {
   const element = Object.assign(document.createElement(tag), properties);
@@ -132,6 +135,8 @@ class _Navigation(EventInfo):
 
 class Page(_Document, Emitter):
     """Playwright's page. The preloaded one is whichever tab `smart` drives."""
+
+    _cleared_at = 0.0
 
     def __repr__(self) -> str:
         return f"<Page url={self.url!r}>"
@@ -250,11 +255,16 @@ class Page(_Document, Emitter):
 
     def console_messages(self) -> list[ConsoleMessage]:
         return [
-            ConsoleMessage(self._link, self._tab, each | {"type": each["level"]})
+            ConsoleMessage(
+                self._link, self._tab, each | {"type": each["level"], "time": each["time"] * 1000}
+            )
             for each in self._send("get_console_logs")["logs"]
             for _ in range(each.get("count", 1))
-            if not each["text"].startswith("Uncaught ")
+            if each["time"] > self._cleared_at and not each["text"].startswith("Uncaught ")
         ]
+
+    def clear_console_messages(self) -> None:
+        self._cleared_at = time.time()
 
     def page_errors(self) -> list[Error]:
         texts = [each["text"] for each in self._send("get_console_logs", level="error")["logs"]]
