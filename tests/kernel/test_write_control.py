@@ -13,6 +13,7 @@ import pytest
 
 from tabkernel import BrowserError, Session
 from tabkernel.errors import SessionError
+from tabkernel_bridge.policy.write_rules import allows, rule_for
 from tests.support.http import server
 from tests.support.people import Person
 from tests.support.servers import COMMAND, Shell, environment, mcp_client, text_of
@@ -129,6 +130,8 @@ def test_a_login_passes_and_a_form_with_a_password_does_not(read_only, site):
     site.add("<a href=/out>Log out</a>", "/enter")
     read_only.execute(f"smart.navigate({site.add(LOGIN)!r}); smart.login('ann', secret('SHOP'))")
     assert read_only.smart.writes()[-1]["fields"] == {"user": "ann", "word": "[secret SHOP]"}
+    read_only.smart.navigate(site.add(LOGIN))
+    assert read_only.smart.fill("[name=word]", "typed-by-hand-7", submit=True)["writes"]
     for page, script in [
         (LOGIN.replace("Log in", "Add user").replace("enter", "saved"), ""),
         (LOGIN, "smart.evaluate('document.forms[0].action = `/saved`')"),
@@ -246,3 +249,13 @@ def test_a_rehearsal_sends_nothing_and_the_account_has_what_was_sent(tmp_path, s
         (3, "12"),
     ]
     assert (saves(site), [*tmp_path.glob("rows.results*")]) == (["price=5"], [])
+
+
+def test_a_kind_is_narrower_than_the_address_of_an_app_that_has_only_one():
+    url, export = "http://db.example/?select=orders", {"export": "To CSV", "token": "1"}
+    rule = rule_for("POST", url, None, export, "export=To CSV")
+    assert allows(rule, "POST", url, None, export | {"token": "2"})
+    assert not allows(rule, "POST", url, None, {"delete": "Delete", "token": "2"})
+    rule = rule_for("POST", url, None, {"where": "1"}, "")
+    assert not allows(rule, "POST", "http://db.example/?edit=orders", None, {"where": "1"})
+    assert not allows("POST / action=list", "POST", f"{url}&action=drop", None, {"action": "list"})

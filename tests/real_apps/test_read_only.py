@@ -10,25 +10,40 @@ from tests.real_apps.instance import module_of, started
 from tests.real_apps.test_tasks import cells_of, executor
 
 SOCKET = "WEBSOCKET 127.0.0.1"
+TRYTON_READS = (
+    "*.read *.search* *_get *.get* *.on_change* *.list_* model.ir.action.* *.get_preferences"
+)
 # The tasks that only read, and the policy that they need.
 READING = {
-    "adminer": ("export_orders paid_in_porto", []),
+    "adminer": (
+        "export_orders paid_in_porto",
+        ["POST / export=Export", "POST / sql=* query=SELECT*"],
+    ),
     "code_server": ("find_fixmes", [SOCKET]),
     "dokuwiki": ("find_certified", []),
     "gitea": ("blocked_issues", []),
-    "marimo": ("download_rows read_revenue", [SOCKET]),
+    "marimo": (
+        "download_rows read_revenue",
+        [SOCKET, "POST /api/kernel/function_call", "POST /api/kernel/set_ui_element_value"],
+    ),
     "mediawiki": ("list_category", []),
-    "mlflow": ("best_run download_artifact", []),
+    "mlflow": ("best_run download_artifact", ["POST /ajax-api/*search*"]),
     "nicegui": ("sum_hours", [SOCKET]),
-    "node_red": ("read_debug", [SOCKET]),
+    "node_red": ("read_debug", [SOCKET, "POST /inject/*"]),
     "panel": ("count_lamps download_stock", [SOCKET]),
     "redmine": ("export_features hours_logged", []),
     "roundcube": ("download_invoice find_code", []),
-    "tryton": ("count_parties dear_products", []),
+    "tryton": (
+        "count_parties dear_products",
+        [f"POST /* common.db.list common.server.* {TRYTON_READS}"],
+    ),
 }
-SAVES_ON_ITS_SOCKET = {"code_server", "nicegui", "panel"}
-# What an app writes for a visitor who only logs in and looks.
-OF_VISITS = re.compile(r"session|cache|\blogs?\b|\.log\b|\btmp\b|\.pyc$")
+# They read and save by the same means, so the policy cannot allow only one.
+ALL_OR_NOTHING = {"code_server", "marimo", "nicegui", "panel"}
+# What an app writes for a visitor who only logs in and looks, by GET.
+OF_VISITS = re.compile(
+    r"session|cache|\blogs?\b|\.log\b|\btmp\b|\.pyc$|data/(meta|index|locks)/|access_token|issue_user|user_preferences"
+)
 
 pytestmark = [pytest.mark.heavy, pytest.mark.timeout(1800)]
 
@@ -68,7 +83,7 @@ async def test_read_only(name, tmp_path):
                 if failed or (cell in tasks and tasks[cell].failure(app, answer)):
                     faults.append(f"{cell} did not pass:\n{answer}")
 
-        rules = [] if name in SAVES_ON_ITS_SOCKET else rules
+        rules = [] if name in ALL_OR_NOTHING else rules
         async with denying(app, tmp_path / "writer", rules) as execute:
             await execute(cells.get("_start", "pass"))
             before = data_of(app)

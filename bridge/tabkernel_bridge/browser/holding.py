@@ -10,9 +10,10 @@ from tabkernel_bridge.chromium.connection import Params
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.network.analytics import ANALYTICS
 from tabkernel_bridge.network.log import body_of, masked
-from tabkernel_bridge.policy.write_rules import SOCKET, rule_for
+from tabkernel_bridge.policy.write_rules import SOCKET
 from tabkernel_bridge.writes.content import READS, Content, content_of
 from tabkernel_bridge.writes.log import Write
+from tabkernel_bridge.writes.permission import kind_of
 
 _SECONDS_TO_BE_LOGGED = 1
 _LOOK_SECONDS = 0.002
@@ -95,7 +96,7 @@ def _stop(browser: Host[TabState], write: Write, refusal: BrowserError) -> None:
     """An action fails for what it has caused. The page's own traffic is told of once."""
     write.state, write.is_judged = "stopped", True
     is_ours = write.is_asked_for or write.kind == "form" or write.cause.kind == "script"
-    kind = rule_for(write.method, write.url, write.operation)
+    kind = kind_of(write)
     tabs = [*filter(None, map(browser.tabs.get, write.tab_ids))]
     watched = [each for each in tabs if each.watch.is_on and is_ours and write.kind != "beacon"]
     for tab in watched:

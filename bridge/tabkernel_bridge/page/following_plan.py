@@ -55,6 +55,8 @@ def check_origin(call: Call, text: str | Secret, origin: str) -> None:
     is_asked_for = any(each["sensitive"] for each in call.located.values())
     if isinstance(text, str) and not (is_asked_for or secrets.redact_stored(text) == WITHHELD):
         return
+    if isinstance(text, str):
+        secrets.withhold(text)  # Already, since this same step may send it.
     call.remarks.secret_origins.append(origin)
     recorded = call.replaying.secret_origins(call.planned) if call.replaying else []
     if recorded and origin not in recorded and not secrets.is_meant_for(text, origin):

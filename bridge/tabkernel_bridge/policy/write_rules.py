@@ -3,9 +3,14 @@
 import json
 import re
 from fnmatch import fnmatchcase
-from urllib.parse import urlsplit
+from typing import Any
+from urllib.parse import parse_qsl, urlsplit
+
+from tabkernel_bridge.scripts.conventions import words
 
 SOCKET = "WEBSOCKET"  # The method of a socket, and of a message on it.
+_ACTION_FIELD = words("ACTION_FIELD")
+_LONGEST_WORD, _MOST_NAMES = 40, 6
 _RULE = re.compile(r"[A-Z]+ +[^\s/]*/\S*( +\S+)*|WEBSOCKET +[^\s/]+")
 
 
@@ -19,29 +24,52 @@ def checked_rule(rule: str) -> str:
     return written
 
 
-def allows(rule: str, method: str, url: str, operation: str | None) -> bool:
-    """Each call of a batch has to be allowed. A path's `?name=value` has to be in the query."""
-    wanted, place, *operations = rule.split()
+def allows(rule: str, method: str, url: str, operation: str | None, fields: dict[str, Any]) -> bool:
+    """Each call of a batch has to be allowed, and each `name=value` has to fit all of that name."""
+    wanted, place, *terms = rule.split()
     host, slash, path = place.partition("/")
-    path, _, query = f"{slash}{path}".partition("?")
-    parts = urlsplit(url)
-    names = operation.split(", ") if operation else [""]
-    asked = [each for each in parts.query.split("&") if each.startswith(f"{query.split('=')[0]}=")]
+    parts, names = urlsplit(url), operation.split(", ") if operation else [""]
+    operations = [each for each in terms if "=" not in each]
+    sent = [*parse_qsl(parts.query, keep_blank_values=True), *fields.items()]
+
+    def holds(name: str, pattern: str) -> bool:
+        values = [str(value) for each, value in sent if each == name]
+        return bool(values) and all(fnmatchcase(each, pattern) for each in values)
+
     return (
         wanted == method
         and (not host or fnmatchcase(parts.hostname or "", host.lower()))
-        and (not path or fnmatchcase(parts.path, path))
-        and (not query or (bool(asked) and all(fnmatchcase(each, query) for each in asked)))
+        and (not slash or fnmatchcase(parts.path, slash + path))
+        and all(holds(*each.split("=", 1)) for each in terms if "=" in each)
         and (not operations or all(any(fnmatchcase(n, e) for e in operations) for n in names))
     )
 
 
-def rule_for(method: str, url: str, operation: str | None) -> str:
-    """The narrowest rule for its kind. Numbers in its path may differ."""
+def _literally(text: str) -> str:
+    return re.sub(r"\s", "?", re.sub(r"([*?\[])", r"[\1]", text))
+
+
+def rule_for(
+    method: str, url: str, operation: str | None, fields: dict[str, Any], button: str
+) -> str:
+    """The narrowest rule for its kind. Numbers in its path may differ.
+
+    Many apps have one address, and tell by the button, an action field or the query what to do.
+    """
     parts = urlsplit(url)
-    path = re.sub(r"(?<=/)\d+(?=/|$)", "[0-9]*", re.sub(r"([*?\[])", r"[\1]", parts.path))
-    names = re.sub(r"[*?\[]", "_", operation or "").replace(",", "")
-    return f"{method} {parts.hostname}{path * (method != SOCKET)} {names}".strip()
+    path = re.sub(r"(?<=/)\d+(?=/|$)", "[0-9]*", _literally(parts.path)) * (method != SOCKET)
+    names = re.sub(r"[*?\[=]", "_", operation or "").replace(",", "")
+    telling = {
+        name: _literally(value)
+        for name, value in fields.items()
+        if isinstance(value, str) and len(value) < _LONGEST_WORD and re.fullmatch(r"[^\s=]+", name)
+        if _ACTION_FIELD.search(name) or f"{name}={value}" == button
+    }
+    query = [name for name, _ in parse_qsl(parts.query, True) if re.fullmatch(r"\w+", name)]
+    said = {} if operation else telling or dict.fromkeys(query[:_MOST_NAMES], "*")
+    return " ".join(
+        [f"{method} {parts.hostname}{path}", *names.split(), *map("=".join, said.items())]
+    )
 
 
 def line_for(rule: str) -> str:

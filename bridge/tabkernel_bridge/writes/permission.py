@@ -27,6 +27,10 @@ _NO_WAY_TO_ASK = (
 )
 
 
+def kind_of(write: Write) -> str:
+    return rule_for(write.method, write.url, write.operation, write.fields, write.button)
+
+
 class Permission:
     def __init__(
         self, mode: Mode, rules: list[str], secrets: Secrets, is_persons: Callable[[], bool]
@@ -47,7 +51,7 @@ class Permission:
     async def refusal(self, write: Write, page_loaded_at: float) -> BrowserError | None:
         if self._is_allowed(write) or self._is_persons() or self._logs_in(write, page_loaded_at):
             return None
-        rule = rule_for(write.method, write.url, write.operation)
+        rule = kind_of(write)
         is_incidental = write.kind == "beacon" or write.is_background or ANALYTICS.search(write.url)
         if self.mode == "deny" or is_incidental:
             return self._refused(write, _READ_ONLY, rule)
@@ -74,7 +78,8 @@ class Permission:
         )
 
     def _is_allowed(self, write: Write) -> bool:
-        return any(allows(each, write.method, write.url, write.operation) for each in self._rules)
+        sent = write.method, write.url, write.operation, write.fields
+        return any(allows(each, *sent) for each in self._rules)
 
     def _logs_in(self, write: Write, page_loaded_at: float) -> bool:
         """A form that sets a password has it twice, or says nothing of logging in."""
