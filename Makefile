@@ -104,6 +104,7 @@ test-packages:
 		|| tools/install-package python-docs
 	@command -v Xvfb >/dev/null && command -v xdotool >/dev/null || ! command -v apt-get >/dev/null \
 		|| tools/install-package display
+	@test -x /usr/sbin/squid || ! command -v apt-get >/dev/null || tools/install-package squid
 
 node_modules: package.json | test-packages
 	npm install $(NPM_FLAGS) && touch $@

@@ -13,7 +13,7 @@ from tabkernel.errors import SessionError
 
 JupyterMessage = dict[str, Any]
 
-# Raise it when the two sides of an upgrade could misread each other. Release 1 had no number.
+# Raise it when the two sides of an upgrade could misread each other.
 VERSION = 3
 KEY = "tabkernel"
 NOTICE_TYPE = "tabkernel_notice"
@@ -51,16 +51,6 @@ def unpack(holder: JupyterMessage) -> Any:
 def other_release(remedy: str) -> SessionError:
     message = "The session and this client are from different releases of tabkernel."
     return SessionError("unsupported", message, remedy)
-
-
-def refusal_for_other_release() -> JupyterMessage:
-    """The content of a reply that release 1 shows to its user, whatever it had asked."""
-    error = other_release("Restart this client, and upgrade it if it is the older one.")
-    told = {"message": error.message, "suggestion": error.suggestion}
-    return failure(error.code, str(error), str(error)) | {
-        "reply": {"text": str(error), "images": []},
-        "answer": {"ok": False, "error": error.code, **told},
-    }
 
 
 def failure(name: str, message: str, text: str) -> JupyterMessage:

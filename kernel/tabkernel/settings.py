@@ -1,6 +1,8 @@
 """Settings. Each is a flag, a TABKERNEL_* variable and a key of config.toml, in that order."""
 
+import contextlib
 import importlib.util
+import json
 import os
 import re
 import shlex
@@ -39,6 +41,9 @@ class Settings:
     )
     cdp_url: str | None = _setting(
         None, "connect to the browser at this remote debugging URL (http or ws)"
+    )
+    cdp_headers: dict[str, str] | None = _setting(
+        None, "headers for --cdp-url, as JSON; ${NAME} in a value is that secret"
     )
     attach: bool = _setting(False, "use your running browser, through its remote debugging")
     user_data_dir: Path | None = _setting(
@@ -99,7 +104,7 @@ def unvalidated() -> dict[str, Any]:
     home = home_folder()
     file = home / "config.toml"
     # A way to a browser that is given now takes the place of the file's.
-    overruled = _WAYS_TO_ATTACH if given.keys() & _WAYS_TO_ATTACH else ()
+    overruled = (*_WAYS_TO_ATTACH, "cdp_headers") if given.keys() & _WAYS_TO_ATTACH else ()
     values = (
         {"workspace": "workspace", "session_dir": "history"}
         | {name: value for name, value in _read(file, names).items() if name not in overruled}
@@ -123,6 +128,9 @@ def load() -> Settings:
         values = unvalidated()
         if isinstance(values.get("browser_args"), str):
             values["browser_args"] = split_flags(values["browser_args"])
+        if isinstance(values.get("cdp_headers"), str):
+            with contextlib.suppress(ValueError):  # It is then refused below.
+                values["cdp_headers"] = json.loads(values["cdp_headers"])
         for name in ("packages", "proxy_bypass"):
             if isinstance(values.get(name), str):
                 values[name] = re.findall(r"[^\s,;']+", values[name])
@@ -131,6 +139,10 @@ def load() -> Settings:
         name = str(error.errors()[0]["loc"][0])
         is_variable, file = environment().get(variable(name)), values["home"] / "config.toml"
         source = variable(name) if is_variable else f"{name} in {file}"
+        if name == "cdp_headers":  # Its value is not for showing.
+            raise SettingsError(
+                f'{source} has to be such as {{"X-Api-Key": "${{KEY}}"}}.'
+            ) from None
         raise SettingsError(f"{source} is {values[name]!r}. {error.errors()[0]['msg']}.") from None
     except ValueError as error:
         raise SettingsError(f"{variable('browser_args')} cannot be split: {error}.") from None

@@ -60,12 +60,20 @@ async def test_an_error_is_followed_to_its_line(page, site, tmp_path, way):
         assert re.search(r'src/main.js:4:\d+\) fetch\("/api\?from=basket"\);', sender)
 
 
+async def test_a_file_on_the_ignore_list_is_not_the_source(page, site):
+    parts = {"version": 3, "sources": ["kit.ts", "app.ts"], "mappings": "AAAA;ACAA"}
+    source_map = site.add(json.dumps(parts | {"ignoreList": [0]}).encode())
+    code = f"function kit() {{ null.x }}\nkit()\n//# sourceMappingURL={source_map}"
+    await page.show(f"<script src={site.add(code, headers=SCRIPT)}></script>")
+    assert (await page.send("get_console_logs"))["logs"][-1]["source"] == "app.ts:1"
+
+
 async def test_maps_that_are_broken_denied_or_of_an_earlier_page(site, tmp_path):
     good = {"version": 3, "sources": ["a.ts"], "sourcesContent": ["\nfail()"], "mappings": "AACA"}
     sections = {"version": 3, "sections": [{"offset": {"line": 0, "column": 0}, "map": good}]}
     denied = site.add(json.dumps(good).encode(), "/denied.map", cross_site=True)
     maps = [
-        site.add(json.dumps(sections).encode()),
+        site.add(b")]}' guard\n" + json.dumps(sections).encode()),
         site.add(b'{"sources": 3}'),
         "/api?status=404",
         denied,

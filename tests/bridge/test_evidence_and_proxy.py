@@ -1,12 +1,14 @@
 import json
+import shutil
 from pathlib import Path
 
 import pproxy
 import pytest
 
+from tabkernel_bridge.chromium import versions
 from tabkernel_bridge.policy.upstream import Upstream
 from tests.support.driver import failure, own_browser
-from tests.support.programs import free_port
+from tests.support.programs import free_port, listening
 
 PLAYER = """async (url) => { const video = Object.assign(document.createElement('video'), {src: url, muted: true});
   await video.play(); await new Promise((onended) => Object.assign(video, {onended}));
@@ -16,6 +18,7 @@ PLAYER = """async (url) => { const video = Object.assign(document.createElement(
 
 async def test_a_film_plays_and_shows_the_page(page, site):
     await failure(page.send("stop_video"), "invalid_argument")
+    await page.send("create_tab")  # With two tabs, another screencast is already running.
     await page.send("start_video")
     await page.show(
         "<body bgcolor=red><p id=p>Red<script>p.animate({opacity: [0, 1]}, {duration: 300, iterations: 99})</script>"
@@ -64,3 +67,28 @@ async def test_an_upstream_proxy_with_a_password_a_bypass_and_the_policy(site, t
         await failure(page.navigate(f"http://no.localhost:{site.port}"), "policy_denied")
     reached = {line.rpartition(" ")[2] for line in passed if line.endswith(f":{site.port}")}
     assert reached == {f"localhost:{site.port}"}
+
+
+@pytest.mark.skipif(not (SQUID := shutil.which("squid", path="/usr/sbin")), reason="needs Squid")
+async def test_squid_with_the_rules_that_it_comes_with(site, tmp_path):
+    port, config = free_port(), tmp_path / "squid.conf"
+    rules = Path("/etc/squid/squid.conf").read_text().replace("3128", f"127.0.0.1:{port}")
+    own = "pid_filename none;access_log none;cache_log /dev/null;pinger_enable off;"
+    own += "shutdown_lifetime 0 seconds;dns_nameservers 127.0.0.1;netdb_filename none"
+    config.write_text(rules + own.replace(";", "\n"))
+    with listening([SQUID, "-N", "-n", f"test{port}", "-f", config], port):
+        async with own_browser(tmp_path / "home", site) as page:
+            page.shared.browsers.setting.rules.upstream = Upstream.at(f"127.0.0.1:{port}", (), None)
+            assert (await page.show("<p>Far"))["status"] == 200
+            post = "fetch('/api', {method: 'POST', body: 'GET / '.repeat(5e4)})"
+            for _ in range(2):  # On one connection.
+                assert "squid" in await page.evaluate(f"{post}.then((r) => r.headers.get('via'))")
+            error = await failure(page.navigate(f"https://127.0.0.1:{site.port}"), "network_error")
+            assert "through the proxy: 403" in error.message
+
+
+async def test_a_browser_that_is_too_old_is_refused(site, tmp_path, monkeypatch):
+    monkeypatch.setattr(versions, "OLDEST", 9999)
+    async with own_browser(tmp_path, site) as page:
+        error = await failure(page.show("<p>Hello"), "unsupported")
+    assert "Chromium 9999 or later" in error.message

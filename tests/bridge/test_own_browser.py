@@ -5,6 +5,7 @@ import base64
 import contextlib
 import io
 import json
+from pathlib import Path
 
 import pytest
 import websockets
@@ -156,6 +157,38 @@ async def test_addresses(person, tmp_path, site):
     ):
         async with own_browser(tmp_path, site, connector=connector) as page:
             assert "private" not in (await failure(page.send("ping"), "browser_not_found")).message
+
+
+FILES = """<input type=file onchange="show(this.files)"><a href="data:,Far%20away" download=far.txt>Save</a>
+<div id=zone ondragover="return false" ondrop="show(event.dataTransfer.files)">Drop here</div><p id=got></p>
+<script>async function show([file]) { got.textContent = [file.name, file.type, await file.text()] }</script>"""
+
+
+async def test_a_hosted_browser_with_a_key_and_files(person, tmp_path, site, monkeypatch):
+    async def host(reader, writer):
+        with contextlib.closing(writer):
+            if b"X-Api-Key: Key 12345\r\n" in (head := await reader.readuntil(b"\r\n\r\n")):
+                answers, requests = await asyncio.open_connection("127.0.0.1", person.port)
+                requests.write(head)
+                await asyncio.gather(_copy(reader, requests), _copy(answers, writer))
+
+    monkeypatch.setenv("TABKERNEL_SECRET_KEY", "12345")
+    async with await asyncio.start_server(host, "127.0.0.1") as server:
+        url = f"127.0.0.1:{server.sockets[0].getsockname()[1]}"
+        async with own_browser(tmp_path, site, connector=Address(url)) as page:
+            await failure(page.send("ping"), "browser_not_found")
+        address = Address(url, {"X-Api-Key": "Key ${KEY}"})
+        address.is_local = False
+        async with own_browser(tmp_path, site, connector=address) as page:
+            await page.show(FILES)
+            await page.click("text=Save")
+            saved = (await page.send("list_downloads"))[0]
+            await until(lambda: saved["state"] != "in_progress")
+            assert Path(saved["path"]).read_text() == "Far away"
+            for target in ("input", "#zone"):
+                await page.evaluate("got.textContent = ''")
+                assert (await page.file_upload(target, saved["path"]))["warnings"] == []
+                await page.wait_for("text=far.txt,text/plain,Far away")
 
 
 @pytest.mark.parametrize("approves", [True, False])

@@ -336,3 +336,11 @@ def test_the_client_itself_takes_the_entry(shell, name):
             )
             print(done.stdout, done.stderr)
             assert sign in done.stdout + done.stderr
+
+
+def test_the_advice_on_confinement_follows_from_what_is_missing():
+    assert "networkingMode=NAT" in (on_wsl := to_confine(["processes"], "linux"))
+    assert "Landlock" not in on_wsl
+    assert "gVisor has none" in to_confine(["files", "processes"], "linux")
+    without_seccomp = to_confine(["network", "programs", "signals", "processes"], "linux")
+    assert "libseccomp" in without_seccomp and "WSL" not in without_seccomp

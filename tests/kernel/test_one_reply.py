@@ -190,14 +190,13 @@ async def test_a_queued_caller_is_told_and_its_timeout_covers_the_wait(shell, se
     assert session.execute("kept").value == 5
 
 
-def test_a_client_of_release_1_is_told_what_to_do(shell, session):
+def test_a_client_of_another_release_is_told_what_to_do(shell, session):
     content = _as_notebook(shell, {"code": "kept = 0"}, {"tabkernel": {"reply": True}})
-    assert "Restart this client" in content["reply"]["text"]
-    assert (content["answer"]["ok"], content["answer"]["error"]) == (False, "unsupported")
+    assert "Restart this client" in content["evalue"]
     assert session.execute("kept").value == 5
 
 
-def test_a_session_of_release_1_is_listed_and_its_remedy_given(shell):
+def test_a_session_of_another_release_is_listed_and_its_remedy_given(shell):
     record = json.loads((shell.home / "running/work.json").read_text())
     del record["protocol"]
     (file := shell.home / "running/old.json").write_text(json.dumps(record | {"name": "old"}))

@@ -9,6 +9,7 @@ import pytest
 from benchmarks import playwright_tasks
 from tests.real_apps import APPS
 from tests.real_apps.instance import module_of, started
+from tests.real_apps.test_read_only import data_of
 from tests.real_apps.test_tasks import cells_of, executor
 
 SCRIPTS = Path(playwright_tasks.__file__).parent
@@ -16,7 +17,29 @@ NAMES = [each for each in [*APPS, "oscar"] if (SCRIPTS / f"{each}.py").exists()]
 APP = """
 from pathlib import Path
 from types import SimpleNamespace
-app = SimpleNamespace(url=URL, user=USER, password=PASSWORD, workspace=Path(), folder=Path())
+app = SimpleNamespace(url=URL, user=USER, workspace=Path(), folder=Path())
+app.password = secret("PASSWORD")
+"""
+# Scripts that are compiled from their steps, with the other values that their replay gets.
+REPLAYED = {
+    "adminer": {"create_table": {"coupons": "vouchers"}},
+    "gitea": {
+        "open_issue": {"Basket forgets items": "Basket doubles items"},
+        "publish_release": {"v1.0-rc1": "v1.0-rc2", "First candidate": "Second candidate"},
+    },
+    "mlflow": {"create_experiment": {"pricing": "forecasting"}},
+    "nicegui": {"create_ticket": {"Wrong colour": "Wrong size"}},
+    "panel": {"book_delivery": {"One box was wet": "Two boxes were open"}},
+    "redmine": {"report_bug": {"Checkout crashes": "Search crashes"}},
+    "roundcube": {
+        "add_contact": {"Priya": "Noor", "priya@example.org": "noor@example.org"},
+        "send_attachment": {"Monday meeting": "Tuesday meeting"},
+    },
+}
+REPLAY = """
+parameters = compile_recording(bridge.send("stop_recording"), "again")["parameters"]
+recorded = {name: each["default"] for name, each in parameters.items()}
+smart.run_skill("again", {name: others[was] for name, was in recorded.items() if was in [*others]})
 """
 
 pytestmark = [pytest.mark.heavy, pytest.mark.timeout(1800)]
@@ -46,15 +69,21 @@ async def test_scripts(name, tmp_path):
     with started(name, tmp_path / "workspace") as app:
         if name == "code_server":  # Its script reads the app's files, which a cell has to reach.
             app.workspace = app.folder
-        async with executor(app, tmp_path / "home") as execute:
+        secrets = {"secret_password": app.password} if app.password else {}
+        async with executor(app, tmp_path / "home", **secrets) as execute:
             answer, failed = await execute(
                 source_of(name) + "\nstart(page, app)" * hasattr(scripts, "start")
             )
             assert not failed, answer
             for task in [each for each in module.tasks.values() if each.name in cells_of(name)]:
-                answer, failed = await execute(f"{task.name}(page, app)")
+                code = f"bridge.send('start_recording')\n{task.name}(page, app)"
+                answer, failed = await execute(code)
                 if failure := failed or task.failure(app, answer):
                     faults.append(f"{task.name}: {failure}\n{answer}")
+                elif others := REPLAYED.get(name, {}).get(task.name):
+                    answer, failed = await execute(f"others = {others!r}{REPLAY}")
+                    if failed or not all(each in repr(data_of(app)) for each in others.values()):
+                        faults.append(f"The replay of {task.name}:\n{answer}")
             if hasattr(scripts, "add_row"):
                 module.batch.prepare(app)
                 rows = [module.batch.row(n, f"Name {'ABC'[n]}", f"Note {n}") for n in range(3)]

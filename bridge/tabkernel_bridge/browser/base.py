@@ -27,7 +27,6 @@ CAPABILITIES = (
     "service_workers",
     "stopping_scripts",
     "targets",
-    "uploads",
 )
 
 

@@ -8,8 +8,9 @@ from pathlib import Path
 
 from tabkernel_bridge.browser.frames import Navigation, if_possible
 from tabkernel_bridge.browser.host import Host
+from tabkernel_bridge.browser.remote_files import fetch_file
 from tabkernel_bridge.browser.tab import Tab
-from tabkernel_bridge.chromium.connection import Params
+from tabkernel_bridge.chromium.connection import CdpError, Params
 from tabkernel_bridge.core.atomic import replacing
 from tabkernel_bridge.core.errors import BrowserError, denied
 
@@ -93,29 +94,25 @@ class Downloads:
             self._browser.pulse()
 
     async def _keep(self, download: Download, saved_at: str | None) -> None:
-        files = self._browser.files
-        if not self._folder and (not saved_at or "uploads" in self._browser.lacks):
-            download.data.update(state="completed", error="It is on the browser's machine.")
-            self._browser.pulse()
-            return
+        browser, path = self._browser, None
         try:
             download.data["filename"] = download.data["filename"] or Path(str(saved_at)).name
-            path = files.reserve("downloads", download.data["filename"])
+            path = browser.files.reserve("downloads", download.data["filename"])
             source = self._folder / download.data["id"] if self._folder else Path(str(saved_at))
-            await asyncio.to_thread(_place, source, path, keep_source=not self._folder)
+            if await browser.can_open(source):
+                await asyncio.to_thread(_place, source, path, keep_source=not self._folder)
+            else:
+                await fetch_file(browser.connection, str(saved_at), path)
             download.data.update(state="completed", path=str(path))
-        except (OSError, BrowserError) as error:
+        except (OSError, BrowserError, CdpError) as error:
+            if path:
+                path.unlink(missing_ok=True)
             download.data.update(state="failed", error=str(error))
-        self._browser.pulse()
+        browser.pulse()
 
 
 def _place(source: Path, target: Path, keep_source: bool) -> None:
-    """Copy or move a finished download. If that fails, the reserved name is given up."""
-    try:
-        with source.open("rb") as original, replacing(target) as copy:
-            shutil.copyfileobj(original, copy)
-    except OSError:
-        target.unlink(missing_ok=True)
-        raise
+    with source.open("rb") as original, replacing(target) as copy:
+        shutil.copyfileobj(original, copy)
     if not keep_source:
         source.unlink()

@@ -5,6 +5,7 @@ import contextlib
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Generic, Protocol, TypeVar
 
 from tabkernel_bridge.browser.execution import Execution
@@ -91,6 +92,10 @@ class Host(Generic[AnyTab]):
     @property
     def is_hidden(self) -> bool:
         return bool(self.chromium and self.chromium.headless)
+
+    async def can_open(self, path: Path) -> bool:
+        """Whether a file of this machine is the browser's too."""
+        return True
 
     def listed_tabs(self) -> list[AnyTab]:
         return [tab for tab in self.tabs.values() if not tab.quiet]

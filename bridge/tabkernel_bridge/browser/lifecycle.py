@@ -10,8 +10,10 @@ from tabkernel_bridge.browser.base import Browser
 from tabkernel_bridge.browser.host import Setting
 from tabkernel_bridge.browser.launched import LaunchedBrowser
 from tabkernel_bridge.browser.tab import Tab
+from tabkernel_bridge.chromium import versions
 from tabkernel_bridge.chromium.connection import Params, browser_closed
 from tabkernel_bridge.chromium.launch import Chromium
+from tabkernel_bridge.core.errors import BrowserError
 
 _SECONDS_TO_RETURN = 30
 _SECONDS_UNUSED = 60
@@ -120,6 +122,11 @@ class Lifecycle:
             if replacing:
                 await replacing.close()
             await browser.start(given.folder)
+            try:
+                versions.check_version(browser.version, versions.OLDEST, "tabkernel")
+            except BrowserError:
+                await browser.close()
+                raise
             if not browser.chromium:
                 return
             if browser.active and _GEOLOCATION in browser.active.overrides:

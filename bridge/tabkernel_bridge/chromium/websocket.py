@@ -10,6 +10,13 @@ from websockets.exceptions import ConnectionClosed
 from tabkernel_bridge.chromium.transport import LARGEST_MESSAGE
 
 
+class _WithoutRedirects(connect):
+    """Another host must not be given the headers."""
+
+    def process_redirect(self, exc: Exception) -> Exception | str:
+        return exc
+
+
 class WebSocketTransport:
     def __init__(self, websocket: ClientConnection) -> None:
         self._websocket = websocket
@@ -17,10 +24,13 @@ class WebSocketTransport:
         self._sending = asyncio.create_task(self._send_in_order())
 
     @classmethod
-    async def open(cls, url: str, ping_seconds: float | None = None) -> Self:
+    async def open(
+        cls, url: str, ping_seconds: float | None = None, headers: dict[str, str] | None = None
+    ) -> Self:
         return cls(
-            await connect(
+            await (_WithoutRedirects if headers else connect)(
                 url,
+                additional_headers=headers,
                 proxy=None,
                 compression=None,
                 open_timeout=None,  # A person may have to approve it.

@@ -6,6 +6,7 @@ import json
 from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.chromium.connection import Params
 from tabkernel_bridge.chromium.streams import read_stream, save_stream
+from tabkernel_bridge.chromium.versions import OLDEST_FOR_VIDEO, check_version
 from tabkernel_bridge.core.atomic import write_atomically
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.core.registry import command
@@ -30,9 +31,9 @@ def _not_started(what: str) -> BrowserError:
 )
 async def start_video(call: Call) -> Params:
     """Begin to record a video of the tab. It shows whatever the page shows, secrets included."""
-    if not call.tab.kept.get("video"):
-        await call.tab.session.send_raw("Page.startScreenRecording")
-        call.tab.kept["video"] = True
+    check_version(call.browser.version, OLDEST_FOR_VIDEO, "A video")
+    if not call.tab.drawing.is_recording:
+        await call.tab.drawing.start_recording()
     return {"started": True}
 
 
@@ -45,11 +46,10 @@ async def start_video(call: Call) -> Params:
 )
 async def stop_video(call: Call, path: str | None = None, *, discard: bool = False) -> Params:
     """End the video, and save it in the workspace as MP4. Returns its `path` and `bytes`."""
-    if not call.tab.kept.get("video"):
+    if not call.tab.drawing.is_recording:
         raise _not_started("video")
     file = None if discard else await call.file_to_write(path, "videos", "video.mp4")
-    del call.tab.kept["video"]
-    stream = (await call.tab.session.send_anyway("Page.stopScreenRecording"))["stream"]
+    stream = await call.tab.drawing.stop_recording()
     if not file:
         call.tab.session.post("IO.close", {"handle": stream})
         return {"path": None, "bytes": 0}

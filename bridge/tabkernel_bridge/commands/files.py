@@ -28,7 +28,6 @@ class ContentFile(BaseModel):
 
 
 def _uploadable(call: Call, files: str | list[str]) -> list[str]:
-    call.browser.require("uploads" if files else None)
     return [
         str(call.browser.files.to_upload(f)) for f in ([files] if isinstance(files, str) else files)
     ]
@@ -37,7 +36,6 @@ def _uploadable(call: Call, files: str | list[str]) -> list[str]:
 def _written(call: Call, contents: list[ContentFile]) -> list[str]:
     paths = []
     for content in contents:
-        call.browser.require("uploads")
         # In a folder of its own, since the site sees its name.
         path = call.browser.files.reserve(f"uploads/{os.urandom(6).hex()}", content.filename)
         write_atomically(path, content.data)
@@ -47,7 +45,6 @@ def _written(call: Call, contents: list[ContentFile]) -> list[str]:
 
 @command(
     "browser_file_upload",
-    requires="uploads",
     variables=("files",),
     acts=True,
     keywords="attach attachment document image send choose",

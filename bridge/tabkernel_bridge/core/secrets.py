@@ -175,6 +175,15 @@ def origin_of(text: str) -> str:
     return f"{parts.scheme}://{parts.netloc.rpartition('@')[2].removesuffix(default_port)}"
 
 
+def with_secrets(text: str) -> str:
+    """A setting's text, with the value of the secret NAME for each ${NAME}."""
+
+    def value(found: re.Match[str]) -> str:
+        return os.getenv(_PREFIX + found[1].upper()) or _from_keyring(found[1])
+
+    return re.sub(r"\$\{(\w+)\}", value, text)
+
+
 def _from_keyring(name: str) -> str:
     import keyring
 

@@ -15,6 +15,7 @@ _DIGITS = {c: n for n, c in enumerate(string.ascii_uppercase + string.ascii_lowe
 _DIGITS |= {c: n for n, c in enumerate(f"{string.digits}+/", 52)}
 _COLUMN_BITS = 32
 _LINE_END = re.compile("\r\n|[\r\n\u2028\u2029]")
+_GUARD = re.compile(rb"\A\)\]\}'.*")  # It keeps a map from being run as a script.
 _BUNDLER_PREFIX = re.compile(r"^(webpack[\w-]*|turbopack)://[^/]*/|\?.*")
 
 
@@ -23,6 +24,7 @@ class Place(NamedTuple):
     line: int  # Both count from 0.
     column: int
     text: str = ""
+    is_ignored: bool = False  # The map lists its file as not the author's.
 
 
 @functools.lru_cache(maxsize=1 << 14)
@@ -44,22 +46,23 @@ def line_of(source: str, line: int) -> str:
 class SourceMap:
     """A map that is malformed raises LookupError, TypeError, ValueError or OverflowError."""
 
-    def __init__(self, text: str | bytes, folder: str) -> None:
+    def __init__(self, text: bytes, folder: str) -> None:
         """`folder` is the path of the map's own address, to which its sources are relative."""
-        self._files: list[tuple[str, str]] = []
+        self._files: list[tuple[str, str, bool]] = []
         self._positions, self._origins = array("q"), array("i")
-        whole = json.loads(text)
+        whole = json.loads(_GUARD.sub(b"", text))
         for section in whole.get("sections") or [{"map": whole}]:
             self._add(section["map"], section.get("offset", {"line": 0, "column": 0}), folder)
 
     def _add(self, part: Params, offset: Params, folder: str) -> None:
         file, line, column = len(self._files), 0, 0
         contents = dict(enumerate(part.get("sourcesContent") or ()))
+        ignored = set(part.get("ignoreList") or part.get("x_google_ignoreList") or ())
         for number, name in enumerate(part["sources"]):
             path = posixpath.join(part.get("sourceRoot") or "", name or "")
             path = _BUNDLER_PREFIX.sub("", path if "://" in path else posixpath.join(folder, path))
             path = path if "://" in path else posixpath.normpath(f"/{path.lstrip('/')}")[1:]
-            self._files.append((path[-200:], str(contents.get(number) or "")))
+            self._files.append((path[-200:], str(contents.get(number) or ""), number in ignored))
         for row, segments in enumerate(part["mappings"].split(";")):
             position = (offset["line"] + row << _COLUMN_BITS) + (0 if row else offset["column"])
             for numbers in map(_numbers, filter(None, segments.split(","))):
@@ -78,5 +81,5 @@ class SourceMap:
         file, line, column = self._origins[3 * at : 3 * at + 3]
         if not 0 <= file < len(self._files) or min(line, column) < 0:
             return None
-        name, source = self._files[file]
-        return Place(name, line, column, line_of(source, line))
+        name, source, is_ignored = self._files[file]
+        return Place(name, line, column, line_of(source, line), is_ignored)

@@ -33,6 +33,10 @@ class _Script(NamedTuple):
     map_url: str
 
 
+def _is_library(place: Place) -> bool:
+    return place.is_ignored or bool(_LIBRARY.search(place.file))
+
+
 class Sources:
     """Use as `await Sources(call).load(frames)`."""
 
@@ -80,7 +84,7 @@ class Sources:
     def culprit(self, stack: list[StackFrame]) -> Place:
         """The innermost frame that is not a library's."""
         places = [*map(self._at, stack)]
-        return next((each for each in places if not _LIBRARY.search(each.file)), places[0])
+        return next((each for each in places if not _is_library(each)), places[0])
 
     def text(self, stack: list[StackFrame]) -> str:
         """A line for each frame, and after those of the app's own code, that code."""
@@ -89,7 +93,7 @@ class Sources:
             place = self._at(frame)
             # A minifier's name says nothing.
             name = f"{frame.function[:80]} " if len(frame.function) > 2 else ""
-            code = "" if _LIBRARY.search(place.file) else self.code(place)
+            code = "" if _is_library(place) else self.code(place)
             lines.append(f"at {name}({self.position(place)}) {code}".rstrip())
         return "\n".join(lines)
 

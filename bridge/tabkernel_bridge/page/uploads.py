@@ -1,6 +1,8 @@
 """Hands files to a file input or a drop zone, and checks that the page took them."""
 
 import asyncio
+import base64
+import mimetypes
 from pathlib import Path
 
 from tabkernel_bridge.browser.frames import Document, Element, Moved, if_possible
@@ -10,8 +12,10 @@ from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.page import mouse
 from tabkernel_bridge.page.action import Action
 from tabkernel_bridge.page.locate import Obstacle
+from tabkernel_bridge.scripts.shapes import FileContent
 
 _COPY = 1
+_MOST_SENT_MB = 50
 # Reading a file is work that settling does not follow.
 _SECONDS_TO_READ_FILE = 0.05
 _CANCEL = "(input) => void input.dispatchEvent(new Event('cancel', {bubbles: true}))"
@@ -44,6 +48,27 @@ async def _settle_and_check(
         call.tab.warn(f"The field holds {held}, not {given}, and the page showed no reaction.")
 
 
+async def _contents(call: Call, paths: list[str]) -> list[FileContent] | None:
+    """None if the browser can open the files itself."""
+    files = [*map(Path, paths)]
+    if all([await call.browser.can_open(each) for each in files]):
+        return None
+    if sum(each.stat().st_size for each in files) > _MOST_SENT_MB << 20:
+        raise BrowserError(
+            "invalid_argument",
+            f"A browser on another machine can be given {_MOST_SENT_MB} MB of files at a time.",
+            "Upload smaller files, or use a browser on this machine.",
+        )
+    return [
+        {
+            "name": each.name,
+            "type": mimetypes.guess_type(each)[0] or "",
+            "base64": base64.b64encode(each.read_bytes()).decode(),
+        }
+        for each in files
+    ]
+
+
 def _readable(call: Call, paths: list[str]) -> list[str]:
     chromium = call.browser.chromium
     return [str(chromium.readable(Path(each))) for each in paths] if chromium else paths
@@ -52,10 +77,14 @@ def _readable(call: Call, paths: list[str]) -> list[str]:
 async def give_files(call: Call, action: Action, chooser: FileChooser, paths: list[str]) -> None:
     if len(paths) > 1 and not chooser.multiple:
         raise BrowserError("invalid_argument", "This field takes one file.", "Pass a single path.")
+    contents = await _contents(call, paths)
     await action.begin()
     document = await _run_on_input(call, chooser, "(input) => void agent.watchUpload(input)")
-    given = {"backendNodeId": chooser.backend_node_id, "files": _readable(call, paths)}
-    await chooser.session.send_raw("DOM.setFileInputFiles", given)
+    if contents and document:
+        await document.agent.chooseFiles(contents)
+    else:
+        given = {"backendNodeId": chooser.backend_node_id, "files": _readable(call, paths)}
+        await chooser.session.send_raw("DOM.setFileInputFiles", given)
     await _settle_and_check(call, action, document, paths, dropped=False)
 
 
@@ -73,11 +102,15 @@ async def drop_files(call: Call, zone: Element, paths: list[str]) -> bool:
     except (Obstacle, Moved):
         return False
 
+    contents = await _contents(call, paths)
     data = {"items": [], "files": _readable(call, paths), "dragOperationsMask": _COPY}
 
     async def send(kind: str) -> None:
-        event = {"type": kind, "x": at.x, "y": at.y, "data": data}
-        await call.tab.session.send_raw("Input.dispatchDragEvent", event)
+        if contents:
+            await zone.document.agent.dragFiles(kind, contents if kind == "dragEnter" else [])
+        else:
+            event = {"type": kind, "x": at.x, "y": at.y, "data": data}
+            await call.tab.session.send_raw("Input.dispatchDragEvent", event)
 
     is_taken = False
     async with Action(call) as action:

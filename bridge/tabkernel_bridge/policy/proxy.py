@@ -11,10 +11,12 @@ from collections.abc import Awaitable, Callable
 
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.policy.addresses import AddressRules
+from tabkernel_bridge.policy.upstream import TunnelRefused
 
 _SUCCEEDED, _NOT_ALLOWED, _UNREACHABLE = 0, 2, 4
 _BY_NAME = 3
 _SECONDS_TO_CONNECT = 30
+_LONGEST_HEAD = 4 << 20  # Of a request, whose URL alone may have 2 MB.
 
 Streams = tuple[asyncio.StreamReader, asyncio.StreamWriter]
 
@@ -40,7 +42,7 @@ class Proxy:
 
     async def start(self) -> str:
         """Listen, and return its address."""
-        self._server = await asyncio.start_server(self._serve, "127.0.0.1", 0)
+        self._server = await asyncio.start_server(self._serve, "127.0.0.1", 0, limit=_LONGEST_HEAD)
         self.port: int = self._server.sockets[0].getsockname()[1]
         return f"socks5://127.0.0.1:{self.port}"
 
@@ -52,11 +54,33 @@ class Proxy:
             async with asyncio.timeout(_SECONDS_TO_CONNECT):
                 place = await _read_request(reader, writer)
             is_admitted = not self._admits or await self._admits(*place)
-            async with asyncio.timeout(_SECONDS_TO_CONNECT):
-                status, site = await self._connect(*place) if is_admitted else (_NOT_ALLOWED, None)
-            writer.write(bytes([5, status, 0, 1, 0, 0, 0, 0, 0, 0]))
+            try:
+                async with asyncio.timeout(_SECONDS_TO_CONNECT):
+                    found = await self._connect(*place) if is_admitted else (_NOT_ALLOWED, None)
+            except TunnelRefused as refusal:
+                await self._forward(reader, writer, place, refusal)
+                return
+            status, site = found
+            writer.write(_answer(status))
             if site:
                 await asyncio.gather(_copy(reader, site[1]), _copy(site[0], writer))
+
+    async def _forward(
+        self,
+        reader: asyncio.StreamReader,
+        writer: asyncio.StreamWriter,
+        place: tuple[str, int],
+        refusal: TunnelRefused,
+    ) -> None:
+        upstream = self._rules.upstream
+        assert upstream
+        answers, requests = await asyncio.open_connection(upstream.host, upstream.port)
+        writer.write(_answer(_SUCCEEDED))
+        answering = asyncio.create_task(_copy(answers, writer))
+        with contextlib.closing(requests):
+            if not await upstream.forward(reader, requests, *place):
+                self._rules.proxy_fault = str(refusal)[:200]
+        await answering
 
     async def _connect(self, host: str, port: int) -> tuple[int, Streams | None]:
         try:
@@ -72,9 +96,15 @@ class Proxy:
             try:
                 return _SUCCEEDED, await connect(place, port)
             except OSError as error:
+                if isinstance(error, TunnelRefused) and place == host:
+                    raise
                 if connect is not asyncio.open_connection:
                     self._rules.proxy_fault = str(error)[:200]
         return _UNREACHABLE, None
+
+
+def _answer(status: int) -> bytes:
+    return bytes([5, status, 0, 1, 0, 0, 0, 0, 0, 0])
 
 
 async def _read_request(

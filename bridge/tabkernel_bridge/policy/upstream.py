@@ -3,11 +3,19 @@
 import asyncio
 import contextlib
 import ipaddress
+import re
+from base64 import b64encode
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from urllib.parse import unquote, urlsplit
 
 _PORTS = {"http": 80, "socks4": 1080, "socks5": 1080}
+_FORBIDDEN = 403
+_TLS_HANDSHAKE = b"\x16"
+
+
+class TunnelRefused(ConnectionError):
+    """Most HTTP proxies allow CONNECT only to port 443, and take plain requests themselves."""
 
 
 @dataclass(frozen=True)
@@ -50,4 +58,26 @@ class Upstream:
             proxy = Proxy(kind, self.host, self.port, self.user, self.password, rdns=True)
             return await asyncio.open_connection(sock=await proxy.connect(host, port))
         except (python_socks.ProxyError, python_socks.ProxyTimeoutError) as error:
-            raise ConnectionError(str(error)) from None
+            is_refused = getattr(error, "error_code", None) == _FORBIDDEN
+            raise (TunnelRefused if is_refused else ConnectionError)(str(error)) from None
+
+    async def forward(
+        self, browser: asyncio.StreamReader, proxy: asyncio.StreamWriter, host: str, port: int
+    ) -> bool:
+        """Pass on the browser's requests, with whole URLs. False if they are encrypted."""
+        origin = f"http://{f'[{host}]' if ':' in host else host}:{port}".encode()
+        login = b64encode(f"{self.user}:{self.password or ''}".encode())
+        added = b"\r\nProxy-Authorization: Basic %s" % login if self.user else b""
+        while first := await browser.read(1):
+            if first == _TLS_HANDSHAKE:
+                return False
+            head = first + await browser.readuntil(b"\r\n\r\n")
+            proxy.write(head.replace(b" ", b" " + origin, 1)[:-4] + added + b"\r\n\r\n")
+            # Over HTTP/1.1, Chromium always states the length.
+            length = re.search(rb"\r\nContent-Length: (\d+)", head)
+            left = int(length[1]) if length else 0
+            while left:
+                proxy.write(piece := await browser.readexactly(min(left, 1 << 16)))
+                left -= len(piece)
+                await proxy.drain()
+        return True

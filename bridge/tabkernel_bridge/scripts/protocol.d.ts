@@ -30,6 +30,7 @@ export interface Toggle { handle: number; tag?: string; checked?: boolean; radio
 export interface Segment { handle: number; unit: string; isList: boolean; }
 export interface Part { text: string; number: string | null; secret: boolean; }
 export interface FileInput { handle: number; multiple: boolean; }
+export interface FileContent { name: string; type: string; base64: string; }
 export interface Upload { held: Array<string>; reacted: boolean; accept: string; unfit: Array<string>; }
 export interface TextSource { text: string | null; handle: number; drawn?: string; }
 export interface ChooserParts { field: number; box: number; select: number; is_list: boolean; is_open: boolean; is_visible: boolean; holds_value: boolean; }
@@ -124,6 +125,8 @@ export interface Methods {
   topOverlay: () => Answer<number>;
   backdrop: () => Answer<boolean>;
   answerIn: (handle: number | null, accept: boolean) => Answer<OverlayButton>;
+  chooseFiles: (files: Array<FileContent>) => Answer<unknown>;
+  dragFiles: (step: string, files: Array<FileContent>) => Answer<unknown>;
   takesDrop: () => Answer<boolean>;
   uploadResult: () => Answer<Upload>;
   savePdf: (url: string) => Answer<boolean>;

@@ -256,6 +256,12 @@ class FileInput(TypedDict):
     multiple: bool
 
 
+class FileContent(TypedDict):
+    name: str
+    type: str
+    base64: str
+
+
 class Upload(TypedDict):
     held: list[str]
     reacted: bool

@@ -30,9 +30,16 @@ from tabkernel_bridge.core.errors import BrowserError
 
 _SECONDS_FOR_EXTENSION = 3
 _TO_CONFINE = {
-    "linux": "Use Linux 5.13 or later with Landlock and libseccomp, or a container.",
     "darwin": "macOS offers no more. For all of it, run tabkernel from its Dockerfile.",
     "win32": "Windows offers only a job object. For all of it, use WSL 2 or the Dockerfile.",
+}
+
+_TO_CLOSE_GAP = {
+    "files": "That needs Landlock, from Linux 5.13. gVisor has none: there, give the container no "
+    "files that a cell should not reach.",
+    "programs": "That needs seccomp: install libseccomp, and let a container use it.",
+    "processes": "That needs the one seccomp listener that a process may have. gVisor has none, "
+    "and WSL 2 takes it for mirrored networking: set networkingMode=NAT in .wslconfig.",
 }
 
 
@@ -62,6 +69,13 @@ async def _browser(session: SessionClient) -> Finding:
     return Finding("browser", "ok", f"{status['browser']}, {transport}, {seen}")
 
 
+def to_confine(gaps: list[str], system: str) -> str:
+    # Without seccomp there is no listener either.
+    causes = [each for each in gaps if each != "processes" or "programs" not in gaps]
+    on_linux = " ".join(_TO_CLOSE_GAP[each] for each in causes if each in _TO_CLOSE_GAP)
+    return _TO_CONFINE.get(system, on_linux)
+
+
 async def _session() -> AsyncIterator[Finding]:
     async with session_client() as session:
         reply = await session.request(Cell(code="6 * 7", timeout_ms=30_000))
@@ -70,7 +84,7 @@ async def _session() -> AsyncIterator[Finding]:
         else:
             yield Finding("cell", "fault", reply.error_message, "Correct that, and run this again.")
         if gaps := (await session.request(Status())).gaps:
-            remedy = _TO_CONFINE.get(sys.platform, _TO_CONFINE["linux"])
+            remedy = to_confine(gaps, sys.platform)
             yield Finding(
                 "confinement", "note", f"incomplete: it does not restrict {', '.join(gaps)}", remedy
             )

@@ -35,7 +35,7 @@ class Parameter(BaseModel):
     type: Kind = "text"
     numeral: Numeral | None = None  # How a function's text argument wrote a number.
     description: Annotated[str, Field(max_length=300)] = ""
-    aliases: list[Name] = []
+    aliases: list[Name] = []  # Other names that it answers to. Only format 2 wrote any.
 
     def shown(self) -> dict[str, Any]:
         always = self.model_dump(include={"required", "default", "secret"})

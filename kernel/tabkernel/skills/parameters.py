@@ -78,16 +78,13 @@ _EXPECTED = {
 }
 
 
-def identifier(label: str, fallback: str, clean: bool = True) -> str:
-    """Three short words at most, which is too little for a page to give an order in.
-
-    Without `clean`, it is the name that format 1 gave.
-    """
+def identifier(label: str, fallback: str) -> str:
+    """Three short words at most, which is too little for a page to give an order in."""
     plain = unicodedata.normalize("NFKD", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", label))
     plain = plain.encode("ascii", "ignore").decode().lower()
     plain = plain.replace("e-mail", "email").replace(WITHHELD, "")
-    words = re.findall(r"[a-z][a-z0-9]*", re.sub(r"\(.*?\)", "", plain) if clean else plain)
-    words = [each for each in words if not (clean and each in _FILLER)]
+    words = re.findall(r"[a-z][a-z0-9]*", re.sub(r"\(.*?\)", "", plain))
+    words = [each for each in words if each not in _FILLER]
     name = "_".join(words[:3])[:24].strip("_")
     return name if name and not keyword.iskeyword(name) else fallback
 

@@ -55,7 +55,6 @@ class Script:
     _data_names: dict[object, str] = field(default_factory=dict)
     _by_secret: dict[str, list[str]] = field(default_factory=dict)
     _named: dict[str, Any] = field(default_factory=dict)
-    _old_names: dict[str, Any] = field(default_factory=dict)
 
     @property
     def source(self) -> str:
@@ -192,7 +191,7 @@ class Script:
         is_first = key not in self._data_names
         if is_first:
             fallback = _READS.get(step.command, step.command.removeprefix("get_"))
-            name = identifier(label, fallback, clean=False)
+            name = identifier(re.sub(r"[()]", " ", label), fallback)  # Brackets hold its unit.
             self._data_names[key] = unused(name, self._data_names.values())
         place = literal(self._data_names[key])
         only_items = step.command in ("paginate", "extract")
@@ -238,22 +237,19 @@ class Script:
         hidden = is_withheld(value)
         if isinstance(value, list) and len(value) == 1 and fallback == "file":
             value = value[0]
-        old_name = self._old_name(
-            identifier(label, fallback, clean=False), None if hidden else value
-        )
         about = field_words(step) if label else ""
         wanted = identifier(label, "body" if target and target.multiline else fallback)
         wanted = "body" if wanted == "text" and target and target.multiline else wanted
         if hidden:
-            return self._password(wanted, label, step.secrets.get(name, ""), about, old_name)
+            return self._password(wanted, label, step.secrets.get(name, ""), about)
         if linked := self.given.get(str(value)) or self._linked(value):
             if (whole := Expression(linked).parameter) and whole in self.parameters:
-                self._also_called(whole, old_name, about)
+                self.parameters[whole].description = self.parameters[whole].description or about
             return linked
         parameter = Parameter(required=False, default=value, type=kind_of(value), description=about)
         if parameter.type not in ("list", "date"):
             parameter.type = "text"
-        expression = self._parameter(wanted, parameter, old_name)
+        expression = self._parameter(wanted, parameter)
         self.values.add(value, expression)
         return expression
 
@@ -285,7 +281,7 @@ class Script:
         known = Values(known=self.values.only(named=True).known + read)
         return copied or scalars.part_of_read(text) or known.in_text(text)
 
-    def _password(self, name: str, label: str, identity: str, about: str, old_name: str) -> str:
+    def _password(self, name: str, label: str, identity: str, about: str) -> str:
         """Two values are never one parameter. One value is, if it is only repeated."""
         if self.known_passwords:
             return f"params[{literal(self.known_passwords.pop(0))}]"
@@ -303,27 +299,13 @@ class Script:
         parameter = Parameter(
             required=not stored, secret=True, secret_name=stored, description=about
         )
-        return self._parameter(name, parameter, old_name)
+        return self._parameter(name, parameter)
 
-    def _old_name(self, name: str, default: Any) -> str:
-        if self._old_names.get(name, default) != default:
-            name = unused(name, self._old_names)
-        self._old_names[name] = default
-        return name
-
-    def _also_called(self, name: str, old_name: str, about: str = "") -> None:
-        parameter = self.parameters[name]
-        parameter.description = parameter.description or about
-        is_taken = any(old_name in (n, *each.aliases) for n, each in self.parameters.items())
-        if old_name and not is_taken:
-            parameter.aliases = [*parameter.aliases, old_name]
-
-    def _parameter(self, name: str, parameter: Parameter, old_name: str = "") -> str:
+    def _parameter(self, name: str, parameter: Parameter) -> str:
         # A field that is filled again with the same value, as after a failed login, is the same.
         earlier = self.parameters.get(name)
         if not (earlier and earlier.default == parameter.default and parameter.default is not None):
             self.parameters[name := unused(name, self.parameters)] = parameter
-        self._also_called(name, old_name)
         return f"params[{literal(name)}]"
 
     def _target(self, step: Step, target: Located) -> tuple[str, str]:

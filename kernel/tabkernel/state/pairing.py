@@ -39,7 +39,7 @@ def connector(settings: Settings) -> Connector | None:
     if settings.attach:
         return ActivePort([settings.user_data_dir]) if settings.user_data_dir else ActivePort()
     try:
-        return Address(settings.cdp_url.strip()) if settings.cdp_url else None
+        return Address(settings.cdp_url.strip(), settings.cdp_headers) if settings.cdp_url else None
     except ValueError:
         raise SettingsError(
             f"{variable('cdp_url')} is no http or ws address. Write it as http://127.0.0.1:9222."

@@ -8,6 +8,7 @@ from pathlib import Path
 from tabkernel_bridge.browser.base import CAPABILITIES, Browser
 from tabkernel_bridge.browser.downloads import Downloads
 from tabkernel_bridge.browser.host import Setting
+from tabkernel_bridge.browser.remote_files import has_same_file
 from tabkernel_bridge.browser.tab import Tab
 from tabkernel_bridge.chromium.connection import CdpError, Params
 from tabkernel_bridge.chromium.transport import Interruptible
@@ -19,7 +20,7 @@ _SECONDS_TO_LEAVE = 1.5
 # Certificate checks are not ours to switch off there, and chrome.debugger lacks the rest.
 _LACKS = {
     "attached": {"certificates"},
-    "extension": set(CAPABILITIES) - {"uploads"},
+    "extension": set(CAPABILITIES),
 }
 
 
@@ -33,9 +34,7 @@ class AttachedBrowser(Browser):
         self._ids: dict[str, str] = {}  # By target, for those that have been listed.
         self._connecting = asyncio.Lock()
         self.transport = self._connector.name
-        self.lacks = frozenset(
-            _LACKS[self.transport] | (set() if self._connector.is_local else {"uploads"})
-        )
+        self.lacks = frozenset(_LACKS[self.transport])
 
     async def start(self, folder: Path | None = None) -> None:
         transport = await self._connector.open()
@@ -58,6 +57,15 @@ class AttachedBrowser(Browser):
     @property
     def is_hidden(self) -> bool:
         return "HeadlessChrome" in self.user_agent
+
+    async def can_open(self, path: Path) -> bool:
+        if self.transport == "extension":
+            return True
+        return (
+            self._connector.is_local
+            and path.is_file()
+            and await has_same_file(self.connection, path)
+        )
 
     def check_link(self) -> None:
         if self._link:

@@ -16,6 +16,7 @@ from websockets.exceptions import InvalidStatus, WebSocketException
 from tabkernel_bridge.chromium.transport import Transport
 from tabkernel_bridge.chromium.websocket import WebSocketTransport
 from tabkernel_bridge.core.errors import BrowserError
+from tabkernel_bridge.core.secrets import with_secrets
 
 _SECONDS_TO_ANSWER = 10
 _SECONDS_TO_APPROVE = 120
@@ -99,20 +100,22 @@ def _not_approved(fate: str) -> BrowserError:
 class Address:
     name = "attached"
 
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, headers: dict[str, str] | None = None) -> None:
         """Raises ValueError for what is no such address."""
         self._parts = urlsplit(url if "://" in url else f"http://{url}")
         if self._parts.scheme not in ("http", "https", "ws", "wss") or not self._parts.hostname:
             raise ValueError
+        self._headers = headers or {}
         # The rest of it may hold a token.
         self._shown = f"{self._parts.hostname}:{self._parts.port or ''}".rstrip(":")
         self.is_local = self._parts.hostname in ("localhost", "127.0.0.1", "::1")
 
     async def open(self) -> Transport:
+        headers = {k: await asyncio.to_thread(with_secrets, v) for k, v in self._headers.items()}
         try:
             async with asyncio.timeout(_SECONDS_TO_APPROVE if self.is_local else 30):
-                url = await asyncio.to_thread(self._socket_url)
-                return await WebSocketTransport.open(url, _PING_SECONDS)
+                url = await asyncio.to_thread(self._socket_url, headers)
+                return await WebSocketTransport.open(url, _PING_SECONDS, headers)
         except (
             OSError,
             ValueError,
@@ -122,20 +125,26 @@ class Address:
             WebSocketException,
         ) as error:
             fault = str(error).replace(self._parts.query or "?", "…")[:200] or "no answer"
+            if any(each.strip()[:20] in fault for each in headers.values() if len(each) > 3):
+                fault = "a value in cdp_headers is not valid"
             raise BrowserError(
                 "browser_not_found",
                 f"No browser could be reached at {self._shown}: {fault}.",
-                "Check --cdp-url, and that the browser runs with --remote-debugging-port. One that "
-                "was switched on at chrome://inspect is reached with --attach instead.",
+                "Check --cdp-url and --cdp-headers, and that the browser runs with "
+                "--remote-debugging-port. One that was switched on at "
+                "chrome://inspect is reached with --attach instead.",
             ) from None
 
-    def _socket_url(self) -> str:
+    def _socket_url(self, headers: dict[str, str]) -> str:
         given = self._parts
         if given.scheme.startswith("ws"):
             return given.geturl()
         path = given.path.rstrip("/").removesuffix("/json/version") + "/json/version"
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        with direct.open(given._replace(path=path).geturl(), timeout=_SECONDS_TO_ANSWER) as answer:
+        request = urllib.request.Request(given._replace(path=path).geturl())
+        for name, value in headers.items():
+            request.add_unredirected_header(name, value)
+        with direct.open(request, timeout=_SECONDS_TO_ANSWER) as answer:
             told = urlsplit(str(json.loads(answer.read(1 << 16))["webSocketDebuggerUrl"]))
         # Behind a tunnel or in a container, the browser does not know its own address.
         scheme, query = given.scheme.replace("http", "ws"), told.query or given.query

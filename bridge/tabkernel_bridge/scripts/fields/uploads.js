@@ -1,10 +1,11 @@
 // Follows one upload, to say whether the page took the files.
 
 import { tell } from "../link.js";
+import { elementAt } from "../core/dom.js";
 import { Detached, elementOf } from "../core/handles.js";
 import { Reaction } from "./reaction.js";
 
-/** @type {{reaction: Reaction, element: Element, given: File[], dragOver?: Event} | null} */
+/** @type {{reaction: Reaction, element: Element, given: File[], dragOver?: Event, dragged?: DataTransfer} | null} */
 let runningUpload = null;
 
 /**
@@ -47,6 +48,16 @@ function theUpload() {
   return runningUpload;
 }
 
+/** @param {import("../protocol.js").FileContent[]} files */
+function transferOf(files) {
+  const transfer = new DataTransfer();
+  for (const { name, type, base64 } of files) {
+    const bytes = /** @type {any} */ (Uint8Array).fromBase64(base64);
+    transfer.items.add(new File([bytes], name, { type }));
+  }
+  return transfer;
+}
+
 /** @satisfies {Partial<import("../protocol.js").Methods>} */
 export const UPLOADS = {
   savePdf: (url) => tell("save-pdf", url),
@@ -56,6 +67,20 @@ export const UPLOADS = {
     reaction.on(window, "dragover", (event) => (theUpload().dragOver = event));
     // The browser would open a file that the page does not take.
     reaction.on(window, "drop", (event) => event.preventDefault(), false);
+  },
+  /** This and `dragFiles` are for a browser that cannot open our files. */
+  chooseFiles(files) {
+    const input = Object.assign(theUpload().element, { files: transferOf(files).files });
+    input.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
+    input.dispatchEvent(new Event("change", { bubbles: true }));
+  },
+  dragFiles(step, files) {
+    const dataTransfer = (theUpload().dragged ??= transferOf(files));
+    const { x, y, width, height } = theUpload().element.getBoundingClientRect();
+    const [clientX, clientY] = [x + width / 2, y + height / 2];
+    const how = { bubbles: true, cancelable: true, composed: true, dataTransfer, clientX, clientY };
+    const type = step === "dragCancel" ? "dragleave" : step.toLowerCase();
+    (elementAt(clientX, clientY) ?? theUpload().element).dispatchEvent(new DragEvent(type, how));
   },
   takesDrop: () => Boolean(theUpload().dragOver?.defaultPrevented),
   uploadResult() {

@@ -64,7 +64,10 @@ export function change(kind, known) {
  */
 export function changeOf(kind, node, length = TEXT_LENGTH) {
   // A box with no state says nothing that the one thing in it does not.
-  for (let inner; !node.role && !node.states.length && (inner = node.children.filter((e) => e.size)).length === 1;) {
+  for (
+    let inner;
+    !node.role && !node.states.length && (inner = node.children.filter((e) => e.size)).length === 1;
+  ) {
     node = inner[0];
   }
   const isField = FIELD_ROLES.test(node.role);

@@ -55,7 +55,6 @@ class SessionKernel(SharedKernel):
     def __init__(self, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self.name = os.environ.pop(directory.NAME_VARIABLE, None)
-        self.control_handlers["aside_request"] = self._refuse_release_1
         self._core: SessionCore | None = None
         self._joined: Joined | None = None
         self._failed_at: dict[str, float] = {}  # By notebook.
@@ -113,7 +112,8 @@ class SessionKernel(SharedKernel):
         files: list[FileChange] = []
         try:
             if (packed := framing.unpack(incoming.message["metadata"])) is None:
-                return incoming.fail(framing.refusal_for_other_release())
+                error = framing.other_release("Restart this client, and upgrade the older one.")
+                return incoming.fail(framing.failure(error.code, str(error), str(error)))
             message = RequestMessage(**packed)
             request, remote = message.request, message.pid is None
             turn.pid, turn.can_ask = message.pid, message.can_ask
@@ -242,11 +242,6 @@ class SessionKernel(SharedKernel):
         except Exception as error:
             fault = self._fault(error)
             return framing.failure(fault.code, fault.message, fault.suggestion)
-
-    async def _refuse_release_1(self, stream: Any, ident: Any, parent: JupyterMessage) -> None:
-        assert self.session
-        refusal = framing.refusal_for_other_release()
-        self.session.send(stream, "aside_reply", refusal, parent, ident=ident)
 
     async def do_shutdown(self, restart: bool) -> JupyterMessage:
         self.end_session()
