@@ -10,6 +10,7 @@ import skills_ref
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tabkernel.cli.doctor import to_confine
 from tabkernel.installer import json_edit, service
 from tabkernel.installer.catalogue import Launch, clients
 from tabkernel.installer.changes import ConfigFile
