@@ -13,12 +13,15 @@ BENCHMARKS = {
     each.__name__: each
     for each in (
         actions.click,
+        actions.fill,
+        actions.navigate,
         actions.in_cell,
         actions.evaluate,
         actions.form,
         actions.paging,
         actions.start,
         scale.snapshot,
+        scale.heavy_pages,
         scale.table,
         scale.memory,
         scale.compute,

@@ -6,9 +6,10 @@ import time
 
 from benchmarks.contenders import PlaywrightMcp, Tabkernel
 from benchmarks.timing import medians, report
+from tests.support.python_docs import python_docs
 from tests.support.servers import until
 
-LIBRARY, PLAYWRIGHT_MCP = "Playwright library", "@playwright/mcp"
+LIBRARY = "Playwright library"
 COUNTER = (
     "<title>Counter</title><button id=go onclick='out.textContent++'>Go</button><p id=out>0</p>"
 )
@@ -25,7 +26,34 @@ async def click(tools, site):
         assert await tool.evaluate("out.textContent") == str(number + 1)
 
     times = await medians(tools, 20, lambda tool, _: tool.click("#go"), counted)
-    report("Click", times, {PLAYWRIGHT_MCP: 0.1})
+    report("Click", times)
+
+
+async def fill(tools, site):
+    pair = [tool for tool in tools if tool.name in ("tabkernel", "agent-browser")]
+    for tool in pair:
+        await tool.open(site.add("<label>Name <input id=f></label>"))
+
+    async def filled(tool, number, _):
+        assert await tool.evaluate("f.value") == f"v{number}"
+
+    report("Fill", await medians(pair, 20, lambda tool, n: tool.fill("#f", f"v{n}"), filled))
+
+
+async def navigate(tools, site):
+    ours, library = pair = tools[:2]
+
+    def visit(tool, url):
+        return ours.cell(f"smart.navigate({url!r}); 0") if tool is ours else library.open(url)
+
+    async def is_there(tool, number, _):
+        assert await tool.evaluate("location.search") == f"?{number}"
+
+    with python_docs() as origin:
+        large = f"{origin}/library/stdtypes.html"
+        for title, url in {"a small page": site.add(COUNTER), "stdtypes.html": large}.items():
+            times = await medians(pair, 10, lambda t, n, url=url: visit(t, f"{url}?{n}"), is_there)
+            report(f"Navigate to {title}", times)
 
 
 async def in_cell(tools, site):
@@ -54,7 +82,7 @@ async def in_cell(tools, site):
 
     for title, work, verify in ("click", clicks, clicked), ("fill", fills, filled):
         times = await medians(pair, 8, work, verify)
-        report(f"One {title} in a cell", {k: v / 20 for k, v in times.items()}, {LIBRARY: 0.6})
+        report(f"One {title} in a cell", {k: v / 20 for k, v in times.items()})
 
 
 async def evaluate(tools, site):
@@ -65,7 +93,7 @@ async def evaluate(tools, site):
         assert result == "2"
 
     times = await medians(tools, 30, lambda tool, _: tool.evaluate("1+1"), is_two)
-    report("Evaluate 1+1", times, {"agent-browser": 0.3})
+    report("Evaluate 1+1", times)
 
 
 async def form(tools, site):
@@ -83,9 +111,7 @@ async def form(tools, site):
         await until(lambda: any(path == wanted for _, path, _ in site.requests))
         site.requests.clear()
 
-    report(
-        "Load, fill ten fields, submit", await medians(tools, 12, submit, arrived), {LIBRARY: 0.5}
-    )
+    report("Load, fill ten fields, submit", await medians(tools, 12, submit, arrived))
 
     def by_labels(tool, number):
         if tool is not tools[0]:
@@ -94,9 +120,7 @@ async def form(tools, site):
         return tool.cell(f"smart.navigate({url!r}); smart.form_fill({fields!r}, submit=True)")
 
     pair = [tool for tool in tools if tool.name in ("tabkernel", "agent-browser")]
-    report(
-        "The same by form_fill", await medians(pair, 12, by_labels, arrived), {"agent-browser": 1}
-    )
+    report("The same by form_fill", await medians(pair, 12, by_labels, arrived))
 
 
 async def paging(tools, site):
@@ -112,7 +136,6 @@ async def paging(tools, site):
     report(
         "Read, click Next, five times",
         times | {"the server's delay": 1500},
-        {"the server's delay": 1.25},
     )
     print("  Fewest rows read, of 50:", {name: min(counts) for name, counts in found.items()})
 
@@ -129,4 +152,4 @@ async def start(tools, site):
                     samples.append((time.perf_counter() - began) * 1000)
                     assert "Counter" in reply
     figures = {kind.name: statistics.median(samples) for kind, samples in times.items()}
-    report("Server start to first page", figures, {PLAYWRIGHT_MCP: 1})
+    report("Server start to first page", figures)

@@ -59,6 +59,9 @@ class Tabkernel(_OverMcp):
     async def click(self, css):
         await self.cell(f"smart.click({css!r})")
 
+    async def fill(self, css, text):
+        await self.cell(f"smart.fill({css!r}, {text!r})")
+
     async def evaluate(self, js):
         return await self.cell(f"smart.evaluate({js!r})")
 
@@ -177,13 +180,16 @@ class AgentBrowser(_PeerOverMcp):
     async def click(self, css):
         await self.call("agent_browser_click", selector=css)
 
+    async def fill(self, css, text):
+        await self.call("agent_browser_fill", selector=css, text=text)
+
     async def evaluate(self, js):
         return (await self.call("agent_browser_eval", script=js)).strip().strip('"')
 
     async def submit_form(self, url, fields):
         await self.open(url)
         for css, text in fields.items():
-            await self.call("agent_browser_fill", selector=css, text=text)
+            await self.fill(css, text)
         await self.click("#send")
 
     async def snapshot(self):

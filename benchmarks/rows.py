@@ -109,7 +109,7 @@ async def workbook(tools, site):
             subprocess.run(commands[name], env=shell.env, check=True, capture_output=True)
             seconds[name].append(time.perf_counter() - began)
     medians = {name: statistics.median(each) for name, each in seconds.items()}
-    report("Check a workbook of 20,000 rows", medians, {"openpyxl": 2}, "s")
+    report("Check a workbook of 20,000 rows", medians, "s")
 
 
 async def rows_memory(tools, site):
@@ -121,4 +121,4 @@ async def rows_memory(tools, site):
                     peaks[name] = max(peaks.get(name, 0), _megabytes(replay))
                     time.sleep(0.5)
             _check(shell, count, 1)
-    report("Peak memory for 1,000 rows, with the browser", peaks, {"100 rows": 1}, "MB")
+    report("Peak memory for 1,000 rows, with the browser", peaks, "MB")

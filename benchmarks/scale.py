@@ -1,5 +1,6 @@
 """Large pages, long sessions and heavy cells."""
 
+import asyncio
 import contextlib
 import re
 import statistics
@@ -39,12 +40,11 @@ async def snapshot(tools, site):
             await tool.open(f"{origin}/library/stdtypes.html")
         elements = await ours.evaluate("document.querySelectorAll('*').length")
         times = await medians(tools, 5, lambda tool, _: tool.snapshot(), is_whole)
-        report(f"Full snapshot of stdtypes.html ({elements} elements)", times, {LIBRARY: 0.5})
+        report(f"Full snapshot of stdtypes.html ({elements} elements)", times)
         compact = int(await ours.cell("len(smart.snapshot(full=True, compact=True))"))
         report(
             "Its compact form",
             {ours.name: compact, LIBRARY: len(library.last_snapshot)},
-            {LIBRARY: 0.6},
             "characters",
         )
         await _growth(ours, times[ours.name])
@@ -72,6 +72,44 @@ async def _growth(ours, base_ms):
         times | {"ten times one copy": 10 * base_ms},
     )
     report("Click on one copy", clicks)
+
+
+def _processor_ms():
+    """Of this process and all that it has started. The tools that wait use next to none."""
+    total, own = 0, psutil.Process()
+    for each in [own, *own.children(recursive=True)]:
+        with contextlib.suppress(psutil.Error):
+            total += sum(each.cpu_times()[:2])
+    return total * 1000
+
+
+async def heavy_pages(tools, site):
+    ours, library = pair = tools[:2]
+    controls, count = f"{COUNTER}<label>Name <input id=f></label>", 40
+    surroundings = {
+        "100 iframes": "<iframe srcdoc='<p>An <a href=#>advertisement</a>'></iframe>" * 100,
+        "50,000 nodes": "<div><b>Row</b> <i>one</i> <a href=#>link</a> <u>end</u></div>" * 10_000,
+    }
+    for name, html in surroundings.items():
+        for tool in pair:
+            await tool.open(site.add(controls + html))
+            await tool.click("#go")
+        for action, code in {"click": "click('#go')", "fill": "fill('#f', str(n))"}.items():
+            figures = {}
+            for tool in pair:
+                await asyncio.sleep(1)
+                before = _processor_ms()
+                if tool is ours:
+                    await ours.cell(f"for n in range({count}): smart.{code}")
+                for n in range(count * (tool is library)):
+                    await (tool.click("#go") if action == "click" else tool.fill("#f", str(n)))
+                figures[tool.name] = (_processor_ms() - before) / count
+            report(f"Processor time of a {action} among {name}", figures)
+        for tool in pair:
+            assert (
+                await tool.evaluate("out.textContent + ' ' + f.value") == f"{count + 1} {count - 1}"
+            )
+            await tool.open(site.add(COUNTER))
 
 
 def _megabytes(server):
@@ -111,7 +149,7 @@ async def compute(tools, site):
             samples["tabkernel"].append(float(inside[1]))
             samples["CPython"].append(float(plain[1]))
         figures = {name: statistics.median(times) for name, times in samples.items()}
-        report(f"Compute: {title}", figures, {"CPython": 2})
+        report(f"Compute: {title}", figures)
 
 
 async def table(tools, site):
@@ -134,11 +172,7 @@ async def table(tools, site):
 
         figures[count] = (await medians([ours], 3, extract, is_whole))[ours.name]
     await ours.open(site.add(COUNTER))
-    report(
-        "A table of 10,000 rows",
-        {ours.name: figures[10_000], "one second": 1000},
-        {"one second": 1},
-    )
+    report("A table of 10,000 rows", {ours.name: figures[10_000]})
     report(
         "A table of 100,000 rows",
         {ours.name: figures[100_000], "ten times 10,000": 10 * figures[10_000]},

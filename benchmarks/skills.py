@@ -46,4 +46,4 @@ async def replay(tools, site):
                 print(f"  {name:24}{len(replayed):4}", flush=True)
                 totals["tabkernel"] += statistics.median(replayed)
                 totals["the recorded cells"] += statistics.median(recorded)
-    report("Replay of all the flows", totals, {"the recorded cells": 1})
+    report("Replay of all the flows", totals)

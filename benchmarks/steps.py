@@ -40,9 +40,7 @@ async def step(tools, site):
     ):
         figures = await medians([whole, bare], 40, click, verify)
     report("A whole step over REST", figures)
-    print(
-        f"  That is {figures['tabkernel'] - figures['the bare action']:.0f} ms more; the aim is 100."
-    )
+    print(f"  That is {figures['tabkernel'] - figures['the bare action']:.0f} ms more.")
 
 
 async def history(tools, site):
@@ -55,6 +53,4 @@ async def history(tools, site):
             times[each.name].append(ast.literal_eval(each.api.cell(_READS)["text"].splitlines()[1]))
     figures = {name: sorted(each)[3] for name, each in times.items()}
     report("One read of 500 in a cell", figures)
-    print(
-        f"  The history adds {figures['tabkernel'] - figures['without a history']:.2f} ms; the aim is 1."
-    )
+    print(f"  The history adds {figures['tabkernel'] - figures['without a history']:.2f} ms.")

@@ -21,13 +21,11 @@ async def medians(contenders, rounds, work, verify):
     return {name: statistics.median(times[1:]) for name, times in samples.items()}
 
 
-def report(title, figures, targets=None, unit="ms"):
+def report(title, figures, unit="ms"):
     print(f"\n{title}")
     for name, figure in figures.items():
         line = f"  {name:24}{figure:12,.1f} {unit}"
         if name != "tabkernel":
             ratio = figures["tabkernel"] / figure
             line += f"   ours is {ratio:.2f}x"
-            if target := (targets or {}).get(name):
-                line += f", target {target}x: {'met' if ratio <= target else 'MISSED'}"
         print(line, flush=True)

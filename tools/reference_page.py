@@ -11,7 +11,8 @@ _OPENING = """\
 # Reference
 
 Made from the commands' definitions by `make docs`. Every command takes `timeout`, in milliseconds.
-Those that use a page take `tab_id`, and actions take `settle`. A `smart` method is also a `bridge`
+Those that use a page take `tab_id`, and actions take `until` and `settle`.
+A `smart` method is also a `bridge`
 type, named after it."""
 
 

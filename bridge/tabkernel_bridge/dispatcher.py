@@ -18,6 +18,7 @@ from tabkernel_bridge.commands.credentials import load_state
 from tabkernel_bridge.core.errors import BrowserError, unexpected
 from tabkernel_bridge.core.misspellings import lookup
 from tabkernel_bridge.core.registry import Command, Surface
+from tabkernel_bridge.core.selectors import alternatives, parse
 from tabkernel_bridge.page.earlier_work import (
     Moment,
     aside,
@@ -29,6 +30,7 @@ from tabkernel_bridge.page.earlier_work import (
 )
 from tabkernel_bridge.page.following_plan import follow_plan
 from tabkernel_bridge.page.unresponsive import why_no_answer
+from tabkernel_bridge.page.until import wait_on
 from tabkernel_bridge.recording.evidence import seen_in
 from tabkernel_bridge.recording.format import WRITING_A_FILE
 
@@ -218,8 +220,13 @@ class Dispatcher:
             await finish_loading(call)
         if call.page:
             await follow_plan(call, command, values)
+        call.until = values["until"] if command.acts else None
+        for each in alternatives(call.until) if call.until else ():
+            parse(each)  # A mistake in it must show before the action.
         with _as_script(call, command):
             result = await command.invoke(call, values)
+        if call.until:
+            result = await wait_on(call, call.until, result)
         if call.incomplete:
             call.tab.warn(call.incomplete)
         return result

@@ -130,7 +130,9 @@ async def test_the_websocket_transport_that_windows_uses(tmp_path, site):
         transport.abort()
 
 
-@pytest.mark.parametrize("entry", ["agent.js", "tracker/index.js", "frameworks/index.js"])
+@pytest.mark.parametrize(
+    "entry", ["agent.js", "on_demand.js", "tracker/index.js", "frameworks/index.js"]
+)
 def test_no_two_modules_of_a_script_declare_one_name(entry):
     names = re.findall(r"^(?:async )?(?:function|const|let|class) (\w+)", bundle(entry), re.M)
     assert [name for name, count in Counter(names).items() if count > 1] == []

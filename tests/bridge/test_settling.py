@@ -1,10 +1,10 @@
-"""An action returns when what it caused is done. `settled` says that nothing else held it up."""
+"""An action returns when what it caused is done, and waits for nothing else."""
 
 import re
 
 import pytest
 
-from tests.support.driver import events
+from tests.support.driver import events, failure
 
 DONE = "const done = () => out.textContent = 'done'; const pause = ms => new Promise(r => setTimeout(r, ms));"
 
@@ -66,17 +66,47 @@ BACKGROUND = {
 async def test_endless_work_does_not_hold_it_up(page, work, started_by):
     on_load, on_click = (work, "") if started_by == "load" else ("", work)
     loaded = await page.show(button(f"done(); {on_click}", on_load, "<p id=clock>0</p>"))
-    clicked = await page.click("#go")
-    assert (loaded["settled"], clicked["settled"]) == (True, True), (
-        loaded["warnings"] + clicked["warnings"]
-    )
-    assert '"done"' in clicked["changes"]
+    assert loaded["settled"], loaded["warnings"]
+    waits = await page.waits_of(page.click("#go"))
+    # One turn of a loop may send what the button has queued, and new work may be about to end.
+    own = r"/api\?|^a \d{1,2} ms " + "|/hold" * bool(on_click)
+    assert [each for each in waits if not re.search(own, each)] == []
+    assert await page.read("#out") == "done"
 
 
 async def test_a_request_older_than_the_action_does_not_hold_it_up(page):
     await page.show(button("done()"))
     await page.evaluate("void fetch('/hold')")
-    assert (await page.click("#go"))["settled"]
+    assert await page.waits_of(page.click("#go")) == set()
+
+
+async def test_until_ends_an_action_sooner_or_later_but_not_before_its_answer(page):
+    await page.show(button("done(); fetch('/hold')"))
+    assert '"done"' in (await page.click("#go", until="text=done", timeout=60_000))["changes"]
+    await page.show(button("setTimeout(done, 1500)"))
+    await page.click("#go", until="text=done")
+    assert await page.read("#out") == "done"
+    await page.show(button("done(); fetch('/api?delay=500&status=500', {method: 'POST'})"))
+    assert [e["status"] for e in (await page.click("#go", until="text=done"))["writes"]] == [500]
+    await page.show(button("done()"))
+    await failure(page.click("#go", until="role="), "invalid_argument")
+    assert await page.read("#out") == "idle"
+    error = await failure(page.click("#go", until="text=Saved", timeout=300), "timeout")
+    assert "The action was done" in error.message
+
+
+@pytest.mark.parametrize("cross_site", [False, True])
+async def test_an_idle_frame_is_left_alone_until_it_stirs(page, site, cross_site):
+    stirs = "onmessage = () => setTimeout(done, 300); var later = () => setTimeout(done, 300)"
+    inner = site.add(f"<p id=out>idle</p><script>{DONE} {stirs}</script>", cross_site=cross_site)
+    ways = ["frames[1].postMessage(1, '*')"]
+    ways += ["frames[2].later()", "frames[3].out.textContent = 'done'"] * (not cross_site)
+    buttons = "".join(f'<button id=b{n} onclick="{way}">Go</button>' for n, way in enumerate(ways))
+    await page.show(f"<button id=idle>Go</button>{buttons}" + f"<iframe src={inner}></iframe>" * 4)
+    for n in range(len(ways)):
+        await page.click("#idle")
+        assert page.shared.tab(None).main.children[n + 1].document.is_dozing
+        assert '"done"' in (await page.click(f"#b{n}"))["changes"]
 
 
 async def test_the_bound_names_what_is_pending(page):

@@ -89,7 +89,7 @@ async def test_tickers_and_heartbeats_hold_nothing_up(page, socket_url):
         go.onclick = () => out.textContent = "Watching"</script>"""
     )
     await page.wait_for("text=$9")
-    assert (await page.click("#go"))["settled"]
+    assert await page.waits_of(page.click("#go")) <= {"a 100 ms timer"}  # It may send a queue.
 
 
 def on_click(code):

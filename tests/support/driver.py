@@ -29,6 +29,13 @@ class Driver:
     def send(self, type, **params):
         return self.dispatcher.run("bridge", type, [], params, self.remarks)
 
+    async def waits_of(self, action):
+        """What the action waited for, once it has settled."""
+        self.remarks.waited.clear()
+        outcome = await action
+        assert outcome["settled"], outcome["warnings"]
+        return {*self.remarks.waited}
+
     def needs(self, *capabilities):
         if lacking := self.shared.browsers.browser.lacks & {*capabilities}:
             pytest.skip(f"This transport lacks {min(lacking)}.")

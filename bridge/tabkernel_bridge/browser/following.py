@@ -253,6 +253,9 @@ class Follower:
                 ),
             )
             return
+        if event["payload"] == "stirred":
+            self._stirred(session, event["executionContextId"])
+            return
         if event["payload"] == "clipboard":
             tab.browser.copied_at = time.monotonic()
             tab.emit("clipboard_changed", read_with="get_clipboard")
@@ -268,6 +271,16 @@ class Follower:
                 event["executionContextId"],
             ):
                 tab.emit("permission", permission=event["payload"], origin=frame.origin)
+
+    def _stirred(self, session: CdpSession, context_id: int) -> None:
+        tab = self._tab
+        for each in filter(None, (frame.document for frame in tab.main.walk())):
+            if each.is_dozing and (each.session, each.context_id) == (session, context_id):
+                each.is_dozing = False
+                if tab.watch.is_on:
+                    tab.changed()
+                else:
+                    each.post("end")
 
     def _chooser_opened(self, session: CdpSession, event: Params) -> None:
         multiple = event["mode"] == "selectMultiple"

@@ -13,11 +13,13 @@ from typing import Any, Literal, TypeVar
 
 from tabkernel_bridge.chromium.connection import CdpError, CdpSession, Params
 from tabkernel_bridge.core.errors import BrowserError
+from tabkernel_bridge.scripts import on_demand
 from tabkernel_bridge.scripts.conventions import WAIT
 from tabkernel_bridge.scripts.protocol import DocumentMethods, ElementMethods
 from tabkernel_bridge.scripts.shapes import Point
 
 WORLD = f"tabkernel-{os.urandom(4).hex()}"  # Two sessions may share a tab of a person's.
+_CALL = "(method, args) => agent.call(method, args)"
 _CONTEXT_GONE = re.compile(
     r"context|navigated or closed|CdpSession with given id|No frame|Frame with|node with given|"
     r"Promise was collected|Not attached to an active page|Could not find (node|object)",
@@ -25,6 +27,7 @@ _CONTEXT_GONE = re.compile(
 )
 
 T = TypeVar("T")
+_Told = Literal["begin", "adopt", "disown", "doze", "end", "thaw"]
 
 
 class Moved(Exception):
@@ -67,6 +70,7 @@ class Document:
             None  # Ahead, and only for the next call.
         )
         self.agent: DocumentMethods = asking(self)
+        self.is_dozing = False  # It is watched all the time, and says when anything happens in it.
         self._numbering = numbering
         # The agent counts its handles from 1. Runs of them map to runs of refs.
         self._first_handles: list[int] = []
@@ -98,12 +102,13 @@ class Document:
 
     async def call(self, method: str, *args: Any) -> Any:
         answered, self.answered = self.answered, None
+        self.is_dozing &= method == "count" and not args[1]
         if answered and answered[0] == (method, *args):
             return answered[1]
-        answer = await self.run(
-            "(method, args) => agent.call(method, args)", method, json.dumps(args)
-        )
-        result = json.loads(answer["value"])
+        result = json.loads((await self.run(_CALL, method, json.dumps(args)))["value"])
+        if "lacks" in result:
+            await self.run(on_demand())
+            result = json.loads((await self.run(_CALL, method, json.dumps(args)))["value"])
         if "detached" in result:
             raise Moved
         if "refused" in result:
@@ -127,8 +132,9 @@ class Document:
         finally:
             self.session.post("Runtime.releaseObject", remote)
 
-    def post(self, method: Literal["begin", "adopt", "disown", "end", "thaw"], *args: str) -> None:
+    def post(self, method: _Told, *args: str) -> None:
         """Without waiting for the answer."""
+        self.is_dozing = method == "doze"
         call = {
             "functionDeclaration": "(method, args) => void agent.call(method, args)",
             "arguments": [{"value": method}, {"value": json.dumps(args)}],

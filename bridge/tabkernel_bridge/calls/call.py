@@ -2,6 +2,7 @@
 
 import contextlib
 import time
+from collections import Counter
 from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -49,6 +50,7 @@ class Remarks:
     chose_part: bool = False  # An option was chosen by a part of its text.
     seen: list[Seen] = field(default_factory=list)
     writes: list[Write] = field(default_factory=list)
+    waited: Counter[str] = field(default_factory=Counter)  # Milliseconds, by what was pending.
     asked: str = ""  # The label by which `form_fill` has found the field that it is filling.
     secret_origins: list[str] = field(default_factory=list)  # Where a password was typed.
     is_agents: bool = True  # Otherwise a front end or a person in the live view asked for it.
@@ -79,6 +81,7 @@ class Call:
     began_at: float = field(default_factory=time.monotonic)
     page: str = ""
     loaded_at: float = 0  # When that page was loaded.
+    until: str | None = None
     is_step: bool = False
     is_edit: bool = False
     is_script: bool = False
@@ -170,6 +173,8 @@ class Call:
             args["timeout"] = values["timeout"]
         if not self.settle:
             args["settle"] = False
+        if self.until:
+            args["until"] = self.until
         targets: dict[str, Any] = {
             name: self.located[values.get(name)]
             for name in _SELECTORS

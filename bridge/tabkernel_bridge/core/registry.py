@@ -101,7 +101,7 @@ class Command:
         if self.needs in ("page", "tab"):
             fields["tab_id"] = (str | None, None)
         if self.acts:
-            fields["settle"] = (bool, True)
+            fields |= {"settle": (bool, True), "until": (str | None, None)}
         for name, parameter in self.parameters.items():
             default = ... if parameter.default is parameter.empty else parameter.default
             rest = parameter.kind is parameter.VAR_POSITIONAL
@@ -136,7 +136,7 @@ class Command:
         return f"bridge.send({', '.join([repr(self.type), *shown])})".replace("'", '"')
 
     def bind(self, surface: Surface, args: list[Any], kwargs: dict[str, Any]) -> dict[str, Any]:
-        """Validated arguments by name, the common ones (timeout, tab_id, settle) included."""
+        """Validated arguments by name, the common ones (such as timeout) included."""
         try:
             return self._bind(surface, args, kwargs)
         except BrowserError as error:

@@ -102,7 +102,12 @@ class Action:
 
         `but_for` is a frame that is told as part of another call, to save a round trip.
         """
-        frames = [each for each in self._tab.main.walk() if each.document and each is not but_for]
+        frames = [
+            each
+            for each in self._tab.main.walk()
+            if each.document and each is not but_for
+            if each is target or not each.document.is_dozing
+        ]
         waits = [None if frame is target else patience(frame) for frame in frames]
         await asyncio.gather(*map(self._begin_in, frames, waits), self._begin_in_opener())
         self.resume()
@@ -160,7 +165,7 @@ class Action:
             if tab.main.document:
                 tab.main.document.post("end")
         for tab in filter(None, [self._tab, self._settling.opener]):
-            _unwatch_soon(tab)
+            _unwatch_soon(tab, self._settling.idle_documents())
 
     async def settle(self, anyway: bool = False) -> None:
         """Return when the caused work is done, or at the bound with a warning that names it.
@@ -174,7 +179,7 @@ class Action:
                 self._keep(main.document, await if_possible(main.document.agent.report()))
             return
         self._settled = False
-        pending = await self._settling.run()
+        pending = await self._settling.run(self.call.until)
         began_at = self._began_at or 0
         may_tell = self._tab.frames.loaded_at < began_at and not self._before.is_logging_in
         if not pending and may_tell and any(each.renews_login for each in self.writes()):
@@ -258,11 +263,15 @@ class Action:
         return Changes.of(items)
 
 
-def _unwatch_soon(tab: Tab) -> None:
-    documents = [frame.document for frame in tab.main.walk() if frame.document]
+def _unwatch_soon(tab: Tab, idle: set[Document]) -> None:
+    awake = [f.document for f in tab.main.walk() if f.document and not f.document.is_dozing]
+    # One frame of each origin is always asked, which lets the others' news arrive first.
+    asked = {f.origin: f.document for f in reversed([*tab.main.walk()])}.values()
+    for document in (each for each in awake if each in idle and each not in asked):
+        document.post("doze")
 
     def tell_page() -> None:
-        for document in documents:
+        for document in (each for each in awake if not each.is_dozing):
             document.post("end")
 
     tab.watch.is_on = tab.watch.gives_input = False

@@ -67,6 +67,10 @@ async def matches_of(call: Call, selector: str) -> list[FrameMatches]:
     return []
 
 
+async def is_shown(call: Call, selector: str) -> bool:
+    return any(each.visible for each in await if_possible(matches_of(call, selector)) or ())
+
+
 def _sole(matches: list[FrameMatches]) -> Element | None:
     seen = [each for each in matches if each.visible] or matches
     return seen[0].element() if sum(each.visible or each.total for each in seen) == 1 else None

@@ -1,6 +1,7 @@
 """Waits until the work that an action caused is done, in the browser and in each frame."""
 
 import asyncio
+import math
 import re
 import time
 from collections.abc import Callable
@@ -12,6 +13,7 @@ from tabkernel_bridge.browser.traffic import OpenRequest
 from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.network.analytics import ANALYTICS
+from tabkernel_bridge.page.locate import is_shown
 from tabkernel_bridge.scripts.conventions import WAIT
 from tabkernel_bridge.scripts.shapes import Report
 
@@ -37,6 +39,7 @@ class Settling:
         self._on_report = on_report
         self._settling_at = 0.0
         self._wait_longer = ""
+        self._is_idle: dict[Document, bool] = {}
 
     def tabs(self) -> list[Tab]:
         others = [*self.new_tabs(), *([self.opener] if self.opener else [])]
@@ -46,11 +49,20 @@ class Settling:
         tabs = self.tab.browser.tabs.values()
         return [t for t in tabs if t.opener is self.tab and t.opened_at >= self.began_at]
 
-    async def run(self) -> str | None:
-        """None once the work is done, or at the bound a sentence that names what is pending."""
+    def idle_documents(self) -> set[Document]:
+        return {each for each, is_idle in self._is_idle.items() if is_idle}
+
+    async def run(self, until: str | None = None) -> str | None:
+        """None once the work is done, or at the bound a sentence that names what is pending.
+
+        A match of `until` counts as done, unless a write is still waiting for its answer.
+        """
         began = self._settling_at = time.monotonic()
         is_overdue = False
-        while pending := await self._round():
+        while pending := await self._round(WAIT.until_check if until else math.inf):
+            if until and not self._must_wait() and await is_shown(self._call, until):
+                await self._settle_frames(0)  # For what has changed so far.
+                return None
             if await self._call.shared.questions.until_answered():  # That time does not count.
                 self._settling_at = time.monotonic()
                 self._call.deadline.restart()
@@ -70,6 +82,9 @@ class Settling:
                     f"Not settled after {waited:g} ms. Still pending: {named}.{self._wait_longer}"
                 )
         return None
+
+    def _must_wait(self) -> bool:
+        return any(map(self._is_loading, self.tabs())) or any(e.write for e in self._requests())
 
     def _still(self, pending: list[str]) -> list[str]:
         """The session's words for a request are better than the page's."""
@@ -107,7 +122,7 @@ class Settling:
         frame = tab.frames.by_id.get(request.frame_id)
         return not frame or self._patience_for(frame.url) > 0
 
-    async def _round(self) -> list[str]:
+    async def _round(self, longest: float) -> list[str]:
         """Wait once for whatever is pending, and return it. An empty list means settled."""
         tab = self.tab
         tab.check_usable()
@@ -116,12 +131,17 @@ class Settling:
         if pending := self._pending_in_browser():
             if left <= 0 and not any(map(self._is_loading, self.tabs())):
                 await self._settle_frames(0)  # For what has changed so far.
-            await tab.browser.next_pulse(min(left, 0.1))
+            since = time.monotonic()
+            await tab.browser.next_pulse(min(left, longest, 0.1))
+            self._call.remarks.waited.update(
+                dict.fromkeys(pending, round((time.monotonic() - since) * 1000))
+            )
             return pending
         changes_seen = [each.changes_seen for each in self.tabs()]
         # A navigation suspends calls to the page, so it has to be able to cut in.
         in_page = await tab.browser.unless(
-            lambda: any(map(self._is_loading, self.tabs())), lambda: self._settle_frames(left)
+            lambda: any(map(self._is_loading, self.tabs())),
+            lambda: self._settle_frames(min(left, longest)),
         )
         if in_page is None:
             return ["a navigation"]
@@ -170,12 +190,15 @@ class Settling:
             return tab.frames.loaded_at + WAIT.other_sites - time.monotonic()
         return float("inf")
 
+    def _is_asked(self, document: Document | None) -> bool:
+        return bool(document and not document.is_dozing and document not in self.silent)
+
     async def _settle_frames(self, seconds: float) -> list[str]:
         frames = [
             frame
             for tab in self.tabs()
             for frame in (tab.main.walk() if tab is self.tab or not tab.dialog else ())
-            if frame is self.tab.main or (frame.document and frame.document not in self.silent)
+            if frame is self.tab.main or self._is_asked(frame.document)
         ]
         needs_frame, self.needs_frame = self.needs_frame, False
         results = await asyncio.gather(*(self._settle_in(f, seconds, needs_frame) for f in frames))
@@ -204,6 +227,9 @@ class Settling:
             self.silent.add(document)
             return [], False
         self._on_report(document, result)
+        self._call.remarks.waited.update({k: round(v) for k, v in result["waited"].items()})
+        is_idle = not (result["busy"] or result["pending"] or result.get("changes") or field)
+        self._is_idle[document] = is_idle and self._is_idle.get(document, True)
         if result.get("streaming"):
             target = (
                 f'target="ref={document.ref(result["written"])}", ' if result["written"] else ""

@@ -4,10 +4,8 @@ import { WAIT } from "./conventions/waits.js";
 import { FINGERPRINTS, sentAs } from "./core/fingerprints.js";
 import { listenToEditors } from "./editors.js";
 import { hear, hearNode, listen, listenAgain, onLeaving, openLink, tell } from "./link.js";
-import { AUDIT } from "./audit/audit.js";
 import { CELLS } from "./fields/cells.js";
 import { catchUp, observeNewRoot, touch } from "./model/current.js";
-import { CHOOSING } from "./fields/choosers.js";
 import { reportPerson } from "./person/demonstration.js";
 import { candidate, describe, lookAlikeOf, nearMatches } from "./model/describe.js";
 import {
@@ -25,7 +23,6 @@ import {
   parentOf,
   withinPanes,
 } from "./core/dom.js";
-import { DRAGGING } from "./fields/dragging.js";
 import {
   changedOnLeaving,
   leaveField,
@@ -40,16 +37,13 @@ import { FREEZING, prepareFreezing } from "./core/freeze.js";
 import { Detached, elementOf, handleOf, redraws } from "./core/handles.js";
 import { IDLE, awaitsHandler, watchDelegation } from "./core/idle.js";
 import { INSPECTION, lastBody } from "./core/inspection.js";
-import { LISTS } from "./lists/lists.js";
 import { locatorsForAll, recordOf } from "./core/locators.js";
 import { marks } from "./model/marks.js";
 import { liveTest } from "./core/modality.js";
 import { nextFrame } from "./core/motion.js";
 import { composedText, visibleText } from "./core/names.js";
 import { outline } from "./model/outline.js";
-import { PAGE_CHECKS } from "./audit/page_checks.js";
 import { PERSON_INPUT, reportTypedSecrets } from "./person/person_input.js";
-import { PICTURES_COMPARED } from "./audit/pictures.js";
 import {
   aim,
   aimThrough,
@@ -63,39 +57,35 @@ import { printout } from "./model/printout.js";
 import { PROPERTIES } from "./model/properties.js";
 import { PROBLEMS } from "./model/problems.js";
 import { BadSelector, PARTIAL, isUsable, meantBy, runSearch } from "./core/query.js";
-import { readableHtml } from "./model/readable.js";
 import { scene } from "./model/scene.js";
-import { begin, end, report, settle, watchProgress } from "./core/settle.js";
-import { STORAGE } from "./core/storage.js";
+import { begin, doze, end, report, settle, watchProgress } from "./core/settle.js";
 import { standInFor } from "./core/surfaces.js";
-import { TABLES } from "./lists/tables.js";
 import { UPLOADS, watchUpload } from "./fields/uploads.js";
-import { WIDGETS } from "./fields/widgets.js";
+import { WALLS } from "./model/walls.js";
 import { BUTTONS, captionOf } from "./core/wording.js";
 
 const MOST_CANDIDATES = 6;
 
-/** @type {import("./protocol.js").Methods} */
+/**
+ * @typedef {import("./protocol.js").Methods} Methods
+ * @typedef {keyof typeof import("./on_demand.js").ON_DEMAND} Later
+ */
+
+class NotLoaded extends Error {}
+
+/** @type {Omit<Methods, Later>} */
 const METHODS = {
-  ...AUDIT,
   ...CELLS,
-  ...CHOOSING,
   ...FORM_INPUT,
-  ...DRAGGING,
   ...FINGERPRINTS,
   ...FREEZING,
   ...IDLE,
   ...INSPECTION,
-  ...LISTS,
-  ...PAGE_CHECKS,
   ...PERSON_INPUT,
-  ...PICTURES_COMPARED,
   ...PROBLEMS,
   ...PROPERTIES,
-  ...STORAGE,
-  ...TABLES,
   ...UPLOADS,
-  ...WIDGETS,
+  ...WALLS,
   /** `next` is the call that a sole match would get, to save a round trip. */
   async count(search, next) {
     const { rank, elements, frames } = runSearch(search);
@@ -138,7 +128,6 @@ const METHODS = {
   record: (handle, reading) => recordOf(elementOf(handle), reading),
   nearMatches,
   lookAlikeOf,
-  readableHtml,
   scene,
 
   text: (handle) =>
@@ -287,9 +276,9 @@ const METHODS = {
     let result = await settle(limitMs, needsFrame);
     const left = changedOnLeaving();
     if (checksField && !result.pending.length && (await leaveField())) {
-      const { busy } = result;
+      const { busy, waited } = result;
       result = await settle(deadline - performance.now(), false);
-      result = { ...result, busy: busy || result.busy };
+      result = { ...result, busy: busy || result.busy, waited: { ...waited, ...result.waited } };
     }
     const [reported, field] = [report(), checksField ? currentField() : null];
     return {
@@ -300,6 +289,7 @@ const METHODS = {
     };
   },
   report,
+  doze,
   end() {
     disarm();
     end();
@@ -307,7 +297,10 @@ const METHODS = {
 };
 
 /** @type {(method: string, args: unknown[]) => unknown} */
-const run = (method, args) => /** @type {any} */ (METHODS)[method](...args);
+function run(method, args) {
+  if (!(method in METHODS)) throw new NotLoaded();
+  return /** @type {any} */ (METHODS)[method](...args);
+}
 
 /** @param {ShadowRoot} root */
 function adoptRoot(root) {
@@ -315,8 +308,11 @@ function adoptRoot(root) {
   observeNewRoot(root);
 }
 
-/** @param {{key: string, binding: string, person: boolean}} settings */
-export function install({ key, binding, person }) {
+/**
+ * @param {{key: string, binding: string, person: boolean}} settings
+ * @param {() => object} shared what the modules that are loaded later import from these
+ */
+export function install({ key, binding, person }, shared) {
   const scope = /** @type {any} */ (globalThis);
   if (scope.agent) return;
   openLink(key, () => {
@@ -339,7 +335,7 @@ export function install({ key, binding, person }) {
       scope[binding](`submit ${submitter ? `${captionOf(submitter)}\n${sentAs(submitter)}` : ""}`);
     listen(window, "submit", submitted, true);
     redraws.catchUp = catchUp;
-    watchProgress();
+    watchProgress(() => scope[binding]("stirred"));
     watchDelegation();
     watchEntries();
     listenToEditors();
@@ -356,6 +352,10 @@ export function install({ key, binding, person }) {
     lastBody,
     listenAgain,
     watchUpload,
+    /** @param {(shared: object) => Pick<Methods, Later>} load */
+    extend(load) {
+      if (!("readableHtml" in METHODS)) Object.assign(METHODS, load(shared()));
+    },
     /**
      * Values travel as JSON text, which the browser copies much faster than deep objects.
      * @param {string} method
@@ -365,6 +365,7 @@ export function install({ key, binding, person }) {
       try {
         return JSON.stringify({ value: await run(method, JSON.parse(args)) });
       } catch (error) {
+        if (error instanceof NotLoaded) return JSON.stringify({ lacks: true });
         if (error instanceof Detached) return JSON.stringify({ detached: true });
         if (error instanceof BadSelector) return JSON.stringify({ invalid: error.message });
         if (error instanceof Refusal || error instanceof DOMException) {

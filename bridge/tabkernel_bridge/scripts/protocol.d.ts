@@ -55,7 +55,7 @@ export interface Aimed { obstacle?: string; x?: number; y?: number; scrolled?: b
 export interface Press { press: string; changed: Array<ChangedField>; }
 export interface Hit { handle: number; inside: Point; }
 export interface Report { changes: Array<Change>; content_changes: number; is_new_view: boolean; complaints: Array<string>; left: ChangedField | null; title: string; put_off: "edit" | "click" | "interval" | null; asks_for_password: boolean; field?: FieldState | null; }
-export interface Settled { changes: Array<Change>; content_changes: number; is_new_view: boolean; complaints: Array<string>; left: ChangedField | null; title: string; put_off: "edit" | "click" | "interval" | null; asks_for_password: boolean; field?: FieldState | null; pending: Array<string>; busy: boolean; streaming?: boolean; written?: number; }
+export interface Settled { changes: Array<Change>; content_changes: number; is_new_view: boolean; complaints: Array<string>; left: ChangedField | null; title: string; put_off: "edit" | "click" | "interval" | null; asks_for_password: boolean; field?: FieldState | null; pending: Array<string>; busy: boolean; waited: Record<string, number>; streaming?: boolean; written?: number; }
 export interface DragResult { verdict: string; place?: number; of?: number; list?: string; wanted?: number; at?: any; }
 export interface Position { text: string; left: number | null; total: number | null; is_range?: boolean; is_open_ended?: boolean; }
 export interface WayOn { way: string; signature: string; disabled: boolean; is_near: boolean; url?: string; handle?: number; is_in_pager?: boolean; }
@@ -127,6 +127,7 @@ export interface Methods {
   answerIn: (handle: number | null, accept: boolean) => Answer<OverlayButton>;
   chooseFiles: (files: Array<FileContent>) => Answer<unknown>;
   dragFiles: (step: string, files: Array<FileContent>) => Answer<unknown>;
+  doze: () => Answer<unknown>;
   takesDrop: () => Answer<boolean>;
   uploadResult: () => Answer<Upload>;
   savePdf: (url: string) => Answer<boolean>;

@@ -434,6 +434,7 @@ class Report(TypedDict):
 class Settled(Report):
     pending: list[str]
     busy: bool
+    waited: dict[str, float]  # Milliseconds, by what was pending.
     streaming: NotRequired[bool]
     written: NotRequired[Handle]
 

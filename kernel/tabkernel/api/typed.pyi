@@ -302,15 +302,15 @@ class Smart:
     django: _Django
     drupal: _Drupal
     jquery: _Jquery
-    def back(self, *, timeout: float = 30000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+    def back(self, *, timeout: float = 30000, tab_id: str | None = None, settle: bool = True, until: str | None = None) -> dict[str, Any]:
         "Go back one page in the tab's history."
-    def check(self, target: str | Sequence[float], checked: bool = True, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+    def check(self, target: str | Sequence[float], checked: bool = True, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True, until: str | None = None) -> dict[str, Any]:
         "Set a checkbox, radio button or switch. It is clicked only if it needs to change."
     def checkpoint(self, url: str | None = None, selector: str | None = None, cookie: str | None = None, message: str = '', cancel: bool = False, *, timeout: float = 45000) -> dict[str, Any]:
         "Show the browser to the user, for a login or a CAPTCHA, and wait for them."
     def clear_findings(self, *, timeout: float = 5000) -> dict[str, Any]:
         "Forget the session's findings, and say how many were `cleared`."
-    def click(self, target: str | Sequence[float], button: Literal["left", "right", "middle"] = 'left', click_count: int = 1, modifiers: Sequence[str] | None = None, position: Sequence[float] | None = None, force: bool = False, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+    def click(self, target: str | Sequence[float], button: Literal["left", "right", "middle"] = 'left', click_count: int = 1, modifiers: Sequence[str] | None = None, position: Sequence[float] | None = None, force: bool = False, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True, until: str | None = None) -> dict[str, Any]:
         "Click an element or a point, and wait for what the click causes."
     def compare_pages(self, url_a: str, url_b: str, *, timeout: float = 30000, tab_id: str | None = None) -> dict[str, Any]:
         "Load two pages in turn, beside the active tab and without the cache."
@@ -318,7 +318,7 @@ class Smart:
         "Compare the viewport, the full page or one element with a picture in the workspace."
     def compile_recording(self, recording: Mapping[str, Any] | None, name: str, description: str | None = None, first: int | None = None, last: int | None = None, parameters: Mapping[str, Any] | None = None, done: Mapping[str, Any] | None = None, login: str | None = None, *, timeout: float = 5000) -> dict[str, Any]:
         "Write skills/NAME in the workspace, for `smart.run_skill` to replay without a model."
-    def date_pick(self, target: str | Sequence[float], date: str | float | date | time, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+    def date_pick(self, target: str | Sequence[float], date: str | float | date | time, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True, until: str | None = None) -> dict[str, Any]:
         "Set a native date field or a calendar widget to YYYY-MM-DD. `value` is what it then shows."
     def detect_framework(self, wanted: str | None = None, *, timeout: float = 5000, tab_id: str | None = None) -> dict[str, Any]:
         "List the page's `frameworks`. Each is then a namespace, as in `smart.react.get_version()`."
@@ -326,7 +326,7 @@ class Smart:
         "List tables, ARIA grids and repeated cards: `selector`, `row_count`, `columns`, `sample`."
     def diagnose(self, *, timeout: float = 10000, tab_id: str | None = None) -> str:
         "Say why the last action or load did not work, in a dozen lines at most."
-    def drag(self, source: str | Sequence[float], target: str | Sequence[float], steps: int = 10, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+    def drag(self, source: str | Sequence[float], target: str | Sequence[float], steps: int = 10, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True, until: str | None = None) -> dict[str, Any]:
         "Drag from one element or point to another. HTML5 and pointer dragging both work."
     def evaluate(self, js: str, *args: Any, timeout: float = 10000, tab_id: str | None = None) -> Any:
         "Run JavaScript in the page and return its value as plain data. Promises are awaited."
@@ -334,7 +334,7 @@ class Smart:
         "Call a JavaScript function with an element, or with a list of `every` match, and `arg`."
     def expect(self, url: str | None = None, text: str | None = None, shows: str | None = None, *, timeout: float = 5000, tab_id: str | None = None) -> dict[str, Any]:
         "Wait until the URL's path is `url` and the page shows `text`, or raise `timeout`."
-    def extract(self, selector: str | None = None, fields: Sequence[str] | None = None, auto: bool = False, max_items: int = 100, max_field_length: int = 500, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+    def extract(self, selector: str | None = None, fields: Sequence[str] | None = None, auto: bool = False, max_items: int = 100, max_field_length: int = 500, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True, until: str | None = None) -> dict[str, Any]:
         "Read each match of `selector` as one of `items`, or with `auto` the page's repeated group."
     def extract_data(self, schema: Mapping[str, Any] | None = None, *, timeout: float = 30000, tab_id: str | None = None) -> dict[str, Any]:
         "Return the fields that `schema` maps to selectors, or else `tables` and `structured_data`."
@@ -342,9 +342,9 @@ class Smart:
         "Return `capture`, `performance`, `security`, `fonts`, `meta`, `accessibility` and `mobile_readiness` at once. A part that fails is None, and `gaps` says why."
     def extract_table(self, selector: str = 'table', path: str | PathLike[str] | None = None, max_rows: int = 1000000, *, timeout: float = 5000, tab_id: str | None = None) -> dict[str, Any]:
         "Return the `columns` and `rows` of a table, grid or card list, each row a dict of text."
-    def file_upload(self, target: str | Sequence[float], path: str | Sequence[str] | PathLike[str], wait_for: str | None = None, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+    def file_upload(self, target: str | Sequence[float], path: str | Sequence[str] | PathLike[str], wait_for: str | None = None, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True, until: str | None = None) -> dict[str, Any]:
         "Upload from the workspace to a file input, button or drop zone; then await `wait_for`."
-    def fill(self, target: str | Sequence[float], value: Secret | str | float | date | time, submit: bool = False, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+    def fill(self, target: str | Sequence[float], value: Secret | str | float | date | time, submit: bool = False, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True, until: str | None = None) -> dict[str, Any]:
         "Replace the value of a field, an editor or a grid's cell. Dates are ISO text."
     def find(self, query: str | Sequence[str], *, timeout: float = 15000, tab_id: str | None = None) -> str:
         "Return the full snapshot's lines that hold the phrase, or one of several."
@@ -352,37 +352,37 @@ class Smart:
         "Keep a finding. Its confidence is lowered if `gaps` named that page and dimension."
     def findings(self, *, timeout: float = 5000) -> list[dict[str, Any]]:
         "List the session's findings."
-    def focus(self, target: str | Sequence[float], state: Literal["focused", "blurred", "selected"] = 'focused', *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+    def focus(self, target: str | Sequence[float], state: Literal["focused", "blurred", "selected"] = 'focused', *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True, until: str | None = None) -> dict[str, Any]:
         "Give an element the focus without a click, take it away, or select all of its text."
-    def form_fill(self, fields: Mapping[str, Any], submit: bool = False, submit_text: str | None = None, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+    def form_fill(self, fields: Mapping[str, Any], submit: bool = False, submit_text: str | None = None, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True, until: str | None = None) -> dict[str, Any]:
         "Fill fields by their labels: text, editors, lists, checkboxes, radios, sliders, dates, files."
-    def forward(self, *, timeout: float = 30000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+    def forward(self, *, timeout: float = 30000, tab_id: str | None = None, settle: bool = True, until: str | None = None) -> dict[str, Any]:
         "Go forward one page in the tab's history."
-    def handle_dialog(self, accept: bool = True, prompt_text: str | float | date | time | None = None, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+    def handle_dialog(self, accept: bool = True, prompt_text: str | float | date | time | None = None, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True, until: str | None = None) -> dict[str, Any]:
         "Accept or dismiss an alert, confirm, prompt or beforeunload dialog."
-    def hover(self, target: str | Sequence[float], position: Sequence[float] | None = None, force: bool = False, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+    def hover(self, target: str | Sequence[float], position: Sequence[float] | None = None, force: bool = False, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True, until: str | None = None) -> dict[str, Any]:
         "Move the pointer over an element or a point, as for a tooltip or a hover menu."
-    def hover_reveal(self, target: str | Sequence[float], click: str, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+    def hover_reveal(self, target: str | Sequence[float], click: str, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True, until: str | None = None) -> dict[str, Any]:
         "Hover over a trigger, and `click` an item that this reveals."
-    def iframe_action(self, frame: str, action: Literal["click", "fill", "read"], selector: str = 'body', value: Secret | str | None = None, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+    def iframe_action(self, frame: str, action: Literal["click", "fill", "read"], selector: str = 'body', value: Secret | str | None = None, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True, until: str | None = None) -> dict[str, Any]:
         "Click, fill or read inside the one frame that the selector or name `frame` means."
-    def login(self, user: Secret | str | float | date | time, password: Secret | str | float | date | time, success_selector: str | None = None, *, timeout: float = 10000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+    def login(self, user: Secret | str | float | date | time, password: Secret | str | float | date | time, success_selector: str | None = None, *, timeout: float = 10000, tab_id: str | None = None, settle: bool = True, until: str | None = None) -> dict[str, Any]:
         "Log in on a one-page or two-step form, and check that it worked."
-    def modal_dismiss(self, accept: bool = False, target: str | Sequence[float] | None = None, *, timeout: float = 2000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+    def modal_dismiss(self, accept: bool = False, target: str | Sequence[float] | None = None, *, timeout: float = 2000, tab_id: str | None = None, settle: bool = True, until: str | None = None) -> dict[str, Any]:
         "Close the topmost dialog, product tour or cookie banner. It declines unless told to `accept`."
-    def mouse(self, action: Literal["move", "down", "up"], to: Sequence[float] | None = None, button: Literal["left", "right", "middle"] = 'left', click_count: int = 1, steps: int = 1, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+    def mouse(self, action: Literal["move", "down", "up"], to: Sequence[float] | None = None, button: Literal["left", "right", "middle"] = 'left', click_count: int = 1, steps: int = 1, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True, until: str | None = None) -> dict[str, Any]:
         "Move the pointer `to` a point, and then press or release a button."
-    def navigate(self, url: str, referrer: str | None = None, wait_loaded: bool = False, *, timeout: float = 30000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+    def navigate(self, url: str, referrer: str | None = None, wait_loaded: bool = False, *, timeout: float = 30000, tab_id: str | None = None, settle: bool = True, until: str | None = None) -> dict[str, Any]:
         "Open an address, and wait until the page has loaded and fetched its first data."
     def new_tab(self, url: str | None = None, tab_id: str | None = None, *, timeout: float = 30000) -> Smart:
         "Open a tab and return a `smart` bound to it. The plain `smart` stays where it is."
-    def next_page(self, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+    def next_page(self, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True, until: str | None = None) -> dict[str, Any]:
         "Go to the next page of a list. `next_page_detected` says by what its control was known."
     def overview(self, selector: str | None = None, characters: int = 2500, *, timeout: float = 15000, tab_id: str | None = None) -> str:
         "Return what can be done on the page, or in one part of it, in about that many characters."
-    def paginate(self, selector: str, max_pages: int | None = None, max_items: int | None = None, table: bool = False, fields: Mapping[str, Any] | Sequence[str] | None = None, columns: Sequence[str] | None = None, path: str | PathLike[str] | None = None, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+    def paginate(self, selector: str, max_pages: int | None = None, max_items: int | None = None, table: bool = False, fields: Mapping[str, Any] | Sequence[str] | None = None, columns: Sequence[str] | None = None, path: str | PathLike[str] | None = None, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True, until: str | None = None) -> dict[str, Any]:
         "Collect a list's `items` through Next, \"load more\" and endless scrolling."
-    def press(self, key: str, modifiers: Sequence[str] | None = None, action: Literal["press", "down", "up"] = 'press', target: str | None = None, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+    def press(self, key: str, modifiers: Sequence[str] | None = None, action: Literal["press", "down", "up"] = 'press', target: str | None = None, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True, until: str | None = None) -> dict[str, Any]:
         "Press a key or a chord, such as \"Enter\" or \"ControlOrMeta+a\", on `target` or at the focus."
     def read(self, target: str | Sequence[float] | None = None, *, timeout: float = 5000, tab_id: str | None = None) -> str:
         "Return the visible text of an element or of the page. For a field, return its value."
@@ -390,7 +390,7 @@ class Smart:
         "Return the text of every visible match, in page order. It does not wait for any."
     def read_property(self, target: str, name: Literal["text", "text_content", "inner_text", "inner_html", "attribute", "css", "value", "values", "options", "empty", "checked", "visible", "enabled", "editable", "focused", "role", "accessible_name", "accessible_description", "accessible_error_message", "box", "ref", "frame", "viewport_ratio", "outline", "content_frame", "title", "url", "ready_state", "viewport", "content"], argument: str | None = None, every: bool = False, *, timeout: float = 5000, tab_id: str | None = None) -> Any:
         "Return one fact about an element, such as its \"value\", \"checked\", \"enabled\" or \"box\"."
-    def reload(self, *, timeout: float = 30000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+    def reload(self, *, timeout: float = 30000, tab_id: str | None = None, settle: bool = True, until: str | None = None) -> dict[str, Any]:
         "Reload the page. This also brings back a tab that has crashed."
     def repair_skill(self, skill: str, damage: Mapping[str, Any] | None = None, *, timeout: float = 5000) -> dict[str, Any]:
         "Save into a skill what its last replay in this session has shown."
@@ -398,17 +398,17 @@ class Smart:
         "Replay a skill, and return its final `url`, its `data` or `result`, and its `downloads`."
     def screenshot(self, target: str | Sequence[float] | None = None, full_page: bool = False, markup: bool | Literal["clickable", "typeable", "scrollable", "grid", "selected"] | Sequence[Literal["clickable", "typeable", "scrollable", "grid", "selected"]] | None = None, path: str | PathLike[str] | None = None, format: Literal["png", "jpeg", "webp"] | None = None, cursor: bool = False, *, timeout: float = 15000, tab_id: str | None = None) -> Image:
         "Take a picture of the viewport, the full page or one element, and show it in the reply."
-    def scroll(self, target: str | Sequence[float] | None = None, dx: float = 0, dy: float = 0, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+    def scroll(self, target: str | Sequence[float] | None = None, dx: float = 0, dy: float = 0, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True, until: str | None = None) -> dict[str, Any]:
         "Turn the wheel by `dx` and `dy` pixels over the target or the middle of the page."
     def scroll_capture(self, max_sections: int = 10, *, timeout: float = 15000, tab_id: str | None = None) -> dict[str, Any]:
         "Take a screenshot of each screenful from the top, letting lazy content load, and scroll back."
-    def scroll_to(self, target: str, container: str | None = None, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+    def scroll_to(self, target: str, container: str | None = None, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True, until: str | None = None) -> dict[str, Any]:
         "Scroll the page or `container` until an element exists, and bring it into view."
-    def search_select(self, target: str | Sequence[float], query: str | float | date | time, pick: str | float | date | time, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+    def search_select(self, target: str | Sequence[float], query: str | float | date | time, pick: str | float | date | time, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True, until: str | None = None) -> dict[str, Any]:
         "Type `query` into a field, and click the suggestion that says `pick`."
-    def select_option(self, target: str | Sequence[float], option: str | Sequence[str] | float | date | time, exact: bool = False, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+    def select_option(self, target: str | Sequence[float], option: str | Sequence[str] | float | date | time, exact: bool = False, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True, until: str | None = None) -> dict[str, Any]:
         "Choose from a native or custom drop-down by text or value; a list chooses just those."
-    def select_text(self, target: str | Sequence[float], text: str | float | date | time, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+    def select_text(self, target: str | Sequence[float], text: str | float | date | time, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True, until: str | None = None) -> dict[str, Any]:
         "Select `text` inside a field or an editor, ready for a key chord or a toolbar button."
     def snapshot(self, selector: str | None = None, full: bool = False, interactive: bool = False, depth: int | None = None, compact: bool = False, collapse: bool = False, text_only: bool = False, max_lines: int | None = None, *, timeout: float = 15000, tab_id: str | None = None) -> str:
         "Return an outline with lines like `- button \"Pay\" [ref=e3]`. Act on one with \"ref=e3\"."
@@ -416,13 +416,13 @@ class Smart:
         "List the session's latest steps by number, to choose a range for `compile_recording`."
     def tab(self, tab_id: str, *, timeout: float = 5000) -> Smart:
         "Return a `smart` bound to a tab, such as the pop-up of a `tab_created` event."
-    def tab_switch(self, name: str, wait_for: str | None = None, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+    def tab_switch(self, name: str, wait_for: str | None = None, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True, until: str | None = None) -> dict[str, Any]:
         "Select a tab within the page by its name, then wait for the selector `wait_for`."
-    def tap(self, target: str | Sequence[float], position: Sequence[float] | None = None, force: bool = False, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+    def tap(self, target: str | Sequence[float], position: Sequence[float] | None = None, force: bool = False, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True, until: str | None = None) -> dict[str, Any]:
         "Touch an element or a point, as on a phone."
-    def type(self, target: str | Sequence[float] | None = None, text: Secret | str | float | date | time | None = None, delay: float = 0, clear: bool = False, submit: bool = False, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+    def type(self, target: str | Sequence[float] | None = None, text: Secret | str | float | date | time | None = None, delay: float = 0, clear: bool = False, submit: bool = False, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True, until: str | None = None) -> dict[str, Any]:
         "Type with real key events, after what the field holds. `submit` then presses Enter."
-    def wait_for(self, target: str, timeout: float = 5000, state: Literal["visible", "hidden", "attached", "detached"] = 'visible', *, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+    def wait_for(self, target: str, timeout: float = 5000, state: Literal["visible", "hidden", "attached", "detached"] = 'visible', *, tab_id: str | None = None, settle: bool = True, until: str | None = None) -> dict[str, Any]:
         "Wait until any match is visible or attached, or until none is (\"hidden\", \"detached\")."
     def wait_for_idle(self, timeout: float = 5000, target: str | None = None, quiet: float = 500, *, tab_id: str | None = None) -> dict[str, Any]:
         "Wait until the page, or the element `target`, has not changed for `quiet` ms."
@@ -430,7 +430,7 @@ class Smart:
         "Wait until no request has been open for `idle_time`. `status` is idle or timeout."
     def wait_for_response(self, url: str, timeout: float = 5000, *, tab_id: str | None = None) -> dict[str, Any]:
         "Return the `status` and `body` of a response whose URL holds `url`, with * for anything."
-    def wait_toast(self, dismiss: bool = False, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+    def wait_toast(self, dismiss: bool = False, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True, until: str | None = None) -> dict[str, Any]:
         "Return the `toast` that the last action raised, even if it has gone, or wait for one."
     def writes(self, limit: int = 50, *, timeout: float = 5000) -> list[dict[str, Any]]:
         "List the latest writes of the session, oldest first: what may have changed a site's data."
@@ -537,15 +537,15 @@ class AsyncSmart:
     django: _AsyncDjango
     drupal: _AsyncDrupal
     jquery: _AsyncJquery
-    async def back(self, *, timeout: float = 30000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+    async def back(self, *, timeout: float = 30000, tab_id: str | None = None, settle: bool = True, until: str | None = None) -> dict[str, Any]:
         "Go back one page in the tab's history."
-    async def check(self, target: str | Sequence[float], checked: bool = True, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+    async def check(self, target: str | Sequence[float], checked: bool = True, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True, until: str | None = None) -> dict[str, Any]:
         "Set a checkbox, radio button or switch. It is clicked only if it needs to change."
     async def checkpoint(self, url: str | None = None, selector: str | None = None, cookie: str | None = None, message: str = '', cancel: bool = False, *, timeout: float = 45000) -> dict[str, Any]:
         "Show the browser to the user, for a login or a CAPTCHA, and wait for them."
     async def clear_findings(self, *, timeout: float = 5000) -> dict[str, Any]:
         "Forget the session's findings, and say how many were `cleared`."
-    async def click(self, target: str | Sequence[float], button: Literal["left", "right", "middle"] = 'left', click_count: int = 1, modifiers: Sequence[str] | None = None, position: Sequence[float] | None = None, force: bool = False, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+    async def click(self, target: str | Sequence[float], button: Literal["left", "right", "middle"] = 'left', click_count: int = 1, modifiers: Sequence[str] | None = None, position: Sequence[float] | None = None, force: bool = False, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True, until: str | None = None) -> dict[str, Any]:
         "Click an element or a point, and wait for what the click causes."
     async def compare_pages(self, url_a: str, url_b: str, *, timeout: float = 30000, tab_id: str | None = None) -> dict[str, Any]:
         "Load two pages in turn, beside the active tab and without the cache."
@@ -553,7 +553,7 @@ class AsyncSmart:
         "Compare the viewport, the full page or one element with a picture in the workspace."
     async def compile_recording(self, recording: Mapping[str, Any] | None, name: str, description: str | None = None, first: int | None = None, last: int | None = None, parameters: Mapping[str, Any] | None = None, done: Mapping[str, Any] | None = None, login: str | None = None, *, timeout: float = 5000) -> dict[str, Any]:
         "Write skills/NAME in the workspace, for `smart.run_skill` to replay without a model."
-    async def date_pick(self, target: str | Sequence[float], date: str | float | date | time, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+    async def date_pick(self, target: str | Sequence[float], date: str | float | date | time, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True, until: str | None = None) -> dict[str, Any]:
         "Set a native date field or a calendar widget to YYYY-MM-DD. `value` is what it then shows."
     async def detect_framework(self, wanted: str | None = None, *, timeout: float = 5000, tab_id: str | None = None) -> dict[str, Any]:
         "List the page's `frameworks`. Each is then a namespace, as in `smart.react.get_version()`."
@@ -561,7 +561,7 @@ class AsyncSmart:
         "List tables, ARIA grids and repeated cards: `selector`, `row_count`, `columns`, `sample`."
     async def diagnose(self, *, timeout: float = 10000, tab_id: str | None = None) -> str:
         "Say why the last action or load did not work, in a dozen lines at most."
-    async def drag(self, source: str | Sequence[float], target: str | Sequence[float], steps: int = 10, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+    async def drag(self, source: str | Sequence[float], target: str | Sequence[float], steps: int = 10, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True, until: str | None = None) -> dict[str, Any]:
         "Drag from one element or point to another. HTML5 and pointer dragging both work."
     async def evaluate(self, js: str, *args: Any, timeout: float = 10000, tab_id: str | None = None) -> Any:
         "Run JavaScript in the page and return its value as plain data. Promises are awaited."
@@ -569,7 +569,7 @@ class AsyncSmart:
         "Call a JavaScript function with an element, or with a list of `every` match, and `arg`."
     async def expect(self, url: str | None = None, text: str | None = None, shows: str | None = None, *, timeout: float = 5000, tab_id: str | None = None) -> dict[str, Any]:
         "Wait until the URL's path is `url` and the page shows `text`, or raise `timeout`."
-    async def extract(self, selector: str | None = None, fields: Sequence[str] | None = None, auto: bool = False, max_items: int = 100, max_field_length: int = 500, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+    async def extract(self, selector: str | None = None, fields: Sequence[str] | None = None, auto: bool = False, max_items: int = 100, max_field_length: int = 500, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True, until: str | None = None) -> dict[str, Any]:
         "Read each match of `selector` as one of `items`, or with `auto` the page's repeated group."
     async def extract_data(self, schema: Mapping[str, Any] | None = None, *, timeout: float = 30000, tab_id: str | None = None) -> dict[str, Any]:
         "Return the fields that `schema` maps to selectors, or else `tables` and `structured_data`."
@@ -577,9 +577,9 @@ class AsyncSmart:
         "Return `capture`, `performance`, `security`, `fonts`, `meta`, `accessibility` and `mobile_readiness` at once. A part that fails is None, and `gaps` says why."
     async def extract_table(self, selector: str = 'table', path: str | PathLike[str] | None = None, max_rows: int = 1000000, *, timeout: float = 5000, tab_id: str | None = None) -> dict[str, Any]:
         "Return the `columns` and `rows` of a table, grid or card list, each row a dict of text."
-    async def file_upload(self, target: str | Sequence[float], path: str | Sequence[str] | PathLike[str], wait_for: str | None = None, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+    async def file_upload(self, target: str | Sequence[float], path: str | Sequence[str] | PathLike[str], wait_for: str | None = None, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True, until: str | None = None) -> dict[str, Any]:
         "Upload from the workspace to a file input, button or drop zone; then await `wait_for`."
-    async def fill(self, target: str | Sequence[float], value: Secret | str | float | date | time, submit: bool = False, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+    async def fill(self, target: str | Sequence[float], value: Secret | str | float | date | time, submit: bool = False, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True, until: str | None = None) -> dict[str, Any]:
         "Replace the value of a field, an editor or a grid's cell. Dates are ISO text."
     async def find(self, query: str | Sequence[str], *, timeout: float = 15000, tab_id: str | None = None) -> str:
         "Return the full snapshot's lines that hold the phrase, or one of several."
@@ -587,37 +587,37 @@ class AsyncSmart:
         "Keep a finding. Its confidence is lowered if `gaps` named that page and dimension."
     async def findings(self, *, timeout: float = 5000) -> list[dict[str, Any]]:
         "List the session's findings."
-    async def focus(self, target: str | Sequence[float], state: Literal["focused", "blurred", "selected"] = 'focused', *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+    async def focus(self, target: str | Sequence[float], state: Literal["focused", "blurred", "selected"] = 'focused', *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True, until: str | None = None) -> dict[str, Any]:
         "Give an element the focus without a click, take it away, or select all of its text."
-    async def form_fill(self, fields: Mapping[str, Any], submit: bool = False, submit_text: str | None = None, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+    async def form_fill(self, fields: Mapping[str, Any], submit: bool = False, submit_text: str | None = None, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True, until: str | None = None) -> dict[str, Any]:
         "Fill fields by their labels: text, editors, lists, checkboxes, radios, sliders, dates, files."
-    async def forward(self, *, timeout: float = 30000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+    async def forward(self, *, timeout: float = 30000, tab_id: str | None = None, settle: bool = True, until: str | None = None) -> dict[str, Any]:
         "Go forward one page in the tab's history."
-    async def handle_dialog(self, accept: bool = True, prompt_text: str | float | date | time | None = None, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+    async def handle_dialog(self, accept: bool = True, prompt_text: str | float | date | time | None = None, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True, until: str | None = None) -> dict[str, Any]:
         "Accept or dismiss an alert, confirm, prompt or beforeunload dialog."
-    async def hover(self, target: str | Sequence[float], position: Sequence[float] | None = None, force: bool = False, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+    async def hover(self, target: str | Sequence[float], position: Sequence[float] | None = None, force: bool = False, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True, until: str | None = None) -> dict[str, Any]:
         "Move the pointer over an element or a point, as for a tooltip or a hover menu."
-    async def hover_reveal(self, target: str | Sequence[float], click: str, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+    async def hover_reveal(self, target: str | Sequence[float], click: str, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True, until: str | None = None) -> dict[str, Any]:
         "Hover over a trigger, and `click` an item that this reveals."
-    async def iframe_action(self, frame: str, action: Literal["click", "fill", "read"], selector: str = 'body', value: Secret | str | None = None, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+    async def iframe_action(self, frame: str, action: Literal["click", "fill", "read"], selector: str = 'body', value: Secret | str | None = None, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True, until: str | None = None) -> dict[str, Any]:
         "Click, fill or read inside the one frame that the selector or name `frame` means."
-    async def login(self, user: Secret | str | float | date | time, password: Secret | str | float | date | time, success_selector: str | None = None, *, timeout: float = 10000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+    async def login(self, user: Secret | str | float | date | time, password: Secret | str | float | date | time, success_selector: str | None = None, *, timeout: float = 10000, tab_id: str | None = None, settle: bool = True, until: str | None = None) -> dict[str, Any]:
         "Log in on a one-page or two-step form, and check that it worked."
-    async def modal_dismiss(self, accept: bool = False, target: str | Sequence[float] | None = None, *, timeout: float = 2000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+    async def modal_dismiss(self, accept: bool = False, target: str | Sequence[float] | None = None, *, timeout: float = 2000, tab_id: str | None = None, settle: bool = True, until: str | None = None) -> dict[str, Any]:
         "Close the topmost dialog, product tour or cookie banner. It declines unless told to `accept`."
-    async def mouse(self, action: Literal["move", "down", "up"], to: Sequence[float] | None = None, button: Literal["left", "right", "middle"] = 'left', click_count: int = 1, steps: int = 1, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+    async def mouse(self, action: Literal["move", "down", "up"], to: Sequence[float] | None = None, button: Literal["left", "right", "middle"] = 'left', click_count: int = 1, steps: int = 1, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True, until: str | None = None) -> dict[str, Any]:
         "Move the pointer `to` a point, and then press or release a button."
-    async def navigate(self, url: str, referrer: str | None = None, wait_loaded: bool = False, *, timeout: float = 30000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+    async def navigate(self, url: str, referrer: str | None = None, wait_loaded: bool = False, *, timeout: float = 30000, tab_id: str | None = None, settle: bool = True, until: str | None = None) -> dict[str, Any]:
         "Open an address, and wait until the page has loaded and fetched its first data."
     async def new_tab(self, url: str | None = None, tab_id: str | None = None, *, timeout: float = 30000) -> AsyncSmart:
         "Open a tab and return a `smart` bound to it. The plain `smart` stays where it is."
-    async def next_page(self, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+    async def next_page(self, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True, until: str | None = None) -> dict[str, Any]:
         "Go to the next page of a list. `next_page_detected` says by what its control was known."
     async def overview(self, selector: str | None = None, characters: int = 2500, *, timeout: float = 15000, tab_id: str | None = None) -> str:
         "Return what can be done on the page, or in one part of it, in about that many characters."
-    async def paginate(self, selector: str, max_pages: int | None = None, max_items: int | None = None, table: bool = False, fields: Mapping[str, Any] | Sequence[str] | None = None, columns: Sequence[str] | None = None, path: str | PathLike[str] | None = None, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+    async def paginate(self, selector: str, max_pages: int | None = None, max_items: int | None = None, table: bool = False, fields: Mapping[str, Any] | Sequence[str] | None = None, columns: Sequence[str] | None = None, path: str | PathLike[str] | None = None, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True, until: str | None = None) -> dict[str, Any]:
         "Collect a list's `items` through Next, \"load more\" and endless scrolling."
-    async def press(self, key: str, modifiers: Sequence[str] | None = None, action: Literal["press", "down", "up"] = 'press', target: str | None = None, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+    async def press(self, key: str, modifiers: Sequence[str] | None = None, action: Literal["press", "down", "up"] = 'press', target: str | None = None, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True, until: str | None = None) -> dict[str, Any]:
         "Press a key or a chord, such as \"Enter\" or \"ControlOrMeta+a\", on `target` or at the focus."
     async def read(self, target: str | Sequence[float] | None = None, *, timeout: float = 5000, tab_id: str | None = None) -> str:
         "Return the visible text of an element or of the page. For a field, return its value."
@@ -625,7 +625,7 @@ class AsyncSmart:
         "Return the text of every visible match, in page order. It does not wait for any."
     async def read_property(self, target: str, name: Literal["text", "text_content", "inner_text", "inner_html", "attribute", "css", "value", "values", "options", "empty", "checked", "visible", "enabled", "editable", "focused", "role", "accessible_name", "accessible_description", "accessible_error_message", "box", "ref", "frame", "viewport_ratio", "outline", "content_frame", "title", "url", "ready_state", "viewport", "content"], argument: str | None = None, every: bool = False, *, timeout: float = 5000, tab_id: str | None = None) -> Any:
         "Return one fact about an element, such as its \"value\", \"checked\", \"enabled\" or \"box\"."
-    async def reload(self, *, timeout: float = 30000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+    async def reload(self, *, timeout: float = 30000, tab_id: str | None = None, settle: bool = True, until: str | None = None) -> dict[str, Any]:
         "Reload the page. This also brings back a tab that has crashed."
     async def repair_skill(self, skill: str, damage: Mapping[str, Any] | None = None, *, timeout: float = 5000) -> dict[str, Any]:
         "Save into a skill what its last replay in this session has shown."
@@ -633,17 +633,17 @@ class AsyncSmart:
         "Replay a skill, and return its final `url`, its `data` or `result`, and its `downloads`."
     async def screenshot(self, target: str | Sequence[float] | None = None, full_page: bool = False, markup: bool | Literal["clickable", "typeable", "scrollable", "grid", "selected"] | Sequence[Literal["clickable", "typeable", "scrollable", "grid", "selected"]] | None = None, path: str | PathLike[str] | None = None, format: Literal["png", "jpeg", "webp"] | None = None, cursor: bool = False, *, timeout: float = 15000, tab_id: str | None = None) -> Image:
         "Take a picture of the viewport, the full page or one element, and show it in the reply."
-    async def scroll(self, target: str | Sequence[float] | None = None, dx: float = 0, dy: float = 0, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+    async def scroll(self, target: str | Sequence[float] | None = None, dx: float = 0, dy: float = 0, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True, until: str | None = None) -> dict[str, Any]:
         "Turn the wheel by `dx` and `dy` pixels over the target or the middle of the page."
     async def scroll_capture(self, max_sections: int = 10, *, timeout: float = 15000, tab_id: str | None = None) -> dict[str, Any]:
         "Take a screenshot of each screenful from the top, letting lazy content load, and scroll back."
-    async def scroll_to(self, target: str, container: str | None = None, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+    async def scroll_to(self, target: str, container: str | None = None, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True, until: str | None = None) -> dict[str, Any]:
         "Scroll the page or `container` until an element exists, and bring it into view."
-    async def search_select(self, target: str | Sequence[float], query: str | float | date | time, pick: str | float | date | time, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+    async def search_select(self, target: str | Sequence[float], query: str | float | date | time, pick: str | float | date | time, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True, until: str | None = None) -> dict[str, Any]:
         "Type `query` into a field, and click the suggestion that says `pick`."
-    async def select_option(self, target: str | Sequence[float], option: str | Sequence[str] | float | date | time, exact: bool = False, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+    async def select_option(self, target: str | Sequence[float], option: str | Sequence[str] | float | date | time, exact: bool = False, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True, until: str | None = None) -> dict[str, Any]:
         "Choose from a native or custom drop-down by text or value; a list chooses just those."
-    async def select_text(self, target: str | Sequence[float], text: str | float | date | time, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+    async def select_text(self, target: str | Sequence[float], text: str | float | date | time, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True, until: str | None = None) -> dict[str, Any]:
         "Select `text` inside a field or an editor, ready for a key chord or a toolbar button."
     async def snapshot(self, selector: str | None = None, full: bool = False, interactive: bool = False, depth: int | None = None, compact: bool = False, collapse: bool = False, text_only: bool = False, max_lines: int | None = None, *, timeout: float = 15000, tab_id: str | None = None) -> str:
         "Return an outline with lines like `- button \"Pay\" [ref=e3]`. Act on one with \"ref=e3\"."
@@ -651,13 +651,13 @@ class AsyncSmart:
         "List the session's latest steps by number, to choose a range for `compile_recording`."
     async def tab(self, tab_id: str, *, timeout: float = 5000) -> AsyncSmart:
         "Return a `smart` bound to a tab, such as the pop-up of a `tab_created` event."
-    async def tab_switch(self, name: str, wait_for: str | None = None, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+    async def tab_switch(self, name: str, wait_for: str | None = None, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True, until: str | None = None) -> dict[str, Any]:
         "Select a tab within the page by its name, then wait for the selector `wait_for`."
-    async def tap(self, target: str | Sequence[float], position: Sequence[float] | None = None, force: bool = False, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+    async def tap(self, target: str | Sequence[float], position: Sequence[float] | None = None, force: bool = False, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True, until: str | None = None) -> dict[str, Any]:
         "Touch an element or a point, as on a phone."
-    async def type(self, target: str | Sequence[float] | None = None, text: Secret | str | float | date | time | None = None, delay: float = 0, clear: bool = False, submit: bool = False, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+    async def type(self, target: str | Sequence[float] | None = None, text: Secret | str | float | date | time | None = None, delay: float = 0, clear: bool = False, submit: bool = False, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True, until: str | None = None) -> dict[str, Any]:
         "Type with real key events, after what the field holds. `submit` then presses Enter."
-    async def wait_for(self, target: str, timeout: float = 5000, state: Literal["visible", "hidden", "attached", "detached"] = 'visible', *, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+    async def wait_for(self, target: str, timeout: float = 5000, state: Literal["visible", "hidden", "attached", "detached"] = 'visible', *, tab_id: str | None = None, settle: bool = True, until: str | None = None) -> dict[str, Any]:
         "Wait until any match is visible or attached, or until none is (\"hidden\", \"detached\")."
     async def wait_for_idle(self, timeout: float = 5000, target: str | None = None, quiet: float = 500, *, tab_id: str | None = None) -> dict[str, Any]:
         "Wait until the page, or the element `target`, has not changed for `quiet` ms."
@@ -665,7 +665,7 @@ class AsyncSmart:
         "Wait until no request has been open for `idle_time`. `status` is idle or timeout."
     async def wait_for_response(self, url: str, timeout: float = 5000, *, tab_id: str | None = None) -> dict[str, Any]:
         "Return the `status` and `body` of a response whose URL holds `url`, with * for anything."
-    async def wait_toast(self, dismiss: bool = False, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True) -> dict[str, Any]:
+    async def wait_toast(self, dismiss: bool = False, *, timeout: float = 5000, tab_id: str | None = None, settle: bool = True, until: str | None = None) -> dict[str, Any]:
         "Return the `toast` that the last action raised, even if it has gone, or wait for one."
     async def writes(self, limit: int = 50, *, timeout: float = 5000) -> list[dict[str, Any]]:
         "List the latest writes of the session, oldest first: what may have changed a site's data."

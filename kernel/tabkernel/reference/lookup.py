@@ -45,7 +45,7 @@ def explain(topic: str | None, files: Files | None = None) -> str:
         return EXECUTE
     if topic == "smart":
         lines = sorted(command.signature("smart") for command in commands("smart").values())
-        return "\n".join([*lines, "Each also takes timeout=, and each action settle=."])
+        return "\n".join([*lines, "Each also takes timeout=, and each action until= and settle=."])
     if topic == "bridge":
         lines = sorted({command.signature("bridge") for command in commands("bridge").values()})
         return "\n".join(

@@ -97,7 +97,7 @@ class Script:
     def lines_of(self, step: Step) -> tuple[Use, list[str]]:
         """How the script repeats it, and the Python for that."""
         command = commands("bridge").get(step.command)
-        known = {*command.parameters, "timeout", "settle"} if command else set()
+        known = {*command.parameters, "timeout", "settle", "until"} if command else set()
         if not command or not command.recorded or step.args.keys() - known:
             message = f"Step {step.number} of the recording is not one that can be replayed."
             raise BrowserError("invalid_argument", message, "Record it again.")
@@ -220,7 +220,9 @@ class Script:
             return ", ".join(self._fixed(each) for each in value)
         if name in ("target", "source") and isinstance(value, list):
             return literal(tuple(value))
-        if name in ("target", "source", "selector", "click", "wait_for") and isinstance(value, str):
+        if name in ("target", "source", "selector", "click", "wait_for", "until") and isinstance(
+            value, str
+        ):
             return self.values.in_locator(value) or literal(value)
         return self._fixed(value) if name == "name" else literal(value)
 

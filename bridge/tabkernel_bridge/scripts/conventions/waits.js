@@ -6,6 +6,7 @@ export const WAIT = {
   navigation: 30_000, // For a page to arrive.
   afterNavigation: 5000, // For a new page to settle.
   navigationStart: 1000, // A page may ask for a navigation that never starts.
+  untilCheck: 50, // Between looks for what `until` names.
   unwatch: 20, // An action that follows at once goes on with the same watch.
 
   // Requests.

@@ -12,7 +12,7 @@ import {
   watchStreams,
 } from "./answers.js";
 import { changesOfArrival, isUndrawnApp } from "../model/arrival.js";
-import { knownRoots } from "../model/current.js";
+import { knownRoots, listeners } from "../model/current.js";
 import {
   beginJournal,
   complaints,
@@ -54,7 +54,28 @@ const sleepers = new Set();
 /** @type {string[]} */
 let pendingHeard = [];
 
+const STIRRING = "message keydown pointermove pointerdown focus input scroll resize storage";
+let isDozing = false;
+let reportStir = () => {};
+
+function stir() {
+  if (!isDozing) return;
+  isDozing = false;
+  begunAt = performance.now();
+  reportStir();
+}
+
+/** A frame that no action has concerned stays watched, and needs no call until it stirs. */
+export function doze() {
+  begin();
+  tell("doze");
+  listeners.stirred = stir;
+  for (const type of STIRRING.split(" ")) listen(window, type, stir, true);
+  isDozing = true;
+}
+
 function noteProgress() {
+  stir();
   progress++;
   for (const wake of sleepers) wake();
 }
@@ -72,10 +93,15 @@ function progressWithin(ms) {
   });
 }
 
-export function watchProgress() {
+/** @param {() => void} onStir */
+export function watchProgress(onStir) {
+  reportStir = onStir;
   hear("progress", noteProgress);
   hear("pending", (description) => void pendingHeard.push(description));
-  hear("frame", () => void (frameWanted = true));
+  hear("frame", () => {
+    frameWanted = true;
+    stir();
+  });
   hear("observes-layout", () => void (observesLayout = frameWanted = true));
   hear("awaits-load", () => void (awaitsLoad = true));
   listen(document, "readystatechange", noteProgress);
@@ -89,7 +115,7 @@ export function watchProgress() {
 }
 
 export function begin() {
-  watchingLoad = frameWanted = hasAwaitedQueues = false;
+  watchingLoad = frameWanted = hasAwaitedQueues = isDozing = false;
   watchScrolling();
   beginJournal();
   notePress(false);
@@ -103,7 +129,7 @@ export function begin() {
 }
 
 export function end() {
-  watchingLoad = false;
+  watchingLoad = isDozing = false;
   endJournal();
   endExchange();
   tell("end");
@@ -151,7 +177,9 @@ function isChoice(field) {
 export async function settle(limitMs, needsFrame) {
   const deadline = performance.now() + limitMs;
   const progressAtStart = seen.progress;
-  if (!runsScripts()) return { pending: [], busy: false };
+  if (!runsScripts()) return { pending: [], busy: false, waited: {} };
+  /** @type {Record<string, number>} */
+  const waited = {};
   frameWanted ||= needsFrame;
   if (!hasAwaitedQueues && (isButtonPressed() || editedFields().some(isChoice))) {
     hasAwaitedQueues = true;
@@ -179,9 +207,13 @@ export async function settle(limitMs, needsFrame) {
       const streaming = !quiet && (awaitedStreams().length > 0 || tell("answering?"));
       const written = streaming && answerTarget();
       const busy = progress !== progressAtStart;
-      return { pending, busy, streaming, written: written ? handleOf(written) : 0 };
+      return { pending, busy, waited, streaming, written: written ? handleOf(written) : 0 };
     }
-    if (pending.length) await progressWithin(Math.min(leftMs, recheckMs));
+    if (!pending.length) continue;
+    const since = performance.now();
+    await progressWithin(Math.min(leftMs, recheckMs));
+    for (const each of new Set(pending))
+      waited[each] = (waited[each] ?? 0) + performance.now() - since;
   }
 }
 

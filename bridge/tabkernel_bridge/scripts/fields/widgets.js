@@ -31,7 +31,6 @@ import {
   standInFor,
 } from "../core/surfaces.js";
 import { lastToast } from "../model/toasts.js";
-import { WALLS } from "../model/walls.js";
 import { BUTTONS, bestByText, captionOf, folded, markupHints, visibleIn } from "../core/wording.js";
 
 const GROUPS = "fieldset, [role=radiogroup], [role=group]";
@@ -179,7 +178,6 @@ export const WIDGETS = {
   ...SLIDERS,
   ...TAB_LISTS,
   ...OVERLAYS,
-  ...WALLS,
   lastToast,
   widgetKind: (handle) => widgetKind(elementOf(handle)),
   calendar: (handle, wanted) => calendarNear(elementOf(handle), wanted),

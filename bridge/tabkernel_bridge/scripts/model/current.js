@@ -22,6 +22,7 @@ export const listeners = {
   mutated() {},
   /** @type {(element: Element) => void} */
   revealed() {},
+  stirred() {},
 };
 
 /**
@@ -42,6 +43,7 @@ export function takeMutations(records = observer.takeRecords()) {
     for (const node of addedNodes) if (node instanceof Element) touch(node, true);
   }
   listeners.mutated(records);
+  if (records.length) listeners.stirred();
 }
 
 /** @param {Document | ShadowRoot} root */

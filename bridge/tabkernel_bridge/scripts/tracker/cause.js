@@ -13,6 +13,7 @@ const MICROTASK_HOPS = 64;
  * @property {boolean} loading whether the action is the document's own load
  * @property {Record<string, string>} pending descriptions of unfinished work
  * @property {Record<string, number>} repeats how often each timer or request has come round
+ * @property {boolean} [isDozing] whether the agent has to be told of its first work
  * @property {boolean} [hasSent] whether it has caused a request or a socket message
  * @property {number} waitedMs
  * @property {number} loopedMs
@@ -59,6 +60,7 @@ export function hold(owner, description, patienceMs) {
   if (!owner) return () => null;
   const id = ++workCount;
   owner.pending[id] = description;
+  if (owner.isDozing) tell("progress");
   const release = () => {
     if (owner && id in owner.pending) {
       delete owner.pending[id];
@@ -108,6 +110,7 @@ export function trackCauses() {
     beginWatch(false);
     listen(window, "keydown", freshInput, true);
   });
+  hear("doze", () => void (watch && (watch.isDozing = true)));
   hear("end", () => void (watch = null));
   hear("background?", () => backgroundHops > 0);
   hear("restless?", () => now() - lastBackgroundAt < WAIT.restless);
