@@ -55,6 +55,13 @@ async def test_modal_dismiss(kit, accept, answer):
     assert not (await kit.modal_dismiss(timeout=100))["dismissed"]
 
 
+async def test_modal_dismiss_looks_in_the_apps_own_frames(page, site):
+    banner = "<dialog open>We use cookies. <button onclick=parentNode.remove()>Reject</button>"
+    for cross_site in (False, True):
+        await page.show(f"<iframe src={site.add(banner, cross_site=cross_site)}></iframe>")
+        assert (await page.modal_dismiss(timeout=100))["dismissed"] != cross_site
+
+
 @in_every("form")
 async def test_form_fill(kit):
     fields = {

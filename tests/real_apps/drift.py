@@ -40,7 +40,7 @@ FORMS = {
     "dokuwiki": ["#add_username", "#add_usergroups", "[name='fn[add]']"],
     "gitea": ["#repo_name", "#description", ".new-repo-form .primary.button"],
     "mlflow": ["#experimentName", "#artifactLocation", "[role=dialog] button[class*=primary]"],
-    "oscar": ["#id_title", "#id_upc", ".form-actions .btn-primary"],
+    "oscar": ["#id_title", "#id_upc", "[name=action][value=save]"],
     "redmine": ["#issue_subject", "#issue_description", "#issue-form [name=commit]"],
     "roundcube": ["[name=_firstname]", "[name=_surname]", ".formbuttons .submit"],
 }

@@ -66,9 +66,15 @@ async def _answer_in(overlay: Element, accept: bool) -> tuple[Element | None, Ov
 
 
 async def _top_overlay(call: Call) -> Element:
-    if not (handle := await call.tab.scope.current().agent.topOverlay()):
-        raise Obstacle
-    return element_in(call.tab.scope, handle)
+    """Of the page, or else of a visible frame that is part of the same app."""
+    scope = call.tab.scope
+    if handle := await scope.current().agent.topOverlay():
+        return element_in(scope, handle)
+    for owner, frame in (await scope.child_owners()).items():
+        is_part = frame.origin == scope.origin and await element_in(scope, owner).agent.isVisible()
+        if is_part and (handle := await frame.current().agent.topOverlay()):
+            return element_in(frame, handle)
+    raise Obstacle
 
 
 async def _step_through_tour(call: Call, step: Element, says: str) -> tuple[Element, str]:

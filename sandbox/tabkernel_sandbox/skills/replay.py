@@ -33,6 +33,7 @@ from tabkernel_sandbox.tracing import SKILL_SUFFIX
 
 _MS_FOR_A_LOGIN_FORM = 1500
 _MS_TO_EXPLAIN = 2000
+_CONSENT = re.compile("cookie|consent", re.IGNORECASE)
 _DIAGNOSED = re.compile(r"^(?:error|invalid|request): (.*)", re.MULTILINE)
 
 
@@ -230,8 +231,13 @@ class Replay:
         try:
             return self._line.call_all([call])[0]
         except BrowserError as error:
-            is_covered = str(error.details.get("obstacle")).startswith(("covered", "inert"))
-            if not is_covered or self._has_opened_dialog or self._evidence.writes:
+            obstacle = str(error.details.get("obstacle"))
+            may_be_ours = self._has_opened_dialog and not _CONSENT.search(obstacle)
+            if (
+                not obstacle.startswith(("covered", "inert"))
+                or may_be_ours
+                or self._evidence.writes
+            ):
                 raise
             evidence, self._evidence = self._evidence, Evidence()
             self._file_calls(follows_params=False)
@@ -477,6 +483,7 @@ class Replay:
             view = {"compact": True, "collapse": True, "text_only": True, "max_lines": 20}
             snapshot = self._ask("snapshot", **view, timeout=_MS_TO_EXPLAIN) if number else ""
         said = f'The page says: "{page_message}" ' * bool(page_message)
+        said *= not verdict.get("was_stopped")  # The page then only reports our own doing.
         message = f"Step {number} of {name} ({self._words()}) failed. {said}{reason}"
         remedy = (
             f'Do that step yourself, and smart.repair_skill("{name}") saves it. Or put the '
