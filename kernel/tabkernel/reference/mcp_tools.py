@@ -27,7 +27,8 @@ type check select_option(t,text|list) file_upload(t,path) modal_dismiss() wait_f
 handle_dialog(accept) before a click answers its confirm().
 Read: read(t?) read_all(t) find(phrases) extract_table(t?)["rows"] paginate(t,table=True)["items"] \
 (all pages) overview(t?) snapshot(t?) screenshot() evaluate(js,*args) diagnose().
-smart.new_tab(url) and smart.tab(id) give another smart.
+smart.new_tab(url) and smart.tab(id) give another smart. Playwright's Python `page` and `expect` \
+work too.
 An action waits for its element and for what it causes, and checks the value it set: never sleep \
 or read back. Warnings and downloads always reach you. Failures raise BrowserError. Times are ms.
 secret("NAME") fills a stored password; smart.checkpoint() asks the user to log in.
