@@ -105,6 +105,23 @@ compile_recording(bridge.send("stop_recording"), "cost")""")
     assert form() == ["price=&cost=55", "price=&cost=66"]
 
 
+def test_a_skill_keeps_what_was_set_on_a_constant_and_names_ignore_capitals(session, site, form):
+    session.execute("""
+from types import SimpleNamespace
+shop = SimpleNamespace(url="about:blank")
+shop.url = URL
+def save(page, price):
+    page.goto(shop.url)
+    page.add_style_tag(content="button { text-transform: uppercase }")
+    page.get_by_label("Price").fill(price)
+    page.once("dialog", lambda dialog: dialog.accept())
+    page.get_by_role("button", name="Save", exact=True).click()
+save(page, "31")
+compile_recording(save, "constant")
+smart.run_skill("constant", {"price": "32"})""")
+    assert form()[-1] == "price=32&cost="
+
+
 def test_the_async_form_runs_and_page_may_be_a_variable(session, form):
     text = session.execute("""import asyncio
 from playwright.async_api import async_playwright, expect

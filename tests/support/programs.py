@@ -43,9 +43,10 @@ def running(command, **options):
         yield process
     finally:
         with contextlib.suppress(psutil.NoSuchProcess):
-            for each in [*process.children(recursive=True), process]:
+            for each in (all_of_them := [process, *process.children(recursive=True)]):
                 with contextlib.suppress(psutil.NoSuchProcess):
                     each.kill()
+            psutil.wait_procs(all_of_them, timeout=2)  # Until then a child may hold the port.
         process.wait()
 
 

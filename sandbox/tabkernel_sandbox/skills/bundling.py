@@ -152,7 +152,10 @@ class _Gatherer:
         return None
 
     def _binding_of(self, name: str) -> _Piece | None:
-        """The latest statement at the top of a cell that gave the name its value."""
+        """The latest statement at the top of a cell that gave the name its value, with those after
+        it that set a part of that value.
+        """
+        later: list[ast.stmt] = []
         for filename in tracebacks.remembered():
             tree = None if filename.endswith(SKILL_SUFFIX) else self._tree(filename)
             for node in reversed([*_statements(tree.body)]) if tree else ():
@@ -162,11 +165,17 @@ class _Gatherer:
                         alone = copy.copy(node)
                         alone.names = named
                         return _Piece(ast.unparse(alone))
+                elif _sets_part(node, name):
+                    later.insert(0, node)
                 elif _binds(node := _part_for(name, node), name):
-                    uses_browser = not isinstance(node, _DEFINITIONS) and (
-                        {"smart", "bridge", "open", name} & {*_loaded_names(node)}
+                    used = {*_loaded_names(node)} if not isinstance(node, _DEFINITIONS) else set()
+                    used |= {each for one in later for each in _loaded_names(one)} - {name}
+                    if used & {"smart", "bridge", "open", name}:
+                        return None
+                    whole = ast.Module([node, *later], [])
+                    return (
+                        _Piece(ast.unparse(whole), "", whole) if later else _piece(node, filename)
                     )
-                    return None if uses_browser else _piece(node, filename)
         return None
 
 
@@ -191,6 +200,14 @@ def _binds(node: ast.stmt, name: str) -> bool:
     targets = getattr(node, "targets", None) or [getattr(node, "target", None)]
     is_assignment = isinstance(node, ast.Assign | ast.AnnAssign)
     return is_assignment and any(isinstance(t, ast.Name) and t.id == name for t in targets)
+
+
+def _sets_part(node: ast.stmt, name: str) -> bool:
+    """As `name.key = 1` and `name["a"]["b"] = 1` do."""
+    target = part = node.targets[0] if isinstance(node, ast.Assign) else None
+    while isinstance(target, ast.Attribute | ast.Subscript):
+        target = target.value
+    return target is not part and getattr(target, "id", "") == name
 
 
 def _first_line(node: ast.stmt) -> int:

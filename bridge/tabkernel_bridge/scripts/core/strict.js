@@ -1,7 +1,7 @@
 // The steps of a strict selector, which match what Playwright's do: no ranks, and no fallbacks.
 
 import { allIn, isRendered, nearest, shadowOf, squeeze, unbroken } from "./dom.js";
-import { labelsOf, nameOf } from "./names.js";
+import { labelsOf, nameOf, writtenName } from "./names.js";
 import { roleOf, selectorForRole } from "./roles.js";
 
 /** The texts that a step has read. @type {WeakMap<object, Map<Node, string>>} */
@@ -120,6 +120,6 @@ export function strictMatches(scope, step) {
       (states["include-hidden"] === "true" ||
         (isRendered(each) && !nearest(each, "[aria-hidden=true]"))) &&
       (!states.expanded || each.hasAttribute("aria-expanded")) &&
-      (name === null || fits(squeeze(nameOf(each, value)))),
+      (name === null || [nameOf, writtenName].some((of) => fits(squeeze(of(each, value))))),
   );
 }
