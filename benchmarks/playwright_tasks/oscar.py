@@ -5,7 +5,7 @@ def start(page, app):
     page.goto(app.url)
     page.get_by_label("Username").fill(app.user)
     page.get_by_label("Password").fill(app.password)
-    page.get_by_role("button", name="Log In").click()
+    page.get_by_role("button", name="Login").click()
     page.wait_for_url(app.url)
 
 

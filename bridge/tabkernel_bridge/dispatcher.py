@@ -214,6 +214,8 @@ class Dispatcher:
                 call.entered = self.shared.writes.note_entered(values[name])
         if call.page and command.effect != "none" and not call.is_step:
             call.tab.watch.step, call.tab.writes.caption = command.smart or command.type, ""
+        if call.page and command.acts and call.changes and not call.is_step:
+            call.tab.aftermath.toasts.clear()
         if call.changes:
             self.shared.writes.note_cause(call.cause(command, values))
         if command.awaits_data and not self.shared.execution.frozen:

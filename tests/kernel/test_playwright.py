@@ -164,6 +164,18 @@ page.click("button"); print(page.evaluate("document.querySelector('input').value
         assert part in reply
 
 
+def test_a_toast_counts_although_the_action_has_outlasted_it(session, site):
+    send = (
+        f"out.textContent = 'Message sent'; setTimeout(() => location = '{site.add('Inbox')}', 900)"
+    )
+    url = site.add(f'<button onclick="{send}">Send</button><p id=out role=status></p>')
+    session.execute(f"""page.goto({url!r}); page.click("button")
+expect(page.get_by_text("message sent")).to_be_visible()
+expect(page.get_by_text("message sent")).to_be_hidden()""")
+    late = "page.reload(); expect(page.get_by_text('sent')).to_be_visible(timeout=100)"
+    assert "expected to be visible" in session.execute(late, check=False).text
+
+
 def test_a_handler_serves_smart_too_and_one_that_fails_lets_nothing_leave(session, site, form):
     session.execute("page.route('**/form', lambda route: route.fulfill(body='Mocked'))")
     assert session.execute("smart.navigate(URL); smart.read()").value == "Mocked"

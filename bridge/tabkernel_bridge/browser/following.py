@@ -233,6 +233,9 @@ class Follower:
             caption, _, button = said.rpartition("\n")
             tab.writes.note_button(button[:200], caption[:80])
             return
+        if topic == "toast":
+            tab.aftermath.toasts.append(said)
+            return
         if topic == "print":
             print_copy(tab, said)
             return

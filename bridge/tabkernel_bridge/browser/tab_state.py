@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Literal, Self
@@ -78,6 +79,8 @@ class Aftermath:
     put_off: list[PutOff] = field(default_factory=list)
     shown_errors: list[str] = field(default_factory=list)  # The last action brought these up.
     usual_errors: list[str] = field(default_factory=list)  # The page showed these when opened.
+    # Those of the last action, which may have led on to another page.
+    toasts: deque[str] = field(default_factory=lambda: deque(maxlen=10))
     asks_for_password: bool = False
     views: int = 0  # How often an action has redrawn most of the page.
 

@@ -7,6 +7,7 @@ from tabkernel_bridge.browser.frames import Element, Frame, Moved
 from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.core.registry import command
+from tabkernel_bridge.core.selectors import parse
 from tabkernel_bridge.page.locate import Obstacle, keep_trying, locate, matches_of
 
 Name = Literal[
@@ -14,7 +15,7 @@ Name = Literal[
     "options", "empty", "checked", "visible", "enabled", "editable", "focused", "role",
     "accessible_name", "accessible_description", "accessible_error_message", "box", "ref", "frame",
     "viewport_ratio", "outline", "content_frame", "title", "url", "ready_state", "viewport",
-    "content",
+    "content", "was_toast",
 ]  # fmt: skip
 _BY_HANDLE = ("frame", "content_frame")
 
@@ -37,7 +38,20 @@ def _asked(call: Call, name: Name) -> str:
     return "ref" if name in _BY_HANDLE else name
 
 
+def _was_toast(call: Call, target: str) -> bool:
+    """Whether a plain text selector names a message that the last action raised."""
+    step, *others = parse(target)
+    if others or step.engine != "text" or step.flags is not None:
+        return False
+    return any(
+        step.value == each if step.exact else step.value.lower() in each.lower()
+        for each in call.tab.aftermath.toasts
+    )
+
+
 async def _of_all(call: Call, target: str, name: Name, argument: str | None) -> list[Any]:
+    if name == "was_toast":
+        return [_was_toast(call, target)]
     try:
         matches = await matches_of(call, target)
     except BrowserError as error:
@@ -72,7 +86,7 @@ async def get_property(
         value = await found.agent.property(_asked(call, name), argument)
         return await _as_given(found.frame, name, value)
 
-    if every:
+    if every or name == "was_toast":
         return await keep_trying(call, lambda: _of_all(call, target, name, argument))
     return await locate(call, target, read)
 

@@ -61,6 +61,7 @@ import { scene } from "./model/scene.js";
 import { begin, doze, end, report, settle, watchProgress } from "./core/settle.js";
 import { standInFor } from "./core/surfaces.js";
 import { UPLOADS, watchUpload } from "./fields/uploads.js";
+import { watchToastsOfLoad } from "./model/toasts.js";
 import { WALLS } from "./model/walls.js";
 import { BUTTONS, captionOf } from "./core/wording.js";
 
@@ -336,6 +337,7 @@ export function install({ key, binding, person }, shared) {
     listen(window, "submit", submitted, true);
     redraws.catchUp = catchUp;
     watchProgress(() => scope[binding]("stirred"));
+    watchToastsOfLoad((text) => scope[binding](`toast ${text}`));
     watchDelegation();
     watchEntries();
     listenToEditors();

@@ -388,7 +388,7 @@ class Smart:
         "Return the visible text of an element or of the page. For a field, return its value."
     def read_all(self, target: str, *, timeout: float = 5000, tab_id: str | None = None) -> list[str]:
         "Return the text of every visible match, in page order. It does not wait for any."
-    def read_property(self, target: str, name: Literal["text", "text_content", "inner_text", "inner_html", "attribute", "css", "value", "values", "options", "empty", "checked", "visible", "enabled", "editable", "focused", "role", "accessible_name", "accessible_description", "accessible_error_message", "box", "ref", "frame", "viewport_ratio", "outline", "content_frame", "title", "url", "ready_state", "viewport", "content"], argument: str | None = None, every: bool = False, *, timeout: float = 5000, tab_id: str | None = None) -> Any:
+    def read_property(self, target: str, name: Literal["text", "text_content", "inner_text", "inner_html", "attribute", "css", "value", "values", "options", "empty", "checked", "visible", "enabled", "editable", "focused", "role", "accessible_name", "accessible_description", "accessible_error_message", "box", "ref", "frame", "viewport_ratio", "outline", "content_frame", "title", "url", "ready_state", "viewport", "content", "was_toast"], argument: str | None = None, every: bool = False, *, timeout: float = 5000, tab_id: str | None = None) -> Any:
         "Return one fact about an element, such as its \"value\", \"checked\", \"enabled\" or \"box\"."
     def reload(self, *, timeout: float = 30000, tab_id: str | None = None, settle: bool = True, until: str | None = None) -> dict[str, Any]:
         "Reload the page. This also brings back a tab that has crashed."
@@ -623,7 +623,7 @@ class AsyncSmart:
         "Return the visible text of an element or of the page. For a field, return its value."
     async def read_all(self, target: str, *, timeout: float = 5000, tab_id: str | None = None) -> list[str]:
         "Return the text of every visible match, in page order. It does not wait for any."
-    async def read_property(self, target: str, name: Literal["text", "text_content", "inner_text", "inner_html", "attribute", "css", "value", "values", "options", "empty", "checked", "visible", "enabled", "editable", "focused", "role", "accessible_name", "accessible_description", "accessible_error_message", "box", "ref", "frame", "viewport_ratio", "outline", "content_frame", "title", "url", "ready_state", "viewport", "content"], argument: str | None = None, every: bool = False, *, timeout: float = 5000, tab_id: str | None = None) -> Any:
+    async def read_property(self, target: str, name: Literal["text", "text_content", "inner_text", "inner_html", "attribute", "css", "value", "values", "options", "empty", "checked", "visible", "enabled", "editable", "focused", "role", "accessible_name", "accessible_description", "accessible_error_message", "box", "ref", "frame", "viewport_ratio", "outline", "content_frame", "title", "url", "ready_state", "viewport", "content", "was_toast"], argument: str | None = None, every: bool = False, *, timeout: float = 5000, tab_id: str | None = None) -> Any:
         "Return one fact about an element, such as its \"value\", \"checked\", \"enabled\" or \"box\"."
     async def reload(self, *, timeout: float = 30000, tab_id: str | None = None, settle: bool = True, until: str | None = None) -> dict[str, Any]:
         "Reload the page. This also brings back a tab that has crashed."

@@ -46,7 +46,11 @@ class Scope(Part):
             values = self._link.ask(
                 self._tab, "watch_property", self._target, name, argument, values, wait=wait
             )
-            if (met := bool(is_met(values))) or time.monotonic() >= end:
+            met = bool(is_met(values))
+            if not met and name == "visible" and not any(values) and is_met([True]):
+                # Our action may have waited until the message that it raised had gone.
+                met = self._link.ask(self._tab, "watch_property", self._target, "was_toast")[0]
+            if met or time.monotonic() >= end:
                 return met, values
 
     def _wait(self, name: str, is_met: Callable[[list[Any]], Any], ms: float, what: str) -> None:

@@ -36,7 +36,7 @@ import {
   watchScrolling,
 } from "./motion.js";
 import { excerptOf } from "./names.js";
-import { watchToasts, watchToastsOfLoad } from "../model/toasts.js";
+import { watchToasts } from "../model/toasts.js";
 
 let progress = 0;
 let frameWanted = false;
@@ -111,7 +111,6 @@ export function watchProgress(onStir) {
   });
   watchScrolling();
   watchStreams(noteProgress);
-  watchToastsOfLoad();
 }
 
 export function begin() {

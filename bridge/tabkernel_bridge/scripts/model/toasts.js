@@ -20,6 +20,8 @@ let onShow = new Map();
 let toastsWatchedUntil = 0;
 let scanPauseMs = TOAST_SCAN_MS;
 let scanPending = false;
+/** @type {(text: string) => void} */
+let reportToast;
 /** Changes since the last scan. @type {MutationRecord[]} */
 let unscanned = [];
 /** @type {Set<Document | ShadowRoot>} */
@@ -115,8 +117,9 @@ function scanToasts() {
     [...toasts, ...unnamed].map((each) => [each, excerptOf(each, 300).replace(/\s*[×✕]$/, "")]),
   );
   for (const [element, text] of now) {
-    if (text && onShow.get(element) !== text)
-      raised = [...raised.slice(-9), { element, text, floats: floating(element) }];
+    if (!text || onShow.get(element) === text) continue;
+    raised = [...raised.slice(-9), { element, text, floats: floating(element) }];
+    reportToast(text);
   }
   onShow = now;
   scanPending = false;
@@ -130,7 +133,9 @@ export function watchToasts() {
   for (const root of knownRoots()) watchRootForToasts(root);
 }
 
-export function watchToastsOfLoad() {
+/** @param {(text: string) => void} onRaised */
+export function watchToastsOfLoad(onRaised) {
+  reportToast = onRaised;
   listen(document, "DOMContentLoaded", () => {
     watchToasts();
     setTimeout(scanToasts, TOAST_SCAN_MS);
