@@ -35,7 +35,10 @@ READING = {
     "roundcube": ("download_invoice find_code", []),
     "tryton": (
         "count_parties dear_products",
-        [f"POST /* common.db.list common.server.* {TRYTON_READS}"],
+        [
+            "POST /* common.db.list common.server.* *.device.renew *.resources",
+            f"POST /* {TRYTON_READS}",
+        ],
     ),
 }
 # They read and save by the same means, so the policy cannot allow only one.
