@@ -38,6 +38,7 @@ READING = {
         [
             "POST /* common.db.list common.server.* *.device.renew *.resources",
             f"POST /* {TRYTON_READS}",
+            "POST /*/bus",
         ],
     ),
 }
