@@ -19,6 +19,8 @@ from tests.support.servers import COMMAND, Shell
 ROWS = int(os.getenv("TEST_ROWS", "20"))
 NAMES = ["Zoë O'Neil", 'Ana "Nana" Peña', "Plain name", "Søren d'Été"]
 NOTES = ["Crème brûlée, 2 × 5 €", "", 'She said "it\'s fine"', "Nothing special", "a < b & c"]
+# They answer a bad row as they do a good one, and mark their objection as no error.
+REFUSE_UNCLEARLY = {"code_server", "roundcube"}
 RECORD = """
 bridge.send("start_recording")
 task(**EXAMPLE)
@@ -47,7 +49,7 @@ def killed_halfway(shell, words, rows):
         running.kill()
 
 
-def check_batch(shell, app, batch, skill, first, flags):
+def check_batch(shell, app, batch, skill, first, flags, refuses_unclearly):
     rows = [batch.row(n, NAMES[n % 4], NOTES[n % 5]) for n in range(first, first + ROWS)]
     complaints = {}
     for place, (spoilt, words) in zip((1, ROWS - 2), batch.rejected, strict=True):
@@ -56,6 +58,10 @@ def check_batch(shell, app, batch, skill, first, flags):
     path = shell.home / f"{skill}.csv"
     with path.open("w", newline="", encoding="utf-8") as file:
         csv.writer(file).writerows([rows[0], *(each.values() for each in rows)])
+    manifest = json.loads((shell.home / f"workspace/skills/{skill}/scripts/skill.json").read_text())
+    for name, each in manifest["parameters"].items():
+        if name not in rows[0] and not each.get("secret"):
+            flags = [*flags, "--param", f"{name}={each['default']}"]
     before, words = batch.saved(app), ["replay", skill, "--rows", path, *flags]
 
     killed_halfway(shell, words, path)
@@ -64,6 +70,7 @@ def check_batch(shell, app, batch, skill, first, flags):
     results = {each["row"]: each for each in results_of(path)}
     assert sorted(results) == [*range(1, ROWS + 1)], resumed.stderr
     in_doubt = [number for number, each in results.items() if each["status"] == "unknown"]
+    in_doubt = [each for each in in_doubt if not (each in complaints and refuses_unclearly)]
     assert len(in_doubt) <= 1 and all(f"Row {n} " in resumed.stderr for n in in_doubt)
     added = [each for each in batch.saved(app) if each not in before]
     for number, row in enumerate(rows, 1):
@@ -71,7 +78,7 @@ def check_batch(shell, app, batch, skill, first, flags):
         if number in in_doubt:
             added = [each for each in added if each != row] + [row] * (added.count(row) > 1)
         elif number in complaints:
-            assert result["status"] == "failed", result
+            assert result["status"] == "failed" or refuses_unclearly, result
             assert complaints[number] in result["page_message"], result
         else:
             assert (result["status"], row in added) == ("ok", True), (result, added)
@@ -103,4 +110,5 @@ def test_rows_replay_unedited(name, tmp_path):
         shell("session", "end", "author")
         assert example in batch.saved(app)
         for skill, first in ("recording", 100), ("function", 200):
-            check_batch(shell, app, batch, skill, first, ["--login", "log-in"] * logs_in)
+            flags = ["--login", "log-in"] * logs_in
+            check_batch(shell, app, batch, skill, first, flags, name in REFUSE_UNCLEARLY)
