@@ -45,7 +45,7 @@ _MOST_OPTIONS = 6
 _LARGEST_ROW = 80
 _CELL_LENGTH = 90
 _MOST_EMPTY_REGIONS = 6
-_CHARACTERS_FOR_A_ROW = 250  # Of the budget. Rows are a sample, and do not fill what is left.
+_CHARACTERS_FOR_A_ROW = 200  # Of the budget. Rows are a sample, and do not fill what is left.
 
 
 @dataclass
