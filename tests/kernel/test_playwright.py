@@ -164,6 +164,11 @@ page.click("button"); print(page.evaluate("document.querySelector('input').value
         assert part in reply
 
 
+def test_a_screenshot_is_bytes_and_shows_as_an_image(session):
+    assert session.execute("(shot := page.screenshot())[1:4].decode()").value == "PNG"
+    assert len(session.execute("shot").images) == 1
+
+
 def test_a_toast_counts_although_the_action_has_outlasted_it(session, site):
     send = (
         f"out.textContent = 'Message sent'; setTimeout(() => location = '{site.add('Inbox')}', 900)"

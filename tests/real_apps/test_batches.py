@@ -19,8 +19,8 @@ from tests.support.servers import COMMAND, Shell
 ROWS = int(os.getenv("TEST_ROWS", "20"))
 NAMES = ["Zoë O'Neil", 'Ana "Nana" Peña', "Plain name", "Søren d'Été"]
 NOTES = ["Crème brûlée, 2 × 5 €", "", 'She said "it\'s fine"', "Nothing special", "a < b & c"]
-# They answer a bad row as they do a good one, and mark their objection as no error.
-REFUSE_UNCLEARLY = {"code_server", "roundcube"}
+# Their answers to a bad row do not prove that nothing was saved, so it may be `unknown`.
+REFUSE_UNCLEARLY = {"code_server", "roundcube", "tryton"}
 RECORD = """
 bridge.send("start_recording")
 task(**EXAMPLE)

@@ -6,6 +6,7 @@ import time
 from pathlib import Path
 from typing import Any
 
+from tabkernel_sandbox.output import Image
 from tabkernel_sandbox.playwright.link import Error, Json, TimeoutError, invalid
 from tabkernel_sandbox.playwright.scope import MS_BETWEEN_HANDLERS, Ms, Scope
 
@@ -260,6 +261,17 @@ class Element(Scope):
         return not self.is_visible()
 
 
+class Picture(bytes):
+    """It prints as the image, and not as its bytes."""
+
+    _image: Image
+
+    def __repr__(self) -> str:
+        return repr(self._image)
+
+    __str__ = __repr__
+
+
 def screenshot(
     scope: Scope,
     target: str | None,
@@ -274,4 +286,7 @@ def screenshot(
     caret: Any = None,
 ) -> bytes:
     given = {"path": path and os.fspath(path), "format": type, "full_page": full_page}
-    return base64.b64decode(scope._send("take_screenshot", target, wait=timeout, **given)["data"])
+    image = scope._send("take_screenshot", target, wait=timeout, **given)
+    picture = Picture(base64.b64decode(image["data"]))
+    picture._image = Image(image)
+    return picture
