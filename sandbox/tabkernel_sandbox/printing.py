@@ -169,6 +169,6 @@ def printed(value: Any, is_outcome: bool, bulky: list[str], seen: list[dict[str,
     if isinstance(result, Outcome):
         result._seen = seen
     for key, entries in value.items():
-        if _are_records(entries) and not is_outcome:
+        if _are_records(entries) and not (is_outcome and key in _OUTCOME_KEYS):
             result[key] = Records(entries)
     return result

@@ -155,3 +155,21 @@ async def test_markdown_of_sphinx(page, name):
         markdown, changes = await changed_text(page, "[role=main]")
     assert changes <= {(">>>", "")}  # The button that hides the prompts.
     assert "```python3\n" in markdown
+
+
+async def test_a_partly_drawn_list_says_so_however_it_is_read(page):
+    cells = "row.className = 'row'; row.innerHTML = `<b class=id>${n}</b> <i class=name>Item</i>`"
+    await page.show(RECYCLING.replace("row.textContent = n", cells).replace("('p')", "('div')"))
+    assert len(await page.read_all(".row")) == 12
+    assert "draws only" in (await page.press("Shift"))["warnings"][0]
+    table = await page.extract_table("#pane")
+    assert (len(table["rows"]), table["truncated"]) == (12, True)
+    error = await failure(page.extract_table(timeout=100), "element_not_found")
+    assert "Its main list is '#list > div.row'" in error.message
+
+
+async def test_a_bulk_action_is_not_taken_for_a_way_on(page):
+    rows = "".join(f"<tr><td><input type=checkbox><td>Order {n}" for n in range(7))
+    bulk = "<p><select><option>Packed</select><button>Change status</button>"
+    await page.show(f"<form method=post><table>{rows}</table>{bulk}</form>")
+    assert (await page.paginate("table", table=True))["stopped"] == "last_page"

@@ -23,6 +23,10 @@ from tabkernel_bridge.page.locate import (
 from tabkernel_bridge.page.overview import overview_of
 from tabkernel_bridge.page.search import reveal_closed_roots
 
+_ONLY_DRAWN = (
+    "This list draws only the items near the view, so there may be more. "
+    "smart.paginate(selector) scrolls through them all."
+)
 _WHOLE_PAGE_MS = 15_000
 Phrase = Annotated[str, Field(min_length=1)]
 
@@ -95,7 +99,10 @@ async def read_all(call: Call, target: str) -> list[str]:
         if len(shown) == 1 and "ref=" not in target and len(alternatives(target)) == 1:
             others = await shown[0].agent.locatorsForAll()
             call.located[target] = {"locators": list(dict.fromkeys([target, *others]))}
-        return [text for each in shown for text in await each.agent.texts()]
+        texts = [text for each in shown for text in await each.agent.texts()]
+        if len(texts) > 2 and not call.is_step and await shown[0].agent.drawsPart(False):
+            call.tab.warn(_ONLY_DRAWN)
+        return texts
 
     return await keep_trying(call, attempt)
 

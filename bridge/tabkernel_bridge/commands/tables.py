@@ -73,7 +73,11 @@ async def _ask_first(call: Call, selectors: list[str], question: Question[T]) ->
     try:
         return await keep_trying(call, attempt)
     except (Obstacle, Moved):
-        raise await not_found(call, selectors[0]) from None
+        error = await not_found(call, selectors[0])
+        if len(selectors) > 1 and (main := await ask_page(call, lambda agent: agent.mainGroup())):
+            error.message = f"The page has no table. Its main list is {main!r}."
+            error.suggestion = "Pass that selector. smart.detect_tables() lists the others."
+        raise error from None
 
 
 @command(

@@ -274,6 +274,7 @@ export function pagingOf(items = [], memory = null) {
   const mayLeadOn = (/** @type {Element} */ each) =>
     !looksDisabled(each) &&
     !LIST_ACTIONS.test(wordsOn(each)) &&
+    !actsOnChosenRows(each, items) &&
     !BACKWARD_CLASS.test(`${hints(each)} ${wordsOn(each)}`) &&
     !(numbered && holds(numbered.pager, each)) &&
     isInPlace(each) &&
@@ -287,6 +288,18 @@ export function pagingOf(items = [], memory = null) {
     is_highest_number: Boolean(numbered?.isHighest && !numbered.next),
     unexplained: next ? [] : controls.filter(mayLeadOn).slice(0, 5).map(signatureOf),
   };
+}
+
+/**
+ * A button that posts the form of the rows' checkboxes, and stands by a drop-down of actions.
+ * @param {Element} control
+ * @param {Element[]} items
+ */
+function actsOnChosenRows(control, items) {
+  const { form } = /** @type {HTMLButtonElement} */ (control);
+  const box = /** @type {HTMLInputElement | null} */ (items[0]?.querySelector("[type=checkbox]"));
+  const choice = control.parentElement?.querySelector("select");
+  return Boolean(form && form === box?.form && choice && !/^\s*\d+\s*$/.test(choice.value));
 }
 
 /** An `a` that has lost its address, and has no handler. @param {Element} control */

@@ -263,7 +263,10 @@ export const TABLES = {
     const canvas = !hasCells && canvasFilling(first);
     if (canvas) return readWhole(gridOnCanvas(canvas), most);
     if (grids.length === 1) return readWhole(grids[0], most);
-    const { cards } = likeChildren(first);
+    let { cards } = likeChildren(first);
+    // A single child is a wrapper, or a header beside one.
+    if (cards.length < 2)
+      cards = cardGroups().find(({ container }) => holds(first, container))?.cards ?? cards;
     if (grids.length || !cards.length)
       throw new Refusal(`${tagOf(first)} is not one table, grid or list.`);
     return readPagedCards(cards, most);

@@ -126,7 +126,14 @@ class Report:
 
     def _notices(self) -> list[str]:
         lines = [f"Warning: {text}" for text in self.warnings]
-        lines += [event_line(each) for each in self.events if each["type"] != "navigation"]
+        answered = [e for e in self.events if e["type"] == "dialog" and e["data"].get("accepted")]
+        surplus = [each for each in answered[2:] if each["data"]["type"] == "confirm"]
+        lines += [
+            event_line(each)
+            for each in self.events
+            if each["type"] != "navigation" and not any(each is one for one in surplus)
+        ]
+        lines += [f"... and {len(surplus)} more confirmations, accepted"] * bool(surplus)
         counted = Counter(
             line[:_NOTICE_CHARACTERS]
             for line in map(self.redact, lines)
