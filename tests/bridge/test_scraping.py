@@ -168,6 +168,15 @@ async def test_a_partly_drawn_list_says_so_however_it_is_read(page):
     assert "Its main list is '#list > div.row'" in error.message
 
 
+async def test_cards_with_empty_cells_keep_their_columns_and_come_once(page):
+    cells = "row.className = 'row'; row.innerHTML = `<b class=cell>${n}</b><b class=cell>${n % 25 ? '' : 'Rare'}</b><b class=cell>End</b>`"
+    await page.show(RECYCLING.replace("row.textContent = n", cells).replace("('p')", "('div')"))
+    items = (await page.paginate(".row", table=True))["items"]
+    assert [(each["cell"], each["cell_3"]) for each in items] == [
+        (str(n), "End") for n in range(100)
+    ]
+
+
 async def test_a_bulk_action_is_not_taken_for_a_way_on(page):
     rows = "".join(f"<tr><td><input type=checkbox><td>Order {n}" for n in range(7))
     bulk = "<p><select><option>Packed</select><button>Change status</button>"

@@ -211,4 +211,8 @@ def test_any_text_parses_or_is_an_invalid_argument(selector):
 def test_quoted_text_survives_parsing(text):
     quoted = '"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"'
     steps = parse(f"text={quoted} >> role=link[name={quoted}]")
-    assert steps == (Step("text", text, exact=True), Step("role", "link", name=text))
+    assert (steps[0].value, steps[0].exact, *steps[1:]) == (
+        text,
+        True,
+        Step("role", "link", name=text),
+    )

@@ -2,6 +2,7 @@
 
 import io
 import sys
+from functools import partial
 
 import pytest
 from PIL import Image
@@ -53,9 +54,7 @@ def test_the_os_sandbox_holds_for_what_a_package_reaches(session, tmp_path):
 
 async def test_a_notebook_gets_a_table(tmp_path, monkeypatch):
     monkeypatch.setattr(
-        RecordingHost.__init__,
-        "__defaults__",
-        (*RecordingHost.__init__.__defaults__[:-1], "sample"),
+        "tests.support.cells.RecordingHost", partial(RecordingHost, data_wanted="sample")
     )
     with Cells(tmp_path, packages=("pandas",)) as cells:
         html = as_html((await cells.run(f"{FRAME}\nframe")).value.data)

@@ -164,6 +164,11 @@ page.click("button"); print(page.evaluate("document.querySelector('input').value
         assert part in reply
 
 
+def test_the_reply_tells_what_the_last_action_changed(session, site):
+    url = site.add("<button onclick=box.showModal()>Go</button><dialog id=box>Delete all?</dialog>")
+    assert "Delete all?" in session.execute(f"page.goto({url!r}); page.click('button')").text
+
+
 def test_a_screenshot_is_bytes_and_shows_as_an_image(session):
     assert session.execute("(shot := page.screenshot())[1:4].decode()").value == "PNG"
     assert len(session.execute("shot").images) == 1

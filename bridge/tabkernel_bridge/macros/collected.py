@@ -11,7 +11,9 @@ class Item(NamedTuple):
 
     @classmethod
     def of(cls, value: Any) -> "Item":
-        return cls(json.dumps(value), value)
+        # A card's empty fields, and the order of its fields, depend on the cards beside it.
+        own = {k: v for k, v in value.items() if v != ""} if isinstance(value, dict) else value
+        return cls(json.dumps(own, sort_keys=True), value)
 
 
 def keys_of(items: list[Item]) -> list[str]:

@@ -7,6 +7,7 @@ import { cssFor } from "../core/locators.js";
 import { visibleText } from "../core/names.js";
 
 const FEWEST_CARDS = 3;
+const MOST_LIKE = 100;
 const HEADINGS = "h1, h2, h3, h4, h5, h6, [role=heading]";
 const NOT_CARDS = `nav, header, footer, select, svg, pre, p, [role=navigation], [role=menu], [role=tablist], ${GRIDS}`;
 
@@ -70,6 +71,18 @@ export function cardGroups() {
 }
 
 /**
+ * Such as "_3" for the third cell, so that an empty one does not shift the names of the others.
+ * @param {Element} element
+ */
+function placeAmongLike(element) {
+  const kind = stableClass(element);
+  let [place, left] = [1, MOST_LIKE];
+  for (let it = element.previousElementSibling; it && left--; it = it.previousElementSibling)
+    if (kind && stableClass(it) === kind) place++;
+  return place > 1 ? `_${place}` : "";
+}
+
+/**
  * Every piece of text in a card, each under the name that its markup suggests.
  * @param {Element} card
  */
@@ -92,7 +105,7 @@ export function cardRecord(card) {
         : (element.getAttribute("itemprop") ?? stableClass(element).replace(/^.*__/, ""));
     name = element.closest(HEADINGS)
       ? "title"
-      : own || (element.localName === "time" ? "date" : name);
+      : (own && own + placeAmongLike(element)) || (element.localName === "time" ? "date" : name);
     const hasText = [...element.childNodes].some(
       (node) => node instanceof Text && node.data.trim(),
     );

@@ -298,7 +298,7 @@ export function pagingOf(items = [], memory = null) {
 function actsOnChosenRows(control, items) {
   const { form } = /** @type {HTMLButtonElement} */ (control);
   const box = /** @type {HTMLInputElement | null} */ (items[0]?.querySelector("[type=checkbox]"));
-  const choice = control.parentElement?.querySelector("select");
+  const choice = control.parentElement?.parentElement?.querySelector("select");
   return Boolean(form && form === box?.form && choice && !/^\s*\d+\s*$/.test(choice.value));
 }
 

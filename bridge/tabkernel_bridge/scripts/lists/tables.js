@@ -68,13 +68,14 @@ export function isVirtualList(cards) {
  * @param {string[] | null} [fields]
  */
 function readCards(cards, most, fields = null) {
-  const read = cards.slice(0, most);
+  const missing = isVirtualList(cards) ? "list" : null;
+  const top = (/** @type {Element} */ each) => each.getBoundingClientRect().top;
+  const read = (missing ? cards.toSorted((a, b) => top(a) - top(b)) : cards).slice(0, most);
   const records = fields ? [] : read.map(cardRecord);
   const columns = fields ?? [...new Set(records.flatMap(Object.keys))];
   const rows = read.map((card, at) =>
     columns.map((name) => (fields ? cardField(card, name) : (records[at][name] ?? ""))),
   );
-  const missing = isVirtualList(cards) ? "list" : null;
   return { kind: "cards", columns, rows, total_rows: cards.length, hidden_columns: [], missing };
 }
 

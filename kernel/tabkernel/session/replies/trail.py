@@ -29,6 +29,7 @@ class Trail:
     def __init__(self) -> None:
         self.is_unprinted = False  # Playwright's actions return nothing that a cell could print.
         self._actions = 0
+        self._last_changes = ""
         self._steps: list[_Step] = []
         self._loose: dict[str, str] = {}
 
@@ -43,6 +44,8 @@ class Trail:
     ) -> None:
         self._actions += 1
         url = outcome["url"]
+        is_new_page = any(each.kind == "page" for each in seen)  # It gets an overview.
+        self._last_changes = "" if is_new_page or is_edit else outcome["changes"]
         writes = [each for each in outcome["writes"] if each["method"] != "WEBSOCKET"]
         sent = writes_line(writes, url, most=1)
         told = [
@@ -77,4 +80,7 @@ class Trail:
             half = _MOST_LINES // 2
             steps[half:-half] = [f"  ... ({len(steps) - 2 * half} more)"]
         is_wanted = has_failed or self.is_unprinted or self._actions >= _ACTIONS_OF_A_LONG_CELL
-        return "\n".join(lines + ["Done:", *steps] * bool(steps and is_wanted))
+        lines += ["Done:", *steps] * bool(steps and is_wanted)
+        if self.is_unprinted and not has_failed and self._last_changes not in printed:
+            lines += ["The last action:", self._last_changes]
+        return "\n".join(lines)
