@@ -177,6 +177,11 @@ async def test_cards_with_empty_cells_keep_their_columns_and_come_once(page):
     ]
 
 
+async def test_a_virtual_list_is_known_by_items_that_lie_in_wrappers(page):
+    await page.show(RECYCLING.replace("row.textContent = n", "row.innerHTML = `<b>${n}</b>`"))
+    assert (await page.paginate("b"))["items"] == [str(n) for n in range(100)]
+
+
 async def test_a_bulk_action_is_not_taken_for_a_way_on(page):
     rows = "".join(f"<tr><td><input type=checkbox><td>Order {n}" for n in range(7))
     bulk = "<p><select><option>Packed</select><button>Change status</button>"

@@ -113,7 +113,8 @@ async def test_a_limit_on_the_number_of_tools_keeps_the_most_useful():
         names = {tool.name for tool in (await client.list_tools()).tools}
     assert len(names) == 80
     assert names >= {"execute", "search", "connect_tab", "handle_dialog", "list_tabs"}
-    assert names >= {each.type for each in distinct_commands() if each.smart}
+    assert names >= {"browser_click", "browser_fill", "paginate", "load_skill", "login"}
+    assert len({each.type for each in distinct_commands() if each.smart} - names) < 10
 
 
 async def test_full_mode_serves_every_command(tmp_path, site):

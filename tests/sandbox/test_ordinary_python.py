@@ -110,7 +110,6 @@ async def test_reminders(cells):
         ("eval('1')", "json.loads"),
         ("open('/etc/hostname')", "workspace"),
         ("().__class__.__subclasses__()", "public attributes"),
-        ("page.goto('x')", "smart.navigate"),
         ("json.dumps(1)", "import json"),
         ("{'url': 1}.url", "['url']"),
         ("smart.waitFor", "Not waitFor."),

@@ -48,18 +48,19 @@ let lastSweep = 0;
  * @param {Element[]} cards
  */
 export function isVirtualList(cards) {
-  const list = cards[0]?.parentElement;
-  if (!list || cards.length > 300 || cards.some((card) => card.parentElement !== list))
-    return false;
+  if (cards.length > 300) return false;
+  // Each item may lie in wrappers of its own.
+  let list = cards[0]?.parentElement;
+  while (list && !cards.every((card) => list?.contains(card))) list = list.parentElement;
+  if (!list) return false;
   const axis = new Axis(true, list, []);
   const drawn = [...list.children].filter((each) => each.hasChildNodes());
   if (!axis.pane || !holds(axis.pane, list)) return false;
   const { start, end } = axis.content;
   const extents = drawn.map((each) => axis.extentOf(each));
-  return (
-    extents.reduce((sum, each) => sum + each.end - each.start, 0) < (end - start) / 2 &&
-    axis.hasBlankRoom(extents)
-  );
+  const isSparse = extents.reduce((sum, it) => sum + it.end - it.start, 0) < (end - start) / 2;
+  const isPlaced = (/** @type {Element} */ each) => getComputedStyle(each).position === "absolute";
+  return (isSparse || drawn.filter(isPlaced).length > 2) && axis.hasBlankRoom(extents);
 }
 
 /**
@@ -268,7 +269,10 @@ export const TABLES = {
     // A single child is a wrapper, or a header beside one.
     if (cards.length < 2)
       cards = cardGroups().find(({ container }) => holds(first, container))?.cards ?? cards;
-    if (grids.length || !cards.length)
+    if (
+      grids.length ||
+      !cards.some((card) => card.textContent?.trim() || card.querySelector("img, a"))
+    )
       throw new Refusal(`${tagOf(first)} is not one table, grid or list.`);
     return readPagedCards(cards, most);
   },
