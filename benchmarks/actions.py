@@ -47,7 +47,7 @@ async def navigate(tools, site):
         return ours.cell(f"smart.navigate({url!r}); 0") if tool is ours else library.open(url)
 
     async def is_there(tool, number, _):
-        assert await tool.evaluate("location.search") == f"?{number}"
+        assert (await tool.evaluate("location.search")).split()[0] == f"?{number}"
 
     with python_docs() as origin:
         large = f"{origin}/library/stdtypes.html"

@@ -18,8 +18,8 @@ _OVERWRITING = ("set_storage", "compile_recording", "repair_skill")
 # What is kept where a client limits the number of tools. Next come those that `smart` has.
 _ESSENTIAL = """handle_dialog handle_select handle_file_chooser list_tabs switch_tab close_tab
     create_tab get_download get_console_logs get_network_requests get_response_body get_markdown
-    get_cookies set_viewport print_to_pdf start_recording stop_recording compile_recording load_skill
-    list_writes"""
+    get_cookies set_viewport print_to_pdf start_recording stop_recording compile_recording
+    load_skill list_writes"""
 
 
 class _Schema(GenerateJsonSchema):
