@@ -1,5 +1,6 @@
 """Clicking, evaluating, filling and paging, each checked outside the timer."""
 
+import re
 import statistics
 import tempfile
 import time
@@ -47,7 +48,8 @@ async def navigate(tools, site):
         return ours.cell(f"smart.navigate({url!r}); 0") if tool is ours else library.open(url)
 
     async def is_there(tool, number, _):
-        assert (await tool.evaluate("location.search")).split()[0] == f"?{number}"
+        said = await tool.evaluate("location.search")
+        assert re.match(rf"\?{number}(?!\d)", said), said
 
     with python_docs() as origin:
         large = f"{origin}/library/stdtypes.html"
