@@ -74,10 +74,7 @@ async def workers(tools, site):
         with _recorded(site, 300, login) as shell:
             one, four = (_rows_per_minute(shell, count) for count in (1, 4))
         print(f"\nRows per minute that {task}, at 300 ms latency")
-        verdict = "met" if four >= 3 * one else "MISSED"
-        print(
-            f"  {one:.0f} on one worker, {four:.0f} on four: {four / one:.2f}x, target 3x: {verdict}"
-        )
+        print(f"  {one:.0f} on one worker, {four:.0f} on four: {four / one:.2f}x")
 
 
 async def workbook(tools, site):

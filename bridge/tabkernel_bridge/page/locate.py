@@ -170,7 +170,9 @@ async def locate(
         )
         if record:
             reading = call.records == "reading"
-            call.note_located(selector, await located(call.tab, element, record, selector, reading))
+            is_clear = match.is_clear and record is match.record
+            found = await located(call.tab, element, record, selector, reading, is_clear)
+            call.note_located(selector, found)
         was_blocked = True
         try:
             prepared = await prepare(element)

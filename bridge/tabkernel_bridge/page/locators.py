@@ -9,11 +9,14 @@ from tabkernel_bridge.scripts.shapes import Locators
 
 
 async def located(
-    tab: Tab, element: Element, record: Locators, given: str, reading: bool
+    tab: Tab, element: Element, record: Locators, given: str, reading: bool, is_clear: bool = False
 ) -> Params:
-    """`given` is the caller's own selector, which has just matched the element alone."""
+    """`given` is the caller's own selector, which has just matched the element alone.
+
+    `is_clear` says that no other frame has a match for any of the record's locators.
+    """
     locators: list[str] = record["locators"]
-    if tab.main.children:
+    if tab.main.children and not is_clear:
         locators = await _across_frames(tab, element, locators)
     own = [] if len(alternatives(given)) > 1 or parse(given)[0].engine == "ref" else [given]
     # Where the caller named a row, another way might lead to the same place in another row.

@@ -35,6 +35,8 @@ class FrameMatches:
     shown: bool
     record: Locators | None
     loose: str | None  # The first match in words, if it holds the selector's words only as a part.
+    has_rival: bool  # Something here matches a locator of the main frame's match.
+    is_clear: bool  # No other frame has a rival to this one's match.
 
     def element(self, handle: int | None = None) -> Element:
         return Element(self.frame, self.document, handle or self.first)
@@ -187,6 +189,9 @@ async def _run_in(
     count = await document.agent.count(query, ahead if is_alone else None)
     if ahead and "next" in count:
         document.answered = (ahead[0], count["first"], *ahead[1:]), count["next"]
+    if is_checked := bool(children and count["record"] and not frame.parent):
+        ways = count["record"]["locators"] if count["record"] else []
+        query = query | {"rivals": [[step.for_page() for step in parse(each)] for each in ways]}
     inside = [
         if_possible(
             _run_in(
@@ -197,6 +202,9 @@ async def _run_in(
         for child, way in zip(children.values(), count["frames"], strict=True)
         if way["starts"]
     ]
+    others = [each for found in await asyncio.gather(*inside) for each in found or ()]
+    is_clear = is_checked and len(others) + 1 == len([*frame.walk()])
+    is_clear = is_clear and not any(each.has_rival for each in others)
     visible = count["visible"] if shown else 0
     here = FrameMatches(
         frame,
@@ -209,8 +217,10 @@ async def _run_in(
         shown,
         count["record"],
         count["loose"],
+        count["has_rival"],
+        is_clear,
     )
-    return [here, *(each for found in await asyncio.gather(*inside) for each in found or ())]
+    return [here, *others]
 
 
 async def reveal_closed_roots(frame: Frame) -> None:

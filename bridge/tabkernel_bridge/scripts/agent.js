@@ -99,6 +99,9 @@ const METHODS = {
       visible: visible.length,
       first: first ? handleOf(first) : 0,
       frames,
+      has_rival: (search.rivals ?? []).some(
+        (steps) => runSearch({ steps, starts: [0], scope: null, owners: [] }).elements.length,
+      ),
       loose:
         search.acts && rank === PARTIAL && first
           ? describe(nearest(first, BUTTONS) ?? first)

@@ -2,11 +2,11 @@
 
 export interface Point { x: number; y: number; }
 export interface Step { engine: string; value: string; exact: boolean; name: string | null; states: Record<string, string>; flags?: string | null; inner?: Array<Array<Step>>; strict?: boolean; }
-export interface Search { steps: Array<Step>; starts: Array<number>; scope: number | null; owners: Array<number>; records?: string | null; acts?: string | null; single?: boolean; }
+export interface Search { rivals?: Array<Array<Step>>; steps: Array<Step>; starts: Array<number>; scope: number | null; owners: Array<number>; records?: string | null; acts?: string | null; single?: boolean; }
 export interface Fingerprint { kind: string; name: string; field: string; id: string; test_id: string; href: string; hint: string; type: string; classes: Array<string>; place: string; before: string; after: string; others: Array<string>; in_row: boolean; }
 export interface Locators { fingerprint: Fingerprint | null; locators: Array<string>; position: string | null; role: string; label: string; sensitive: boolean; multiline: boolean; is_surface: boolean; }
 export interface WayIntoFrame { starts: Array<number>; visible: boolean; }
-export interface Count { rank: number; total: number; visible: number; first: number; frames: Array<WayIntoFrame>; loose: string | null; record: Locators | null; next?: any; }
+export interface Count { has_rival: boolean; rank: number; total: number; visible: number; first: number; frames: Array<WayIntoFrame>; loose: string | null; record: Locators | null; next?: any; }
 export interface Candidate { handle: number; selector: string | null; description: string; within: string; }
 export type OutlineRow = [number, string, string, Array<string>, number, string, string, boolean];
 export interface Change { kind: "appeared" | "changed" | "went" | "error" | "message" | "scrolled" | "page" | "control"; role: string; name: string; states: Array<string>; value: string; handle: number; was?: string; is_error?: boolean; is_success?: boolean; controls?: Array<Change>; more?: number; position?: Array<number>; }

@@ -27,6 +27,7 @@ class Step(TypedDict):
 
 
 class Search(TypedDict):
+    rivals: NotRequired[list[list[Step]]]  # The locators of a match in the main frame.
     steps: list[Step]
     starts: list[int]  # The steps that may begin at the scope.
     scope: Handle | None
@@ -72,6 +73,7 @@ class WayIntoFrame(TypedDict):
 
 
 class Count(TypedDict):
+    has_rival: bool
     rank: int
     total: int
     visible: int
