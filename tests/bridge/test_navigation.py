@@ -108,3 +108,9 @@ async def test_a_headless_browser_leaves_a_pages_animations_alone(page):
     frames = "await new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"
     assert await page.evaluate(f"const a = {animation}; {frames}; return a.playState") == "running"
     assert not await page.evaluate("matchMedia('(prefers-reduced-motion)').matches")
+
+
+async def test_a_recorded_locator_has_no_twin_in_another_frame(page):
+    await page.show("<button id=own>Save</button><iframe srcdoc='<button>Save</button>'></iframe>")
+    await page.click("#own")
+    assert page.shared.recorder.steps[-1]["targets"]["target"]["locators"] == ["#own"]

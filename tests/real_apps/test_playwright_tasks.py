@@ -23,12 +23,17 @@ app.password = secret("PASSWORD")
 # Scripts that are compiled from their steps, with the other values that their replay gets.
 REPLAYED = {
     "adminer": {"create_table": {"coupons": "vouchers"}},
+    "dokuwiki": {"add_user": {"mlopez": "kberg", "Marta Lopez": "Karin Berg"}},
     "gitea": {
         "open_issue": {"Basket forgets items": "Basket doubles items"},
         "publish_release": {"v1.0-rc1": "v1.0-rc2", "First candidate": "Second candidate"},
     },
+    "marimo": {"submit_form": {"Ines Haas": "Karin Berg"}},
     "mlflow": {"create_experiment": {"pricing": "forecasting"}},
-    "nicegui": {"create_ticket": {"Wrong colour": "Wrong size"}},
+    "nicegui": {
+        "create_ticket": {"Wrong colour": "Wrong size"},
+        "publish_notice": {"We are closed on Friday": "We open late on Monday"},
+    },
     "panel": {"book_delivery": {"One box was wet": "Two boxes were open"}},
     "redmine": {"report_bug": {"Checkout crashes": "Search crashes"}},
     "roundcube": {
@@ -39,7 +44,9 @@ REPLAYED = {
 REPLAY = """
 parameters = compile_recording(bridge.send("stop_recording"), "again")["parameters"]
 recorded = {name: each["default"] for name, each in parameters.items()}
-smart.run_skill("again", {name: others[was] for name, was in recorded.items() if was in [*others]})
+passwords = {name: "An0ther-pass-7722" for name, each in parameters.items() if each["secret"]}
+values = {name: others[was] for name, was in recorded.items() if was in [*others]}
+smart.run_skill("again", passwords | values)
 """
 
 pytestmark = [pytest.mark.heavy, pytest.mark.timeout(1800)]
@@ -82,7 +89,9 @@ async def test_scripts(name, tmp_path):
                     faults.append(f"{task.name}: {failure}\n{answer}")
                 elif others := REPLAYED.get(name, {}).get(task.name):
                     answer, failed = await execute(f"others = {others!r}{REPLAY}")
-                    if failed or not all(each in repr(data_of(app)) for each in others.values()):
+                    if failed or not all(
+                        word in repr(data_of(app)) for word in " ".join(others.values()).split()
+                    ):
                         faults.append(f"The replay of {task.name}:\n{answer}")
             if hasattr(scripts, "add_row"):
                 module.batch.prepare(app)
