@@ -6,10 +6,12 @@ import os
 import pty
 import socket
 import subprocess
+import sys
 import threading
 
 import mcp_types as types
 import pytest
+from mcp import Client, StdioServerParameters
 
 from tabkernel import BrowserError, Session
 from tabkernel.errors import SessionError
@@ -188,6 +190,27 @@ async def test_a_person_decides_through_their_mcp_client(tmp_path, site, mode):
     )
 
 
+async def test_a_persons_answer_may_come_after_the_call_has_had_to_return(tmp_path, site):
+    has_returned = asyncio.Event()
+
+    async def person(context, params):
+        await has_returned.wait()
+        return types.ElicitResult(action="accept", content={"decision": "Allow it once"})
+
+    hasty = (
+        "from tabkernel.mcp import running; running.SECONDS_PER_CALL = 0; import tabkernel.__main__"
+    )
+    env = environment(tmp_path, writes="ask")
+    program = StdioServerParameters(command=sys.executable, args=["-c", hasty, "mcp"], env=env)
+    async with Client(program, mode="legacy", elicitation_callback=person) as client:
+        assert "waiting" in text_of(await client.call_tool("execute", saving(site, 5)))
+        assert saves(site) == []
+        has_returned.set()
+        while "waiting" in (reply := text_of(await client.call_tool("execute", {"code": ""}))):
+            pass
+    assert ("sent: POST /saved" in reply, saves(site)) == (True, ["price=5"])
+
+
 async def test_with_nobody_to_ask_it_is_refused(tmp_path, site):
     async with mcp_client(environment(tmp_path, writes="ask")) as client:
         assert "nobody could be asked" in text_of(
@@ -216,8 +239,9 @@ async def test_a_person_decides_in_the_web_ui_and_sees_it_in_the_timeline(tmp_pa
         running = threading.Thread(target=api.cell, args=(saving(site, 9)["code"], "work"))
         api.cell("1", "work")
         running.start()
-        await Person(page, api).open("live=work")
+        await (person := Person(page, api)).open("live=work")
         await page.wait_for("#question >> text=price", timeout=30_000)
+        await person.finds_it_accessible("question")
         await page.click("text=Allow once")
         await asyncio.to_thread(running.join)
         assert saves(site) == ["price=9"]
