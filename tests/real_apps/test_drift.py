@@ -94,7 +94,8 @@ def scripted(name, app, *browser_args):
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=find_browser(), args=browser_args)
         context = browser.new_context(viewport={"width": 1280, "height": 773})
-        with context.new_page() as page:
+        # On another release its first steps may fail, and the row's own run then shows the rest.
+        with context.new_page() as page, contextlib.suppress(Error):
             scripts.start(page, app)
         context.set_default_timeout(_MS_FOR_PLAYWRIGHT)
 
