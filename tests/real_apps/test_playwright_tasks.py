@@ -22,13 +22,15 @@ app.password = secret("PASSWORD")
 """
 # Scripts that are compiled from their steps, with the other values that their replay gets.
 REPLAYED = {
-    "adminer": {"create_table": {"coupons": "vouchers"}},
+    "adminer": {
+        "edit_row": {"moved@example.org": "again@example.org"},
+        "create_table": {"coupons": "vouchers"},
+    },
     "dokuwiki": {"add_user": {"mlopez": "kberg", "Marta Lopez": "Karin Berg"}},
     "gitea": {
         "open_issue": {"Basket forgets items": "Basket doubles items"},
         "publish_release": {"v1.0-rc1": "v1.0-rc2", "First candidate": "Second candidate"},
     },
-    "marimo": {"submit_form": {"Ines Haas": "Karin Berg"}},
     "mlflow": {"create_experiment": {"pricing": "forecasting"}},
     "nicegui": {
         "create_ticket": {"Wrong colour": "Wrong size"},
