@@ -74,6 +74,9 @@ def test_two_secrets_are_two_parameters_that_remember_their_names(session, app):
     }
     assert 'text="New user created."' in script_of(skill)
     app.sessions.clear()
+    manifest = json.loads((file := Path(skill["path"], "scripts/skill.json")).read_text())
+    manifest["parameters"]["username"]["aliases"] = ["username_required"]  # As format 2 has them.
+    file.write_text(json.dumps(manifest))
     session.smart.run_skill("add-user", {"name": "di", "username_required": "admin"})
     assert (app.users["di"], app.logins) == ("newcomers-word", ["admin", "admin"])
     assert "logged in already" in session.smart.run_skill("add-user", {"name": "ed"})["warnings"][0]
@@ -117,7 +120,7 @@ def test_a_clicked_value_and_a_list_vary_and_what_differs_fails(session, app):
     assert skills_ref.validate(Path(skill["path"])) == []
     assert "Click the button «Create»" in skill["skill_markdown"]
     session.smart.run_skill(
-        "file", {"title": 'É "q"', "text": "", "labels": "idea; bug", "team": "Blue"}
+        "file", {"title": 'É "q"', "body": "", "labels": "idea; bug", "team": "Blue"}
     )
     assert app.issues[-1] == {
         "title": 'É "q"',
