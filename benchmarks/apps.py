@@ -1,12 +1,13 @@
-"""Times the tasks of tests/real_apps: tabkernel's cells over MCP against Playwright scripts."""
+"""Times the tasks of tests/real_apps: as cells and skills over MCP, and as Playwright scripts."""
 
 import argparse
+import ast
 import asyncio
 import importlib
-import re
 import statistics
 import sys
 import tempfile
+import textwrap
 import time
 from pathlib import Path
 
@@ -14,12 +15,12 @@ from playwright.sync_api import Error, expect, sync_playwright
 
 from tabkernel_bridge.chromium.discovery import find_browser
 from tests.real_apps.instance import module_of, started
-from tests.real_apps.test_tasks import cells_of
-from tests.support.servers import environment, mcp_client, text_of
+from tests.real_apps.test_tasks import cells_of, executor
 
 _VIEWPORT = {"width": 1280, "height": 773}  # What tabkernel's window leaves for the page.
 _WARM_UP_SECONDS = 3  # For what a browser and an app go on doing after they have started.
 _QUIET_SECONDS = 0.5  # So that one task's tail is not charged to the next.
+_skills = {}  # By app: the origin on which they were compiled, and their files.
 
 
 def solved(name):
@@ -27,36 +28,61 @@ def solved(name):
     return [task for task in module_of(name).tasks.values() if task.name in cells]
 
 
-def with_tabkernel(name, app):
-    """Each task's seconds, and why it failed or None."""
-    cells, results = cells_of(name), {}
+def _as_function(name, code):
+    """The cell as the body of a function, which can be compiled, and a call of that."""
+    *steps, last = ast.parse(code).body
+    body = ast.Module([*steps, ast.Return(last.value) if isinstance(last, ast.Expr) else last], [])
+    return f"def {name}():\n{textwrap.indent(ast.unparse(body), '    ')}\n{name}()"
+
+
+def _over_mcp(name, app, timed, afterwards):
+    """Each task's seconds, and why it failed or None. The other two give a task's code."""
+    results = {}
 
     async def run():
-        env = environment(app.workspace.with_name("home"), workspace=app.workspace)
-        async with mcp_client(env) as client:
-
-            def execute(code):
-                return client.call_tool("execute", {"code": code, "timeout_ms": 180_000})
-
-            await execute(f"URL, USER, PASSWORD = {(app.url, app.user, app.password)!r}")
+        async with executor(app, app.workspace.with_name("home")) as execute:
             # Without a login, the first task would be charged for starting the browser.
-            login = await execute(cells.get("_start", "smart.navigate('about:blank')"))
-            assert not login.is_error, text_of(login)
+            answer, failed = await execute(
+                cells_of(name).get("_start", "smart.navigate('about:blank')")
+            )
+            assert not failed, answer
             await asyncio.sleep(_WARM_UP_SECONDS)
             for task in solved(name):
                 await asyncio.sleep(_QUIET_SECONDS)
                 began = time.perf_counter()
-                reply = await execute(cells[task.name])
+                answer, failed = await execute(timed(task.name))
                 seconds = time.perf_counter() - began
-                # The marker's random id could pass for a number that a task asks for.
-                answer = re.sub(r"\[/?\w*PAGE_CONTENT id=[^\]]*\]", "", text_of(reply))
-                results[task.name] = (
-                    seconds,
-                    answer if reply.is_error else task.failure(app, answer),
-                )
+                results[task.name] = seconds, answer if failed else task.failure(app, answer)
+                await execute(afterwards(task.name))
 
     asyncio.run(run())
     return results
+
+
+def as_cells(name, app):
+    """It also compiles the skills."""
+    results = _over_mcp(
+        name,
+        app,
+        lambda task: _as_function(task, cells_of(name)[task]),
+        lambda task: f"compile_recording({task}, {task.replace('_', '-')!r})",
+    )
+    files = (each for each in app.workspace.glob("skills/*/scripts/*") if each.is_file())
+    _skills[name] = app.origin, {e.relative_to(app.workspace): e.read_text() for e in files}
+    return results
+
+
+def as_skills(name, app):
+    origin, files = _skills[name]
+    for path, text in files.items():
+        (app.workspace / path).parent.mkdir(parents=True, exist_ok=True)
+        (app.workspace / path).write_text(text.replace(origin, app.origin))
+    return _over_mcp(
+        name,
+        app,
+        lambda task: f"smart.run_skill({task.replace('_', '-')!r})['result']",
+        lambda _: "0",
+    )
 
 
 def with_playwright(name, app):
@@ -82,13 +108,12 @@ def with_playwright(name, app):
     return results
 
 
-_TOOLS = {"tabkernel": with_tabkernel, "Playwright": with_playwright}
+_TOOLS = {"Cells": as_cells, "Skills": as_skills, "Playwright": with_playwright}
 
 
 def measure(name, rounds):
-    """Both tools' median seconds by task, or None for a task that failed in any round."""
+    """The median seconds by task and tool, or None where it failed in any round."""
     samples = {task.name: {tool: [] for tool in _TOOLS} for task in solved(name)}
-    failed = set()
     for number in range(rounds):
         for tool in reversed(_TOOLS) if number % 2 else _TOOLS:
             with (
@@ -97,14 +122,23 @@ def measure(name, rounds):
             ):
                 results = _TOOLS[tool](name, app)
             for task, (seconds, failure) in results.items():
-                samples[task][tool].append(seconds)
+                samples[task][tool].append(None if failure else seconds)
                 if failure:
-                    failed.add(task)
-                    print(f"{name}/{task} failed with {tool}: {failure}", file=sys.stderr)
+                    print(f"{name}/{task} failed as {tool}: {failure}", file=sys.stderr)
     return {
-        task: None if task in failed else [statistics.median(each) for each in times.values()]
-        for task, times in samples.items()
+        task: {tool: None if None in each else statistics.median(each) for tool, each in by.items()}
+        for task, by in samples.items()
     }
+
+
+def _summary(tool, rows):
+    pairs = [(row[tool], row["Playwright"]) for row in rows if row[tool] and row["Playwright"]]
+    ratios = [ours / theirs for ours, theirs in pairs]
+    ours, theirs = (sum(pair[side] for pair in pairs) for side in (0, 1))
+    return (
+        f"{tool}: median ratio {statistics.median(ratios or [0]):.2f} over {len(ratios)} tasks, "
+        f"{sum(each > 2.5 for each in ratios)} above 2.5, {ours:.1f} s against {theirs:.1f} s"
+    )
 
 
 APPS = sorted(each.stem for each in Path(__file__).with_name("playwright_tasks").glob("[a-z]*.py"))
@@ -119,25 +153,17 @@ def main():
         parser.error(f"There is no app {min(unknown)}. There are: {', '.join(APPS)}.")
     if options.rounds < 1:
         parser.error("--rounds has to be at least 1.")
-    print(f"{'Task':32}{'tabkernel':>12}{'Playwright':>12}{'Ratio':>8}")
-    pairs, failures = [], 0
+    print(f"{'Task':32}" + "".join(f"{tool:>12}" for tool in _TOOLS))
+    rows = []
     for name in options.apps or APPS:
-        for task, pair in measure(name, options.rounds).items():
-            if pair:
-                pairs.append(pair)
-                ours, theirs = pair
-                line = f"{ours * 1000:9,.0f} ms{theirs * 1000:9,.0f} ms{ours / theirs:8.2f}"
-            else:
-                failures += 1
-                line = f"{'FAILED':>12}"
-            print(f"{f'{name}/{task}':32}{line}", flush=True)
-    met = sum(ours <= theirs for ours, theirs in pairs)
-    print(f"\nNo slower than Playwright: {met} of {len(pairs) + failures} tasks")
-    if pairs:
-        ours, theirs = map(sum, zip(*pairs, strict=True))
-        print(f"Median ratio: {statistics.median(a / b for a, b in pairs):.2f}")
-        print(f"Ratio of the sums: {ours / theirs:.2f} ({ours:.1f} s against {theirs:.1f} s)")
-    if failures:
+        for task, row in measure(name, options.rounds).items():
+            rows.append(row)
+            times = (
+                f"{each * 1000:9,.0f} ms" if each else f"{'FAILED':>12}" for each in row.values()
+            )
+            print(f"{f'{name}/{task}':32}{''.join(times)}", flush=True)
+    print("", _summary("Cells", rows), _summary("Skills", rows), sep="\n")
+    if failures := sum(each is None for row in rows for each in row.values()):
         sys.exit(f"Failed, and left out of the ratios: {failures}")
 
 

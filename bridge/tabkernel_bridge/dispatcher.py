@@ -5,11 +5,12 @@ import contextlib
 import math
 import re
 import time
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Awaitable, Callable, Iterator
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from tabkernel_bridge.browser.frames import Moved
+from tabkernel_bridge.browser.tab import Tab
 from tabkernel_bridge.calls.call import Call, Remarks
 from tabkernel_bridge.calls.deadline import Deadline
 from tabkernel_bridge.calls.shared import Shared, Use
@@ -29,6 +30,7 @@ from tabkernel_bridge.page.earlier_work import (
     unsaved,
 )
 from tabkernel_bridge.page.following_plan import follow_plan
+from tabkernel_bridge.page.leftovers import drop_leftover, finish_leftover, finish_unless_apart
 from tabkernel_bridge.page.unresponsive import why_no_answer
 from tabkernel_bridge.page.until import wait_on
 from tabkernel_bridge.recording.evidence import seen_in
@@ -161,7 +163,9 @@ class Dispatcher:
         call = self._new_call(values, outer.remarks)
         call.is_step, call.differences = True, outer.differences
         call.is_patient, call.is_edit = outer.is_patient, outer.is_edit
-        call.is_script = outer.is_script
+        call.is_script, call.is_passing = outer.is_script, outer.is_passing
+        if not record:
+            call.shortcuts = outer.shortcuts
         result = await self._run_in_turn(command, values, call, record)
         if command.acts:
             outer.outcomes.append(result)
@@ -212,12 +216,16 @@ class Dispatcher:
         for name in command.variables:
             if isinstance(values[name], str):
                 call.entered = self.shared.writes.note_entered(values[name])
+        is_part_of_edit = call.is_edit
+        cause = call.cause(command, values) if call.changes else None
+        if call.remarks.is_agents and command.needs != "nothing" and not is_part_of_edit:
+            await self._finish_leftovers(call, command, values)
         if call.page and command.effect != "none" and not call.is_step:
             call.tab.watch.step, call.tab.writes.caption = command.smart or command.type, ""
         if call.page and command.acts and call.changes and not call.is_step:
             call.tab.aftermath.toasts.clear()
-        if call.changes:
-            self.shared.writes.note_cause(call.cause(command, values))
+        if cause:
+            self.shared.writes.note_cause(replace(cause, at=time.monotonic()))
         if command.awaits_data and not self.shared.execution.frozen:
             await finish_loading(call)
         if call.page:
@@ -225,8 +233,16 @@ class Dispatcher:
         call.until = values["until"] if command.acts else None
         for each in alternatives(call.until) if call.until else ():
             parse(each)  # A mistake in it must show before the action.
+        call.may_leave_work = _may_leave_work(call, command)
         with _as_script(call, command):
             result = await command.invoke(call, values)
+        if (
+            command.acts
+            and not (call.may_leave_work or call.is_step)
+            and call.tab.aftermath.leftover
+        ):
+            await finish_leftover(call)
+            result["warnings"] += call.tab.notices.take_warnings()
         if call.until:
             result = await wait_on(call, call.until, result)
         if call.incomplete:
@@ -265,21 +281,41 @@ class Dispatcher:
                         lambda: not (tab.dialog and shared.control.holder)
                     )
 
+    async def _finish_leftovers(self, call: Call, command: Command, values: dict[str, Any]) -> None:
+        for tab in call.browser.listed_tabs() if not call.is_step else ():
+            if tab.aftermath.leftover and not (call.page and tab is call.tab):
+                with call.deadline.paused():
+                    await self._between_commands(tab, finish_leftover)
+        if call.page:
+            await finish_unless_apart(call, command, values)
+
     async def finish_saves(self, moment: Moment) -> None:
-        """Let each page send the saves that it has put off. A failure becomes a warning."""
-        if not (browser := self.shared.browsers.running_browser):
+        """Let each page finish its work, and send the saves that it has put off."""
+
+        async def finish(call: Call) -> None:
+            await finish_leftover(call)
+            if unsaved(call.tab, moment):
+                async with aside(call) as action:
+                    await finish_saves(action, moment)
+            if moment == "pause":
+                await finish_replies(call)
+
+        browser = self.shared.browsers.running_browser
+        for tab in browser.listed_tabs() if browser else ():
+            if moment == "pause" and (left := tab.aftermath.leftover) and left.is_recorded:
+                drop_leftover(tab)
+            if tab.aftermath.leftover or unsaved(tab, moment) or awaited_messages(tab):
+                await self._between_commands(tab, finish)
+
+    async def _between_commands(self, tab: Tab, work: Callable[[Call], Awaitable[None]]) -> None:
+        """A failure becomes a warning."""
+        if tab.turn.locked() or not (browser := self.shared.browsers.running_browser):
             return
-        for tab in browser.listed_tabs():
-            if not (unsaved(tab, moment) or awaited_messages(tab)) or tab.turn.locked():
-                continue
-            call = self._new_call({"timeout": _MS_TO_SETTLE}, Remarks(is_agents=False))
-            call.browser, call.tab = browser, tab
-            with contextlib.suppress(BrowserError, TimeoutError, Moved, CdpError):
-                async with self.shared.execution.running(), tab.turn, call.deadline.enforced(tab):
-                    async with aside(call) as action:
-                        await finish_saves(action, moment)
-                    if moment == "pause":
-                        await finish_replies(call)
+        call = self._new_call({"timeout": _MS_TO_SETTLE}, Remarks(is_agents=False))
+        call.browser, call.tab = browser, tab
+        with contextlib.suppress(BrowserError, TimeoutError, Moved, CdpError):
+            async with self.shared.execution.running(), tab.turn, call.deadline.enforced(tab):
+                await work(call)
 
     async def _run(self, command: Command, values: dict[str, Any], call: Call) -> Any:
         began = time.monotonic()
@@ -343,6 +379,17 @@ def _as_script(call: Call, command: Command) -> Iterator[None]:
         note_time()
     if call.is_script and writes.last_refusal and writes.last_refusal is not before:
         raise writes.last_refusal
+
+
+def _may_leave_work(call: Call, command: Command) -> bool:
+    if command.variables and not call.is_edit:  # It enters a value, and sends it at once.
+        return False
+    if call.is_step:
+        return call.is_edit
+    origin = call.remarks.origin
+    if call.replaying and call.planned in call.replaying.plan:
+        return True
+    return bool(origin and (origin.is_discarded or origin.method))
 
 
 def _patience(command: Command, timeout: float) -> float:

@@ -1,5 +1,6 @@
 """Notes where in a cell each command was called, so that steps can be tied to source code."""
 
+import dis
 import itertools
 import os
 import sys
@@ -56,6 +57,12 @@ def _end_of_call(frame: FrameType) -> tuple[int, int]:
     return line or 0, column or 0
 
 
+def _is_discarded(frame: FrameType) -> bool:
+    """Whether the running call is a statement of its own."""
+    following = filter(None, frame.f_code.co_code[frame.f_lasti + 2 :: 2])  # Zeros are caches.
+    return next(following, 0) == dis.opmap["POP_TOP"]
+
+
 def _is_computed(call: Call, filename: str) -> bool:
     source = tracebacks.source_of(filename)
     given = [*call.args[1:], *call.kwargs.values()]
@@ -95,6 +102,7 @@ class Tracer:
             "line": frames[-1].f_lineno,
             "in_skill": in_skill,
             "whole_choices": in_skill and self.whole_choices,
+            "is_discarded": _is_discarded(frames[0]),
             "computed": _is_computed(call, filename),
         }
 

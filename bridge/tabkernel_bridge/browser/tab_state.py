@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, Self
 
 from tabkernel_bridge.browser.frame_tree import FrameTree
-from tabkernel_bridge.browser.frames import Element, Frame, Navigation
+from tabkernel_bridge.browser.frames import Document, Element, Frame, Navigation
 from tabkernel_bridge.browser.host import Host
 from tabkernel_bridge.chromium.connection import CdpSession, Params
 from tabkernel_bridge.core.errors import BrowserError
@@ -45,6 +45,20 @@ class PutOff:
     entered: str | None  # By which the write log would know its value.
 
 
+@dataclass(frozen=True)
+class Leftover:
+    """Timers and waits for replies that actions have left running, expecting nothing of them."""
+
+    document: Document
+    step: str  # The last of those actions.
+    began_at: float  # The first.
+    is_of_edit: bool  # It may yet hand a value to the app, unseen.
+    is_recorded: bool  # A skill's recording has shown that it changes nothing that can be read.
+    replies: list[str]  # What had come.
+    may_redraw: bool  # A click's reply may yet put another record into the same fields.
+    evidence: list[list[str]]  # That of the recorded steps, which is void if the work does matter.
+
+
 @dataclass
 class Prompts:
     """What the page has asked a person for."""
@@ -77,6 +91,7 @@ class Aftermath:
     """What earlier actions have left on the page."""
 
     put_off: list[PutOff] = field(default_factory=list)
+    leftover: Leftover | None = None
     shown_errors: list[str] = field(default_factory=list)  # The last action brought these up.
     usual_errors: list[str] = field(default_factory=list)  # The page showed these when opened.
     # Those of the last action, which may have led on to another page.

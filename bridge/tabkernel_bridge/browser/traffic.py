@@ -98,6 +98,7 @@ class Traffic:
     def begin_action(self, gives_input: bool) -> None:
         self.action_began_at, self._tab.watch.gives_input = time.monotonic(), gives_input
         self._input_is_answered, self.failures, self._writes.button = False, [], ""
+        self.messages.begin_action()
 
     def note_caused(self, request: str) -> None:
         """The page is about to send this method and URL on behalf of an action."""

@@ -13,6 +13,7 @@ from tabkernel_bridge.browser.tab import Tab
 from tabkernel_bridge.calls.control import HELD
 from tabkernel_bridge.calls.deadline import Deadline
 from tabkernel_bridge.calls.shared import Shared
+from tabkernel_bridge.calls.shortcuts import Shortcuts
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.core.registry import Command
 from tabkernel_bridge.policy.claims import WAITED
@@ -85,6 +86,9 @@ class Call:
     is_step: bool = False
     is_edit: bool = False
     is_script: bool = False
+    may_leave_work: bool = False  # Nothing reads its outcome, or a recording says what it will be.
+    is_passing: bool = False  # It only leads on to a widget's next part, which is then waited for.
+    shortcuts: Shortcuts = field(default_factory=Shortcuts)
     reserved: dict[Path, int] = field(default_factory=dict)  # New files, each with its inode.
     is_patient: bool = True  # No shorter timeout was asked for, so a slow answer is waited for.
     target: str = ""
@@ -119,6 +123,13 @@ class Call:
         """Run another command as a part of this one, with a time limit of its own."""
         with self.deadline.paused():
             return await self.run_step(self, type, list(args), kwargs, record)
+
+    async def passing_step(self, type: str, *args: Any) -> Any:
+        self.is_passing = True
+        try:
+            return await self.step(type, *args)
+        finally:
+            self.is_passing = False
 
     async def yield_to_person(self, tab_id: str | None) -> None:
         """Wait while a person has control. That time does not count."""
@@ -188,7 +199,7 @@ class Call:
         if origin := self.remarks.origin:
             step["origin"] = origin.model_dump(exclude_defaults=True)
         if command.acts:
-            step |= self._sent(result)
+            step |= self._sent(result) | {"idle": self.shortcuts.found}
         if isinstance(result, BrowserError):
             step["error"] = result.code
         elif command.acts:

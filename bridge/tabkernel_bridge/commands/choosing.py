@@ -127,7 +127,7 @@ async def choose_indices(
     # On macOS an arrow key opens the list and does not move in it.
     if key := await select.agent.choose(indices, not call.browser.is_mac):
         await keyboard.press(call.tab, keyboard.key_named(key))
-    await action.settle()
+    await action.settle(is_read_again=True)
     chosen = await chosen_now()
     is_other = chosen is not None and set(chosen) != set(wanted)
     if key and is_other and not await select.document.agent.sawInput():  # The page took the key.

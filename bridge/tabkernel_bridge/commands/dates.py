@@ -13,6 +13,7 @@ from tabkernel_bridge.fields.finding import inspect, name_of
 from tabkernel_bridge.macros.parts import click, confirm, eventually, ref
 from tabkernel_bridge.page.action import Outcome
 from tabkernel_bridge.page.asking import element_for
+from tabkernel_bridge.page.leftovers import finish_leftover
 from tabkernel_bridge.page.locate import Obstacle
 from tabkernel_bridge.scripts.shapes import CalendarStep, Day
 
@@ -26,7 +27,9 @@ def _parts(date: datetime.date) -> Day:
 async def _open_calendar(call: Call, field: Element, date: datetime.date) -> None:
     wanted = _parts(date)
     if not await field.agent.calendar(wanted) or await field.agent.isField():
-        await click(call, field)
+        await call.passing_step("browser_click", ref(field))
+    if not await field.agent.calendar(wanted):
+        await finish_leftover(call)
     if not await field.agent.calendar(wanted) and (handle := await field.agent.calendarButton()):
         await click(call, field.sibling(handle))
 
@@ -70,7 +73,8 @@ async def _pick_day(call: Call, field: Element, date: datetime.date) -> None:
         if shown["disabled"] or abs(away) > _MOST_MONTHS or not closer:
             message = f"The calendar does not offer {date}."
             raise BrowserError("element_not_actionable", message, "Choose a date that it allows.")
-        await click(call, field.sibling(shown["handle"]))
+        step = call.passing_step if away else call.step
+        await step("browser_click", ref(field.sibling(shown["handle"])))
 
 
 @command(
@@ -108,7 +112,8 @@ async def date_pick(
         if button := await if_possible(field.agent.calendarConfirmation(is_needed)):
             await click(call, field.sibling(button))
         elif not call.tab.main.navigation and await if_possible(field.agent.calendarHoldsFocus()):
-            await call.step("browser_press_key", "Escape")  # It would keep the next field's keys.
+            # It would keep the next field's keys.
+            await call.passing_step("browser_press_key", "Escape")
     value = None
 
     async def shows_date() -> bool:

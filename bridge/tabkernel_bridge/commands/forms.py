@@ -17,6 +17,7 @@ from tabkernel_bridge.macros.parts import element_in, eventually, in_frames, lis
 from tabkernel_bridge.page import comparing
 from tabkernel_bridge.page.action import Outcome
 from tabkernel_bridge.page.asking import element_for
+from tabkernel_bridge.page.leftovers import finish_leftover
 from tabkernel_bridge.page.locate import Obstacle
 from tabkernel_bridge.page.recognising import recognised, recognised_selector
 from tabkernel_bridge.recording.plan import last_part
@@ -177,6 +178,8 @@ async def form_fill(
         error.message += f" Already filled: {listing(filled)}." * bool(filled)
         error.details["filled"] = filled
         raise
+    if submit or submit_text:
+        await finish_leftover(call)
     if len(filled) > 1 and not (call.tab.dialog or call.tab.closed or call.tab.main.navigation):
         changed = await if_possible(field.document.agent.changedSinceFilled(None))
         for warning in comparing.lapsed(changed or []):

@@ -41,6 +41,10 @@ class Notices:
     def has(self, kind: str) -> bool:
         return any(event["type"] == kind for event in self.events)
 
+    def take_warnings(self) -> list[str]:
+        warnings, self.warnings = self.warnings, []
+        return warnings
+
     def take(self) -> "Notices":
         taken = Notices(self.events, self.warnings)
         if self.dropped:

@@ -116,7 +116,7 @@ async def fill(action: Action, field: Field, text: str, secret: bool) -> None:
         await field.element.agent.setValue(text)
     else:
         await replace_selection(call.tab, field, text)
-    await action.settle()
+    await action.settle(is_read_again=field.kind in ("text", "picked"))
     state = await state_of(action, field)
     wants_keys = state and not holds(state, text) and _may_want_keys(field, state, text)
     if wants_keys and await if_possible(field.element.agent.refocus()):

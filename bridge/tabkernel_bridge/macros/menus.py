@@ -10,7 +10,7 @@ from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.fields import text as texts
 from tabkernel_bridge.fields.finding import inspect
-from tabkernel_bridge.macros.parts import click, eventually, listing
+from tabkernel_bridge.macros.parts import click, eventually, listing, ref
 from tabkernel_bridge.page.action import Action
 from tabkernel_bridge.page.locate import Obstacle
 from tabkernel_bridge.scripts.shapes import (
@@ -80,7 +80,7 @@ class Chooser:
         ):
             return
         await self.control.document.agent.noteShown()
-        await click(self.call, self.control)
+        await self.call.passing_step("browser_click", ref(self.control))
 
     async def search(self, text: str) -> bool:
         """Type into the field that filters the list, if there is one."""
@@ -211,7 +211,7 @@ class Chooser:
     async def _close(self) -> None:
         """A list that stays open would cover the page. Escape is never sent to a closed one."""
         if not self.parts["is_list"] and await self._is_open():
-            await self.call.step("browser_press_key", "Escape")
+            await self.call.passing_step("browser_press_key", "Escape")
             if await self._is_open():  # A click on an option has taken the focus from it.
                 await self.control.agent.focusList()
                 await self.call.step("browser_press_key", "Escape")

@@ -14,6 +14,7 @@ _MOST_REMEMBERED = 200
 # How often a request may be repeated within one action before it counts as polling.
 _MOST_REPEATS = {False: 2, True: 5}
 _MOST_SILENCES = 2
+_MOST_TIMERS = 2000
 
 
 @dataclass(eq=False)
@@ -66,7 +67,17 @@ class Habits:
     def __init__(self) -> None:
         self.long_polls: dict[tuple[str, str, str, str | None], Sent] = {}  # The latest of each.
         self._silences: Counter[str] = Counter()
+        self._timers: dict[str, bool] = {}
         self._failed: deque[str] = deque(maxlen=_MOST_REMEMBERED)
+
+    def note_timers(self, verdicts: dict[str, bool]) -> None:
+        """One that has ever changed anything is never taken for idle again."""
+        for key, is_idle in verdicts.items():
+            self._timers[key] = self._timers.pop(key, True) and is_idle
+        self._timers = dict([*self._timers.items()][-_MOST_TIMERS:])
+
+    def idle_timers(self) -> list[str]:
+        return [key for key, is_idle in self._timers.items() if is_idle][-_MOST_REMEMBERED:]
 
     def has_failed_before(self, url: str) -> bool:
         """Also notes that it has failed now."""

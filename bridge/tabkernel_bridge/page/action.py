@@ -8,7 +8,7 @@ from typing import Any, Self
 
 from tabkernel_bridge.browser.frames import Document, Element, Frame, if_possible, patience
 from tabkernel_bridge.browser.tab import Tab
-from tabkernel_bridge.browser.tab_state import PutOff
+from tabkernel_bridge.browser.tab_state import Leftover, PutOff
 from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.core.changes import Change, Changes
 from tabkernel_bridge.core.errors import BrowserError
@@ -16,7 +16,7 @@ from tabkernel_bridge.page import comparing, rejections
 from tabkernel_bridge.page.changes import change_from
 from tabkernel_bridge.page.settling import Settling
 from tabkernel_bridge.scripts.conventions import WAIT
-from tabkernel_bridge.scripts.shapes import FieldState, Report, Selection
+from tabkernel_bridge.scripts.shapes import FieldState, Report, Selection, Settled
 from tabkernel_bridge.writes.log import Write, listed
 
 Outcome = dict[str, Any]
@@ -39,10 +39,11 @@ class Action:
         self.warnings_if_sent: list[str] = []  # They hold only if the action turns out to write.
         self._tab = call.tab
         self._navigates = navigates
-        self._settling = Settling(call, navigates, self._keep)
+        self._settling = Settling(call, navigates, self._keep_settled)
         self._began_at: float | None = None
         self._reports: dict[Document, Report] = {}
         self._settled = False
+        self._last_settled: Settled | None = None  # The main frame's.
         self._before = rejections.Before.of(call.tab)
 
     async def __aenter__(self) -> Self:
@@ -167,10 +168,11 @@ class Action:
         for tab in filter(None, [self._tab, self._settling.opener]):
             _unwatch_soon(tab, self._settling.idle_documents())
 
-    async def settle(self, anyway: bool = False) -> None:
+    async def settle(self, anyway: bool = False, is_read_again: bool = False) -> None:
         """Return when the caused work is done, or at the bound with a warning that names it.
 
         `anyway` is for a step that the next one depends on, whatever the caller has asked.
+        `is_read_again` is for a field that is checked once more before the next button.
         """
         self._tab.watch.wants_waiting = self.call.settle
         if not (self.call.settle or anyway):
@@ -179,18 +181,51 @@ class Action:
                 self._keep(main.document, await if_possible(main.document.agent.report()))
             return
         self._settled = False
-        pending = await self._settling.run(self.call.until)
+        pending = await self._settle_briefly(self.call.may_leave_work and not anyway, is_read_again)
         began_at = self._began_at or 0
         may_tell = self._tab.frames.loaded_at < began_at and not self._before.is_logging_in
         if not pending and may_tell and any(each.renews_login for each in self.writes()):
             # A timer may be about to show that the login has ended, and a frame may have set it.
-            pending = await self.adopt("intervals", began_at)
+            pending = await self.adopt("all", began_at)
         if pending:
             self._tab.warn(pending)
         self._settled = not pending
 
+    async def _settle_briefly(self, may_leave_work: bool, is_read_again: bool) -> str | None:
+        call, habits = self.call, self._tab.browser.habits
+        # A widget's parts are checked at once, so they need their replies.
+        guesses = may_leave_work and (is_read_again or call.is_passing or not call.is_edit)
+        skipped = call.shortcuts.next_skipped(habits, may_leave_work, guesses, not call.is_passing)
+        self._last_settled = None
+        pending = await self._settling.run(call.until, skipped)
+        if settled := self._last_settled:
+            habits.note_timers(settled["timers"])
+            if not (pending or call.until):
+                call.shortcuts.note(settled, not call.is_passing)
+        return pending
+
+    def _keep_settled(self, document: Document, settled: Settled) -> None:
+        self._keep(document, settled)
+        if document is not self._tab.main.document:
+            return
+        self._last_settled, call, aftermath = settled, self.call, self._tab.aftermath
+        earlier, aftermath.leftover = aftermath.leftover, None
+        if settled["skipped_timers"] or settled["awaits_replies"]:
+            is_of_edit = call.is_edit or bool(earlier and earlier.is_of_edit)
+            aftermath.leftover = Leftover(
+                document,
+                self._tab.watch.step,
+                earlier.began_at if earlier else self._began_at or 0,
+                is_of_edit,
+                call.shortcuts.recorded is not None and not is_of_edit,
+                settled["replies"][-1:],
+                (settled["awaits_replies"] and not call.is_edit)
+                or bool(earlier and earlier.may_redraw),
+                [*(earlier.evidence[-_MOST_PUT_OFF:] if earlier else ()), call.shortcuts.found],
+            )
+
     async def adopt(self, work: str, since: float) -> str | None:
-        """Wait for work that began before this action: "requests", "timers" or "intervals".
+        """Wait for work that began before this action: "requests", "timers", "intervals", "all".
 
         Each includes those before it. Returns what is still pending at the bound.
         """
@@ -271,7 +306,8 @@ def _unwatch_soon(tab: Tab, idle: set[Document]) -> None:
         document.post("doze")
 
     def tell_page() -> None:
-        for document in (each for each in awake if not each.is_dozing):
+        working = tab.aftermath.leftover and tab.aftermath.leftover.document
+        for document in (each for each in awake if not (each.is_dozing or each is working)):
             document.post("end")
 
     tab.watch.is_on = tab.watch.gives_input = False

@@ -101,8 +101,8 @@ async def finish_replies(call: Call) -> None:
         call.deadline.allow(WAIT.slow_answer)
         while awaited_messages(tab) and (left := until - time.monotonic()) > 0:
             await tab.browser.next_pulse(left)
-        for each in awaited_messages(tab):
-            tab.browser.habits.note_silence(each.url)
+        for url in {each.url for each in awaited_messages(tab)}:
+            tab.browser.habits.note_silence(url)
         tab.traffic.messages.forget()
         await action.settle(anyway=True)
     call.deadline.restart()

@@ -30,6 +30,7 @@ async def follow_plan(call: Call, command: Command, values: dict[str, Any]) -> N
     if not replaying:
         return
     asked = call.remarks.asked or last_part(str(values.get("target", "")))
+    call.shortcuts.recorded = replaying.idle_work(call.planned, asked)
     if call.entry and (index := replaying.index_of(call.planned, asked)) is not None:
         call.entry.key = entry_key(call.planned, index)
         replaying.guard.entries[call.entry.key] = call.entry

@@ -15,16 +15,17 @@ from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.network.analytics import ANALYTICS
 from tabkernel_bridge.page.locate import is_shown
 from tabkernel_bridge.scripts.conventions import WAIT
-from tabkernel_bridge.scripts.shapes import Report
+from tabkernel_bridge.scripts.shapes import Settled, Skipped
 
 _CROSSTALK = "messages between frames"
+_NOTHING = Skipped(timers=None, replies=[])
 
 
 class Settling:
     """`on_report` gets what each frame says when it has settled."""
 
     def __init__(
-        self, call: Call, navigates: bool, on_report: Callable[[Document, Report], None]
+        self, call: Call, navigates: bool, on_report: Callable[[Document, Settled], None]
     ) -> None:
         self.tab = call.tab
         self.opener: Tab | None = None  # Work that a pop-up causes there counts too.
@@ -34,6 +35,7 @@ class Settling:
         self.needs_frame = False
         self.field: Element | None = None
         self.silent: set[Document] = set()
+        self._skipped = _NOTHING
         self._call = call
         self._navigates = navigates
         self._on_report = on_report
@@ -52,13 +54,13 @@ class Settling:
     def idle_documents(self) -> set[Document]:
         return {each for each, is_idle in self._is_idle.items() if is_idle}
 
-    async def run(self, until: str | None = None) -> str | None:
+    async def run(self, until: str | None = None, skipped: Skipped = _NOTHING) -> str | None:
         """None once the work is done, or at the bound a sentence that names what is pending.
 
         A match of `until` counts as done, unless a write is still waiting for its answer.
         """
         began = self._settling_at = time.monotonic()
-        is_overdue = False
+        is_overdue, self._skipped = False, skipped
         while pending := await self._round(WAIT.until_check if until else math.inf):
             if until and not self._must_wait() and await is_shown(self._call, until):
                 await self._settle_frames(0)  # For what has changed so far.
@@ -217,7 +219,8 @@ class Settling:
             document = frame.current()
             async with asyncio.timeout(None if is_main else limit + 0.5):
                 field = self.field is not None and self.field.document is document
-                result = await document.agent.settle(limit * 1000, needs_frame, field)
+                skipped = self._skipped if is_main else _NOTHING
+                result = await document.agent.settle(limit * 1000, needs_frame, field, skipped)
         except Moved:
             await asyncio.sleep(0.005)
             return ["a navigation"], False

@@ -76,6 +76,7 @@ class Origin(_Record):
     replay: Annotated[ReplayStep | None, Field(exclude=True)] = None
     whole_choices: bool = False  # A part of an option's text does not choose it.
     computed: bool = False  # An argument is not written in the cell.
+    is_discarded: Annotated[bool, Field(exclude=True)] = False  # Its result is.
     wrote_file: bool = False  # Since the call before.
     method: Annotated[str, Field(max_length=100)] = ""  # Playwright's, if one made the call.
     # How long it waits for its element, where that is not its `timeout`.
@@ -137,6 +138,7 @@ class Step(_Record):
     values: list[tuple[list[str | int], str]] = []  # Short texts that it read, each by its path.
     writes: list[Write] = []
     sends_messages: bool = False  # Over a socket.
+    idle: list[str] = []  # What need not have been waited for. See `Shortcuts`.
     entry: str = ""  # Names the value that it entered.
     secret_origins: list[str] = []  # Where it typed a password.
     planned: int = 0  # In a replay, its number in the skill's plan.

@@ -26,6 +26,8 @@ class PlannedStep(BaseModel):
     elements: Annotated[list[PlannedElement], Field(max_length=500)] = []
     writes: Annotated[list[Shape], Field(max_length=100)] = []
     secret_origins: list[str] = []
+    # By the `asked` of its target: what need not be waited for. See `Shortcuts`.
+    idle: dict[str, Annotated[list[str], Field(max_length=100)]] = {}
 
 
 Plan = dict[int, PlannedStep]
@@ -53,6 +55,12 @@ class Replaying:
         """Of the element that is asked for in these words, or else of the one that varies."""
         known = [each.asked for each in self.plan[step].elements] if step in self.plan else []
         return next((known.index(each) for each in (asked, "") if each in known), None)
+
+    def idle_work(self, step: int, asked: str) -> list[str] | None:
+        """None for a step that the recording lacks."""
+        if step not in self.plan:
+            return None
+        return self.plan[step].idle.get(asked, self.plan[step].idle.get("", []))
 
     def secret_origins(self, step: int) -> list[str]:
         """Empty if the recording typed no secret."""

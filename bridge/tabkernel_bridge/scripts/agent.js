@@ -1,7 +1,7 @@
 // The agent: our code in each frame, in an isolated world that the page cannot see or alter.
 
 import { WAIT } from "./conventions/waits.js";
-import { FINGERPRINTS, sentAs } from "./core/fingerprints.js";
+import { FINGERPRINTS, ANY_ROW, sentAs } from "./core/fingerprints.js";
 import { listenToEditors } from "./editors.js";
 import { hear, hearNode, listen, listenAgain, onLeaving, openLink, tell } from "./link.js";
 import { CELLS } from "./fields/cells.js";
@@ -37,6 +37,7 @@ import { FREEZING, prepareFreezing } from "./core/freeze.js";
 import { Detached, elementOf, handleOf, redraws } from "./core/handles.js";
 import { IDLE, awaitsHandler, watchDelegation } from "./core/idle.js";
 import { INSPECTION, lastBody } from "./core/inspection.js";
+import { hasAppeared } from "./core/journal.js";
 import { locatorsForAll, recordOf } from "./core/locators.js";
 import { marks } from "./model/marks.js";
 import { liveTest } from "./core/modality.js";
@@ -58,7 +59,7 @@ import { PROPERTIES } from "./model/properties.js";
 import { PROBLEMS } from "./model/problems.js";
 import { BadSelector, PARTIAL, isUsable, meantBy, runSearch } from "./core/query.js";
 import { scene } from "./model/scene.js";
-import { begin, doze, end, report, settle, watchProgress } from "./core/settle.js";
+import { adoptLeftover, begin, doze, end, report, settle, watchProgress } from "./core/settle.js";
 import { standInFor } from "./core/surfaces.js";
 import { UPLOADS, watchUpload } from "./fields/uploads.js";
 import { watchToastsOfLoad } from "./model/toasts.js";
@@ -273,16 +274,23 @@ const METHODS = {
 
   begin,
   disown: (request) => tell("disown", request),
-  adopt: (work) => tell("adopt", work),
+  adopt: (work) => (work === "leftover" ? adoptLeftover() : tell("adopt", work)),
+  placeInPage: (handle) => ({
+    in_row: nearest(elementOf(handle), ANY_ROW) !== null,
+    is_new: hasAppeared(elementOf(handle)),
+  }),
   /** With `checksField`, it also gives what the field of this action's entry holds. */
-  async settle(limitMs, needsFrame, checksField) {
+  async settle(limitMs, needsFrame, checksField, skipped) {
     const deadline = performance.now() + limitMs;
-    let result = await settle(limitMs, needsFrame);
+    let result = await settle(limitMs, needsFrame, skipped);
     const left = changedOnLeaving();
     if (checksField && !result.pending.length && (await leaveField())) {
-      const { busy, waited } = result;
-      result = await settle(deadline - performance.now(), false);
-      result = { ...result, busy: busy || result.busy, waited: { ...waited, ...result.waited } };
+      const { busy, waited, replies } = result;
+      result = await settle(deadline - performance.now(), false, skipped);
+      result.busy ||= busy;
+      result.replies.unshift(...replies);
+      for (const [each, ms] of Object.entries(waited))
+        result.waited[each] = ms + (result.waited[each] ?? 0);
     }
     const [reported, field] = [report(), checksField ? currentField() : null];
     return {

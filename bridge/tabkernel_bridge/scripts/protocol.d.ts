@@ -55,7 +55,9 @@ export interface Aimed { obstacle?: string; x?: number; y?: number; scrolled?: b
 export interface Press { press: string; changed: Array<ChangedField>; }
 export interface Hit { handle: number; inside: Point; }
 export interface Report { changes: Array<Change>; content_changes: number; is_new_view: boolean; complaints: Array<string>; left: ChangedField | null; title: string; put_off: "edit" | "click" | "interval" | null; asks_for_password: boolean; field?: FieldState | null; }
-export interface Settled { changes: Array<Change>; content_changes: number; is_new_view: boolean; complaints: Array<string>; left: ChangedField | null; title: string; put_off: "edit" | "click" | "interval" | null; asks_for_password: boolean; field?: FieldState | null; pending: Array<string>; busy: boolean; waited: Record<string, number>; streaming?: boolean; written?: number; }
+export interface Skipped { timers: Array<string> | null; replies: Array<string>; }
+export interface PlaceInPage { in_row: boolean; is_new: boolean; }
+export interface Settled { changes: Array<Change>; content_changes: number; is_new_view: boolean; complaints: Array<string>; left: ChangedField | null; title: string; put_off: "edit" | "click" | "interval" | null; asks_for_password: boolean; field?: FieldState | null; timers: Record<string, boolean>; replies: Array<string>; skipped_timers: Array<string>; awaits_replies: boolean; pending: Array<string>; busy: boolean; waited: Record<string, number>; streaming?: boolean; written?: number; }
 export interface DragResult { verdict: string; place?: number; of?: number; list?: string; wanted?: number; at?: any; }
 export interface Position { text: string; left: number | null; total: number | null; is_range?: boolean; is_open_ended?: boolean; }
 export interface WayOn { way: string; signature: string; disabled: boolean; is_near: boolean; url?: string; handle?: number; is_in_pager?: boolean; }
@@ -86,7 +88,7 @@ export interface Methods {
   begin: () => Answer<boolean>;
   adopt: (work: string) => Answer<boolean>;
   disown: (request: string) => Answer<boolean>;
-  settle: (limitMs: number, needsFrame: boolean, checksField: boolean) => Answer<Settled>;
+  settle: (limitMs: number, needsFrame: boolean, checksField: boolean, skipped: Skipped) => Answer<Settled>;
   report: () => Answer<Report>;
   end: () => Answer<unknown>;
   beforeEnter: () => Answer<Press | null | undefined>;
@@ -177,6 +179,7 @@ export interface Methods {
   isVisible: (handle: number) => Answer<boolean>;
   isRendered: (handle: number) => Answer<boolean>;
   isLive: (handle: number) => Answer<boolean>;
+  placeInPage: (handle: number) => Answer<PlaceInPage>;
   isOpen: (handle: number) => Answer<boolean>;
   described: (handle: number) => Answer<string>;
   openerOfHidden: (handle: number) => Answer<Candidate | null | undefined>;

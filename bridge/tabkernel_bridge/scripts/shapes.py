@@ -433,7 +433,23 @@ class Report(TypedDict):
     field: NotRequired[FieldState | None]
 
 
+class Skipped(TypedDict):
+    """What settling need not wait for."""
+
+    timers: list[str] | None  # With a list, also those that an earlier action left running.
+    replies: list[str]  # More of them, once one of these has come. "*" stands for any.
+
+
+class PlaceInPage(TypedDict):
+    in_row: bool
+    is_new: bool  # The last action has brought it up.
+
+
 class Settled(Report):
+    timers: dict[str, bool]  # Whether each that has fired was idle.
+    replies: list[str]  # What had come on sockets, each time that the page was quiet.
+    skipped_timers: list[str]
+    awaits_replies: bool  # A wait for them was cut short by a guess.
     pending: list[str]
     busy: bool
     waited: dict[str, float]  # Milliseconds, by what was pending.

@@ -1,5 +1,7 @@
 """Makes a skill's plan: how to know each step's elements, and what each step may send."""
 
+from itertools import zip_longest
+
 from tabkernel.skills.checks import write_pattern
 from tabkernel.skills.drafts import Draft, Use
 from tabkernel_bridge.core.registry import commands
@@ -29,6 +31,7 @@ def plan_of(drafts: list[Draft], varying: list[str], known: Entries | None = Non
             plan[draft.number] = planned
     steps = [use.step for draft in drafts for use in draft.uses]
     saves = _saves(steps)
+    _add_idle_work(plan, drafts)
     for draft in drafts:
         shapes = [
             _shape(write, any(write is each for each in saves), varying, entries)
@@ -44,6 +47,21 @@ def plan_of(drafts: list[Draft], varying: list[str], known: Entries | None = Non
         if number in plan and (element := plan[number].elements[index]).heals == "freely":
             element.heals = "by_id"
     return plan
+
+
+def _add_idle_work(plan: Plan, drafts: list[Draft]) -> None:
+    """What was idle each time that a step ran."""
+    acting = {name for name, each in commands("bridge").items() if each.acts}
+    uses = [(d.number, use) for d in drafts for use in d.uses if use.step.command in acting]
+    for (number, use), following in zip_longest(uses, uses[1:]):
+        idle, known = set(use.step.idle), plan[number].idle
+        is_last_on_page = not following or following[1].step.command == "browser_navigate"
+        if use.step.sends_messages and is_last_on_page:  # No later step would see a refusal.
+            idle = {each for each in idle if "replies" not in each or "shown" in each}
+        asked = use.asked.get("target", "")
+        known[asked] = sorted(idle.intersection(known.get(asked, idle)))
+    for planned in plan.values():
+        planned.idle = planned.idle if any(planned.idle.values()) else {}
 
 
 def entries_of(drafts: list[Draft]) -> Entries:

@@ -31,6 +31,7 @@ export const WAIT = {
   firstTick: 600, // RxJS debounces with an interval that it clears at the first tick.
   loop: 300, // A loop may be polling that never ends, so it is followed only this far.
   loopStep: 5,
+  shortTimer: 40, // Always waited for, even if it is known to change nothing.
   messageChain: 1000,
   idleCallback: 500,
   restless: 120, // Background work this recent may be moving the target.
@@ -57,6 +58,8 @@ export const WAIT = {
   firstReply: 2000,
   replyAfterPost: 1500, // On a stream that was open already.
   neverReplies: 150,
+  usualReply: 150, // The least wait for a reply, and for its next part, where there is
+  usualQuiet: 80, // evidence that no more will come.
   acknowledged: 1000,
   afterTyping: 600,
   openedAtLoad: 300,

@@ -5,7 +5,8 @@ import { hear, listen, onLeaving, tell } from "../link.js";
 import { busySigns } from "./busy.js";
 import { knownRoots } from "../model/current.js";
 import { freshElements } from "./journal.js";
-import { holds, isVisible, parentOf, squeeze } from "./dom.js";
+import { SUGGESTS } from "../fields/entries.js";
+import { focusedElement, holds, isVisible, parentOf, squeeze } from "./dom.js";
 
 /** @type {Record<string, number>} */
 const FIRST_REPLY_MS = {
@@ -28,6 +29,7 @@ class Exchange {
   changedAt = -Infinity;
   ownChangeAt = -Infinity;
   longestGap = 0;
+  replies = 0;
   isPiped = false;
   isTyping = false;
   beganAt = performance.now();
@@ -42,6 +44,8 @@ class Exchange {
 let exchange = new Exchange(true);
 let tickedAt = -Infinity;
 let streamsExist = false;
+/** The longest that a message of this page has waited for a reply, or for its effect. */
+let slowestReply = -Infinity;
 /** What messages that nobody asked for keep changing. @type {WeakMap<Node, {at: number, size: number}[]>} */
 const tickTimes = new WeakMap();
 const answerWatcher = new MutationObserver(noteAnswers);
@@ -127,10 +131,18 @@ function noteChange(current, target, at) {
   current.rewrites.set(target, rewrites);
   if (current.atLoad && rewrites > 1) noteTick(target, at);
   if (current.atLoad && rewrites > TICKS) return;
-  if (current.changedAt > 0)
+  if (current.changedAt > current.beganAt)
     current.longestGap = Math.max(current.longestGap, at - current.changedAt);
+  else if (!current.atLoad) noteLatency(current);
   if (current.changedAt !== at) current.written = target;
   current.changedAt = at;
+}
+
+/** @param {Exchange} current */
+function noteLatency({ questions, beganAt }) {
+  for (const { how, at } of questions.values())
+    if (how === "sent" && at >= beganAt)
+      slowestReply = Math.max(slowestReply, performance.now() - at);
 }
 
 function watchForAnswers() {
@@ -145,8 +157,11 @@ export function watchStreams(onProgress) {
   hear("stream-ticked", () => void (tickedAt = performance.now()));
   hear("stream-piped", () => void (exchange && (exchange.isPiped = true)));
   hear("stream-replied", () => {
-    if (exchange && exchange.repliedAt < 0) onProgress();
-    if (exchange) exchange.repliedAt = performance.now();
+    if (!exchange) return;
+    exchange.repliedAt = performance.now();
+    if (exchange.replies++) return;
+    noteLatency(exchange);
+    onProgress();
   });
   hear("stream-asked", (question) => {
     const [how, ...words] = question.split(" ");
@@ -165,9 +180,11 @@ export function watchStreams(onProgress) {
   );
 }
 
-export function beginExchange() {
+/** @param {boolean} inherits whether the last action's questions stay open */
+export function beginExchange(inherits) {
   answerWatcher.takeRecords();
-  exchange = new Exchange(false);
+  const { questions, changedAt } = exchange ?? {};
+  exchange = Object.assign(new Exchange(false), inherits && questions && { questions, changedAt });
   if (streamsExist) watchForAnswers();
 }
 
@@ -225,6 +242,32 @@ export function awaitedStreams() {
   const hasOwnStream = !current.atLoad && questions.some(([, { how }]) => how === "opened");
   const isBusy = !awaited.length && (looksBusy() || (hasOwnStream && isAnimating(current)));
   return (isBusy ? questions : awaited).map(([description]) => description);
+}
+
+/** What has come so far, in the form in which a skill keeps it. Empty if nothing was asked. */
+export function repliesSoFar() {
+  if (!exchange?.questions.size) return "";
+  return `replies:${exchange.replies}${exchange.changedAt > exchange.beganAt ? " shown" : ""}`;
+}
+
+/**
+ * Whether the wait has been as long as this page's replies have needed.
+ * @param {boolean} isRecorded whether as many have come as in a skill's recording
+ */
+export function isProbablyAnswered(isRecorded) {
+  if (!exchange) return true;
+  const { questions, atLoad, isTyping, repliedAt, changedAt, longestGap } = exchange;
+  const awaitsSuggestions = isTyping && focusedElement()?.matches(SUGGESTS);
+  if (!isRecorded && (slowestReply < 0 || awaitsSuggestions)) return false;
+  const isOver = (/** @type {{how: string, at: number}} */ { how, at }) => {
+    if (how === "opened" && !atLoad) return false;
+    const until =
+      changedAt > at || (isRecorded && repliedAt > at)
+        ? Math.max(changedAt, repliedAt) + Math.max(WAIT.usualQuiet, 3 * longestGap)
+        : at + Math.max(WAIT.usualReply, isRecorded ? 0 : 3 * slowestReply);
+    return until < performance.now();
+  };
+  return [...questions.values()].every(isOver) && !looksBusy();
 }
 
 /** The block that an unfinished answer is being written into. */

@@ -8,6 +8,7 @@ import { excerptOf, nameOf } from "./names.js";
 import { TEST_IDS, isUsable } from "./query.js";
 import { roleOf } from "./roles.js";
 
+export const ANY_ROW = "tr, li, [role=row], [role=listitem], [role=treeitem], article";
 const LEADS_NOWHERE = ":is(:not([href]), [href=''], [href='#'], [href^='javascript:'])";
 const PRESSED = "[type=submit], [type=button], [type=image], [type=reset]";
 /** The first that fits is an element's kind. @type {Record<string, string>} */
@@ -84,7 +85,7 @@ export function fingerprintOf(given) {
   const kind = controlKind(element);
   const attribute = (/** @type {string} */ name) => element.getAttribute(name) ?? "";
   const stable = (/** @type {string} */ text) => (GENERATED.test(text) ? "" : text);
-  const row = nearest(element, "tr, li, [role=row], [role=listitem], [role=treeitem], article");
+  const row = nearest(element, ANY_ROW);
   // The neighbours of anything else may be somebody's data.
   const group = /^(field|button)$/.test(kind) && !row ? peersOf(element) : [];
   const place = group.indexOf(element);

@@ -5,7 +5,7 @@ import { hear, listen, tell } from "../link.js";
 import { currentModel, listeners, pollStyles, takeMutations, touch } from "../model/current.js";
 import { describe } from "../model/describe.js";
 import { differences } from "../model/diff.js";
-import { parentOf } from "./dom.js";
+import { holds, parentOf } from "./dom.js";
 
 const MOST_PER_KIND = 4;
 const MOST_RECORDS = 5000;
@@ -24,6 +24,7 @@ class Journal {
   /** @type {Set<EventTarget>} */ scrolled = new Set();
   /** @type {Set<HTMLInputElement>} */ invalid = new Set();
   /** @type {Set<Element>} */ edited = new Set();
+  /** As of the last look. @type {Element[]} */ appeared = [];
   records = 0;
   lastRecordAt = -Infinity;
   grewAt = -Infinity;
@@ -131,6 +132,11 @@ export function editedFields() {
   return [...(journal?.edited ?? [])];
 }
 
+/** Whether the last action has brought it up. @param {Element} element */
+export function hasAppeared(element) {
+  return Boolean(journal?.appeared.some((each) => holds(each, element)));
+}
+
 export function mutationCount() {
   return journal?.records ?? 0;
 }
@@ -151,6 +157,9 @@ export function effects() {
   const { before, scrolled } = journal;
   const now = currentModel();
   const found = differences(before, now).filter(({ node }) => !isBackground(node.element));
+  journal.appeared = found.flatMap(({ kind, node }) =>
+    kind === "appeared" && node.role !== "text" ? node.element : [],
+  );
   const canScroll = (/** @type {EventTarget} */ each) =>
     !(each instanceof Element) ||
     each.scrollHeight > each.clientHeight ||

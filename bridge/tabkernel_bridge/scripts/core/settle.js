@@ -9,6 +9,8 @@ import {
   awaitedStreams,
   beginExchange,
   endExchange,
+  isProbablyAnswered,
+  repliesSoFar,
   watchStreams,
 } from "./answers.js";
 import { changesOfArrival, isUndrawnApp } from "../model/arrival.js";
@@ -26,6 +28,14 @@ import { isVisible } from "./dom.js";
 import { changedOnLeaving } from "../fields/entries.js";
 import { isButtonPressed, noteFilled, notePress } from "../fields/filled.js";
 import { handleOf } from "./handles.js";
+import {
+  beginTimerVerdicts,
+  isInherited,
+  judgedTimers,
+  lookForEffects,
+  timerKey,
+  watchTimers,
+} from "./idle_timers.js";
 import {
   movements,
   nextFrame,
@@ -53,6 +63,9 @@ let olderAnimations = new WeakSet();
 const sleepers = new Set();
 /** @type {string[]} */
 let pendingHeard = [];
+/** What the last settling did not wait for. The next action takes it over, unless the watch ends. */
+let leftover = { timers: /** @type {string[]} */ ([]), replies: false };
+let isFinishingLeftover = false;
 
 const STIRRING = "message keydown pointermove pointerdown focus input scroll resize storage";
 let isDozing = false;
@@ -111,35 +124,73 @@ export function watchProgress(onStir) {
   });
   watchScrolling();
   watchStreams(noteProgress);
+  watchTimers();
 }
 
 export function begin() {
-  watchingLoad = frameWanted = hasAwaitedQueues = isDozing = false;
+  watchingLoad = frameWanted = hasAwaitedQueues = isDozing = isFinishingLeftover = false;
+  const inherits = leftover.timers.length > 0 || leftover.replies;
   watchScrolling();
   beginJournal();
   notePress(false);
-  beginExchange();
+  beginExchange(leftover.replies);
+  beginTimerVerdicts(leftover.timers);
   watchToasts();
   olderAnimations = new WeakSet(movements().map(({ animation }) => animation));
   seen = { progress, mutations: 0, scrolls: scrolling.count };
   begunAt = performance.now();
-  tell("begin");
+  tell("begin", inherits ? "inherits" : "");
   return true;
+}
+
+export function adoptLeftover() {
+  return (isFinishingLeftover = true);
 }
 
 export function end() {
   watchingLoad = isDozing = false;
+  leftover = { timers: [], replies: false };
+  beginTimerVerdicts([]);
   endJournal();
   endExchange();
   tell("end");
 }
 
-/** What is unfinished, and how soon to look again if nothing says so sooner. */
-function unfinished() {
+/** @typedef {import("../protocol.js").Skipped} Skipped */
+
+/**
+ * The descriptions of the tracker's unfinished work, without the timers that may be left running.
+ * @param {Skipped["timers"]} idle
+ */
+function trackedWork(idle) {
   pendingHeard = [];
   tell("pending?");
-  const streams = awaitedStreams();
-  const pending = [...streams, ...pendingHeard];
+  const work = pendingHeard.map((text) => {
+    const [description, ...stack] = text.split("\n");
+    const key = stack[0] && !watchingLoad ? timerKey(stack.join("\n")) : "";
+    return { description, key, isLeft: idle && key && (idle.includes(key) || isInherited(key)) };
+  });
+  lookForEffects(work.some(({ key }) => key));
+  leftover.timers = work.flatMap(({ key, isLeft }) => (isLeft ? key : []));
+  return work.flatMap(({ description, isLeft }) => (isLeft ? [] : description));
+}
+
+/** @param {Skipped["replies"]} known */
+function unansweredStreams(known) {
+  const [streams, isRecorded] = [awaitedStreams(), known.includes(repliesSoFar())];
+  const isSkipped =
+    streams.length > 0 && (isRecorded || known.includes("*")) && isProbablyAnswered(isRecorded);
+  leftover.replies = isSkipped && !isRecorded;
+  return isSkipped ? [] : streams;
+}
+
+/**
+ * What is unfinished, and how soon to look again if nothing says so sooner.
+ * @param {Skipped} skipped
+ */
+function unfinished(skipped) {
+  const streams = unansweredStreams(skipped.replies);
+  const pending = [...streams, ...trackedWork(skipped.timers)];
   let recheckMs = streams.length ? WAIT.streamCheck : Infinity;
   if (watchingLoad && document.readyState !== "complete") {
     const imagesLeftMs = parsedAt + WAIT.images - performance.now();
@@ -164,6 +215,16 @@ function unfinished() {
   return { pending, recheckMs };
 }
 
+/** @param {boolean} isSettled */
+function evidence(isSettled) {
+  return {
+    timers: isSettled ? judgedTimers() : {},
+    replies: isSettled && repliesSoFar() ? [repliesSoFar()] : [],
+    skipped_timers: leftover.timers,
+    awaits_replies: leftover.replies,
+  };
+}
+
 /** @param {Element} field */
 function isChoice(field) {
   return field.matches("select, [type=checkbox], [type=radio]");
@@ -172,13 +233,14 @@ function isChoice(field) {
 /**
  * @param {number} limitMs
  * @param {boolean} needsFrame for input that takes effect only at the next frame
+ * @param {Skipped} skipped
  */
-export async function settle(limitMs, needsFrame) {
+export async function settle(limitMs, needsFrame, skipped) {
   const deadline = performance.now() + limitMs;
   const progressAtStart = seen.progress;
-  if (!runsScripts()) return { pending: [], busy: false, waited: {} };
   /** @type {Record<string, number>} */
   const waited = {};
+  if (!runsScripts()) return { pending: [], busy: false, waited, ...evidence(true) };
   frameWanted ||= needsFrame;
   if (!hasAwaitedQueues && (isButtonPressed() || editedFields().some(isChoice))) {
     hasAwaitedQueues = true;
@@ -197,7 +259,7 @@ export async function settle(limitMs, needsFrame) {
     if (framed) await (observesLayout ? nextLayoutReport() : nextFrame());
     if (scrolled) await nextFrame(); // Smooth scrolling may skip one.
     await nextTask();
-    const { pending, recheckMs } = unfinished();
+    const { pending, recheckMs } = unfinished(skipped);
     const moved = scrolling.count !== seen.scrolls && performance.now() - begunAt < WAIT.scrolling;
     const quiet = !pending.length && !frameWanted && !moved && progress === seen.progress;
     const leftMs = deadline - performance.now();
@@ -206,7 +268,8 @@ export async function settle(limitMs, needsFrame) {
       const streaming = !quiet && (awaitedStreams().length > 0 || tell("answering?"));
       const written = streaming && answerTarget();
       const busy = progress !== progressAtStart;
-      return { pending, busy, waited, streaming, written: written ? handleOf(written) : 0 };
+      const rest = { streaming, written: written ? handleOf(written) : 0, ...evidence(quiet) };
+      return { pending, busy, waited, ...rest };
     }
     if (!pending.length) continue;
     const since = performance.now();
@@ -218,26 +281,34 @@ export async function settle(limitMs, needsFrame) {
 
 /**
  * What the action has left running that may be going to save it.
+ * @param {boolean} showsMessage
  * @returns {import("../protocol.js").Report["put_off"]}
  */
-function putOff() {
-  if (watchingLoad) return null;
+function putOff(showsMessage) {
+  if (watchingLoad || isFinishingLeftover) return null;
   if (!editedFields().length) {
     const offersUndo = freshElements().some((each) => UNDO_WORDS.test(excerptOf(each, 200)));
     return tell("put-off?", `${offersUndo ? WAIT.putOffEdit : WAIT.putOffClick}`) ? "click" : null;
   }
-  return tell("put-off?", `${WAIT.putOffEdit}`) ? "edit" : tell("interval?") ? "interval" : null;
+  if (editedFields().every((each) => each.matches("[type=search], [role=searchbox]"))) return null;
+  // A timer that only came with an answer hides its message, or acknowledges it.
+  const isOfAnswer =
+    tell("timers-came-with?", "socket") || (showsMessage && tell("timers-came-with?", "request"));
+  if (!isOfAnswer && tell("put-off?", `${WAIT.putOffEdit}`)) return "edit";
+  return tell("interval?") ? "interval" : null;
 }
 
 export function report() {
   const changes = watchingLoad ? changesOfArrival() : changesOfAction();
-  if (!watchingLoad) noteFilled(editedFields());
+  if (!watchingLoad && !isFinishingLeftover) noteFilled(editedFields());
   return {
     ...changes,
     complaints: complaints(),
     left: changedOnLeaving(),
     title: document.title,
-    put_off: putOff(),
+    put_off: putOff(
+      changes.changes.some(({ kind, role }) => kind === "message" || /^(alert|status)$/.test(role)),
+    ),
     asks_for_password: knownRoots().some((root) =>
       [...root.querySelectorAll("input[type=password]")].some(isVisible),
     ),

@@ -15,7 +15,7 @@ import { isSecretField } from "../core/roles.js";
 import { suggestionFor } from "./suggestions.js";
 import { boxAround, codeEditorOf, floatingAround } from "../core/surfaces.js";
 
-const SUGGESTS =
+export const SUGGESTS =
   "[role=combobox], [role=combobox] *, [aria-autocomplete]:not([aria-autocomplete=none]), [aria-expanded=true], [type=search], [role=searchbox]";
 const PASSING =
   "[role=gridcell], [role=menu], [role=listbox], [role=tooltip], [role=tree], [role=treeitem], [popover]";

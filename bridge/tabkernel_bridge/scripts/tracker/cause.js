@@ -11,10 +11,13 @@ const MICROTASK_HOPS = 64;
 /**
  * @typedef {object} Watch
  * @property {boolean} loading whether the action is the document's own load
- * @property {Record<string, string>} pending descriptions of unfinished work
+ * @property {Record<string, string>} pending descriptions of unfinished work. A timer's is followed
+ * by a line break and the stack that set it.
  * @property {Record<string, number>} repeats how often each timer or request has come round
  * @property {boolean} [isDozing] whether the agent has to be told of its first work
  * @property {boolean} [hasSent] whether it has caused a request or a socket message
+ * @property {"request" | "socket"} [answeredBy] what has last answered it
+ * @property {boolean} [hasEarlyTimer] whether it set a long timer before any answer
  * @property {number} waitedMs
  * @property {number} loopedMs
  */
@@ -106,8 +109,12 @@ function freshInput() {
 
 export function trackCauses() {
   beginWatch(true);
-  hear("begin", () => {
-    beginWatch(false);
+  hear("begin", (inherits) => {
+    if (inherits && watch) {
+      freshInput();
+      watch.loading = watch.hasSent = watch.hasEarlyTimer = false;
+      watch.answeredBy = undefined;
+    } else beginWatch(false);
     listen(window, "keydown", freshInput, true);
   });
   hear("doze", () => void (watch && (watch.isDozing = true)));

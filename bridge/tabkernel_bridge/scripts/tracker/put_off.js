@@ -11,6 +11,8 @@ import { table } from "./hooks.js";
  * @property {number} delay
  * @property {import("./cause.js").Watch | null} setBy null for one that the page set by itself
  * @property {ReturnType<typeof hold> | null} release
+ * @property {boolean} [isJudged] a later action has begun
+ * @property {boolean} [maySave]
  * @property {boolean} [isAdopted] what it goes on to do is waited for too, as when it starts a debounce
  */
 
@@ -23,14 +25,24 @@ const looseTimers = table();
  * @param {import("./cause.js").Watch | null} setBy
  */
 export function noteLooseTimer(id, delay, setBy) {
-  if (delay <= (setBy ? WAIT.putOffEdit : WAIT.saveInterval))
-    looseTimers[id] = { delay, setBy, release: null };
+  if (delay > (setBy ? WAIT.putOffEdit : WAIT.saveInterval)) return;
+  looseTimers[id] = { delay, setBy, release: null };
+  if (!setBy) return;
+  setBy.hasEarlyTimer ||= !setBy.answeredBy;
+  tell("put-off");
+}
+
+/**
+ * @param {number} id
+ * @param {number} delay
+ * @param {LooseTimer} earlier the one whose place it takes
+ */
+export function renewLooseTimer(id, delay, { setBy, maySave }) {
+  looseTimers[id] = { delay, setBy, maySave, isJudged: true, release: null };
 }
 
 /** @param {number} id */
-export function setterOf(id) {
-  return looseTimers[id]?.setBy ?? null;
-}
+export const looseTimer = (id) => looseTimers[id];
 
 /**
  * The timer has fired or been cleared. Returns the action whose work it now is, if any.
@@ -68,14 +80,33 @@ function anyTimer(test) {
 }
 
 export function trackPutOff() {
-  hear("put-off?", (longest) =>
-    anyTimer(({ setBy, delay }) => setBy && setBy === cause(true) && delay <= +longest),
-  );
+  hear("put-off?", (longest) => {
+    let found = false;
+    for (const id in looseTimers) {
+      const timer = looseTimers[id];
+      if (!timer.setBy || timer.setBy !== cause(true) || timer.isJudged) continue;
+      if (timer.delay <= +longest) found = timer.maySave = true;
+    }
+    return found;
+  });
+  hear("begin", () => {
+    for (const id in looseTimers) looseTimers[id].isJudged = true;
+  });
+  hear("timers-came-with?", (answer) => {
+    const watch = cause(true);
+    return watch?.answeredBy === answer && !watch?.hasEarlyTimer;
+  });
   hear("interval?", () => anyTimer(({ setBy, delay }) => !setBy && delay > WAIT.loop));
   hear("queues", () => {
     if (!cause(true)?.hasSent) holdTimers(({ setBy, delay }) => !setBy && delay <= WAIT.queue);
   });
   hear("adopt", (work) =>
-    holdTimers(({ setBy }) => work === "intervals" || (work === "timers" && setBy), true),
+    holdTimers(
+      ({ setBy, maySave }) =>
+        work === "all" ||
+        (work === "intervals" && (maySave || !setBy)) ||
+        (work === "timers" && maySave),
+      true,
+    ),
   );
 }

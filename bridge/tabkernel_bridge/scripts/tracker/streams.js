@@ -69,7 +69,9 @@ function ask(channel, how, watch) {
   const question = `${how} ${channel.description}`;
   if (!watch || watch.repeats[question] || fits(unwatchedHosts, channel.description)) return;
   watch.repeats[question] = 1;
-  if (channel.askedBy !== watch && how !== "opened" && how !== "late") channel.unanswered++;
+  if (!watch.repeats[channel.description] && how !== "opened" && how !== "late")
+    channel.unanswered++;
+  watch.repeats[channel.description] = 1;
   channel.askedBy = watch;
   const neverReplies = channel.unanswered > MOST_UNANSWERED;
   tell("stream-asked", `${neverReplies ? "neverReplies" : how} ${channel.description}`);
@@ -94,6 +96,7 @@ function received(channel, data) {
   const isAsked = channel.askedBy !== null && channel.askedBy === cause(true);
   if (isAsked && !(now() - channel.shapes[shape] < WAIT.familiarMessage)) {
     channel.unanswered = 0;
+    if (channel.askedBy) channel.askedBy.answeredBy = "socket";
     tell("stream-replied");
     return resume(channel.askedBy);
   }
@@ -115,7 +118,7 @@ export function feedStreams(watch) {
   for (const id in openChannels) {
     const channel = openChannels[id];
     const question = `afterPost ${channel.description}`;
-    if (channel.askedBy !== watch) ask(channel, "afterPost", watch);
+    if (!watch.repeats[channel.description]) ask(channel, "afterPost", watch);
     // The first request may only have validated what this one saves.
     else if (watch.repeats[question] && channel.unanswered <= MOST_UNANSWERED)
       tell("stream-asked", question);

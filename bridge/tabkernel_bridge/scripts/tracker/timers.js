@@ -4,7 +4,13 @@ import { WAIT } from "../conventions/waits.js";
 import { hear, tell } from "../link.js";
 import { attributed, cause, hold, resume } from "./cause.js";
 import { hook, hookConstructor, invoke, microtask, now, table } from "./hooks.js";
-import { endLooseTimer, noteLooseTimer, setterOf, trackPutOff } from "./put_off.js";
+import {
+  endLooseTimer,
+  looseTimer,
+  noteLooseTimer,
+  renewLooseTimer,
+  trackPutOff,
+} from "./put_off.js";
 
 const FRAME_CHAIN = 3;
 const EFFECT_FRAMES = 45;
@@ -14,7 +20,7 @@ const { includes: textIncludes } = String.prototype;
 const releases = table();
 /** Timers that the page's load set and did not wait for. They may be what starts the app. */
 const startTimers = table();
-/** @type {{callback: Function, delay: number, putOffBy?: import("./cause.js").Watch | null} | null} */
+/** @type {{callback: Function, delay: number, site: string, loose?: import("./put_off.js").LooseTimer} | null} */
 let firing = null;
 
 /**
@@ -37,6 +43,16 @@ function isWorthWaiting(watch, callback, delay, site) {
   return watch.loopedMs <= WAIT.loop;
 }
 
+/**
+ * By which the agent learns whether such a timer changes anything.
+ * @param {string} site
+ * @param {number} delay
+ */
+function stackOf(site, delay) {
+  // A debounce that sets itself again does so from the same place, whoever uses it.
+  return delay < WAIT.shortTimer ? "" : firing ? `${site}${firing.site}` : `${site}${delay}`;
+}
+
 /** @type {Parameters<typeof hook>[2]} */
 function onSetTimeout(original, self, args) {
   const callback = args[0];
@@ -46,18 +62,20 @@ function onSetTimeout(original, self, args) {
   const site = watch ? `${new NativeError().stack}` : "";
   const owner = watch && isWorthWaiting(watch, callback, delay, site) ? watch : null;
   const setAt = owner?.waitedMs ?? 0;
-  const release = hold(owner, `a ${delay} ms timer`);
+  const stack = owner ? stackOf(site, delay) : "";
+  const release = hold(owner, `a ${delay} ms timer\n${stack}`);
   /** @param {unknown[]} passed */
   args[0] = function (...passed) {
     delete releases[id];
     delete startTimers[id];
-    const putOffBy = setterOf(id);
+    const loose = looseTimer(id);
+    if (stack) tell("timer-fired", stack);
     resume(endLooseTimer(id) ?? release());
     if (owner) {
       owner.repeats[site] = 1;
       if (owner.waitedMs < setAt + delay) owner.waitedMs = setAt + delay;
     }
-    firing = { callback, delay, putOffBy };
+    firing = { callback, delay, site, loose };
     try {
       return invoke(callback, this, passed);
     } finally {
@@ -70,7 +88,7 @@ function onSetTimeout(original, self, args) {
     startTimers[id] = true;
   else if (watch && !watch.loading && delay > WAIT.debounce) noteLooseTimer(id, delay, watch);
   // A debounce sets its timer again for the time that is left.
-  else if (firing?.putOffBy && delay < firing.delay) noteLooseTimer(id, delay, firing.putOffBy);
+  else if (firing?.loose?.setBy && delay < firing.delay) renewLooseTimer(id, delay, firing.loose);
   else if (!watch || (watch.loading && watch.repeats[site])) noteLooseTimer(id, delay, null);
   return id;
 }
@@ -82,10 +100,12 @@ function onSetInterval(original, self, args) {
   const watch = cause();
   const waits = watch && !watch.loading && delay <= WAIT.firstTick;
   const callback = args[0];
-  const awaitTick = () => (releases[id] = hold(watch, `a ${delay} ms interval`));
+  const stack = waits ? stackOf(`${new NativeError().stack}`, delay) : "";
+  const awaitTick = () => (releases[id] = hold(watch, `a ${delay} ms interval\n${stack}`));
   /** @param {unknown[]} passed */
   args[0] = function (...passed) {
     const release = releases[id];
+    if (release && stack) tell("timer-fired", stack);
     resume(endLooseTimer(id, true) ?? (release ? watch : null));
     try {
       return invoke(callback, this, passed);
