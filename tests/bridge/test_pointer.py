@@ -253,3 +253,23 @@ async def test_the_shape_under_a_caption_is_no_cover(page, html):
     await page.show(html)
     await page.click("text=Pump")
     assert await page.evaluate("document.title") == "1"
+
+
+SHIFTS = {
+    "as a field is left": "<input autofocus onblur='gap.style.height = `90px`'>",
+    "as it is pressed": "<script>onpointerdown = () => gap.style.height = `90px`</script>",
+}
+
+
+@pytest.mark.parametrize("cause", SHIFTS.values(), ids=SHIFTS)
+async def test_a_button_that_its_own_press_moves_gets_one_click(page, cause):
+    await page.show(f"{cause}<div id=gap></div><button onclick='this.textContent++'>0</button>")
+    await page.click("button")
+    assert (await page.read("button"), await page.evaluate("gap.offsetHeight")) == ("1", 90)
+
+
+async def test_a_button_that_moves_just_before_the_release_is_an_error(page):
+    await page.show("""<div id=gap></div><button>Go</button><script>let moves;
+        onpointerdown = () => gap.style.height = `90px`;
+        document.querySelector("button").onpointerover = ({buttons, pageY}) => pageY > 90 && (gap.style.height = `200px`)</script>""")
+    assert "got no click" in (await failure(page.click("button"), "action_error")).message

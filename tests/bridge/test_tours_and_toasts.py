@@ -77,3 +77,13 @@ async def test_a_bare_shade_is_not_denied(page):
     await page.show(f"<button>Deploy</button>{SHADE}")
     outcome = await page.modal_dismiss(timeout=100)
     assert not outcome["dismissed"] and "covers the page" in outcome["warnings"][0]
+
+
+async def test_a_toast_that_takes_the_place_of_its_like_is_told(page):
+    await page.show("""<button>Save</button><div id=tray style="position: fixed; top: 9px; right: 9px"></div>
+        <script>document.querySelector("button").onclick = () => {
+          const old = tray.firstChild;
+          tray.insertAdjacentHTML("beforeend", "<div class=toast style='background: #cfc; padding: 9px'>Saved for good</div>");
+          setTimeout(() => old?.remove(), 300) }</script>""")
+    for _ in range(2):
+        assert (await page.click("button"))["changes"].count("Saved for good") == 1

@@ -128,6 +128,25 @@ async def press(
     await asyncio.gather(*events)
 
 
+async def _click(tab: Tab, element: Element, at: Aim, button: Button, modifiers: int) -> None:
+    """The button is released where the element then is, since the press may have moved it."""
+    click = {"button": button, "clickCount": 1, "modifiers": modifiers}
+    await asyncio.gather(
+        send(tab, "mouseMoved", at, modifiers=modifiers),
+        send(tab, "mousePressed", at, buttons=BUTTON_BITS[button], force=0.5, **click),
+    )
+    by = await tab.browser.unless(
+        partial(_is_leaving, tab, element),
+        lambda: if_possible(element.document.agent.shiftSincePress()),
+    )
+    end = Aim(at.x + by["x"], at.y + by["y"]) if by else at
+    await send(tab, "mouseReleased", end, buttons=0, **click)
+
+
+def _is_leaving(tab: Tab, element: Element) -> bool:
+    return bool(element.frame.navigation or tab.main.navigation)
+
+
 async def _waited_for_handler(call: Call, element: Element) -> bool:
     """A server-rendered page shows its buttons before the code that works them has run."""
     began, waited = time.monotonic(), False
@@ -175,10 +194,16 @@ async def click_element(
     if has_saved or (at.unheard and await _waited_for_handler(action.call, element)):
         at = await take_aim()
     await action.begin(but_for=element.frame)
-    await press(tab, at, button, count, modifiers)
+    if count == 1:
+        await _click(tab, element, at, button, modifiers)
+    else:
+        await press(tab, at, button, count, modifiers)
     verdicts = await _verdicts(tab, element)
     if "stopped" in verdicts:
         raise Obstacle("covered by something that appears as the pointer arrives")
+    if "missed" in verdicts:
+        message = "The element moved away while it was pressed, so it got no click."
+        raise BrowserError("action_error", message, "Look at the page, then click again.")
     if verdicts and verdicts[0] == "" and not force:
         tab.warn("The click was sent, but the element's frame did not see it.")
     return at
@@ -200,7 +225,4 @@ async def _verdicts(tab: Tab, element: Element) -> list[str | None]:
     async def ask() -> list[str | None]:
         return [await if_possible(document.agent.disarm()) for document in documents]
 
-    def leaving() -> bool:
-        return bool(element.frame.navigation or tab.main.navigation)
-
-    return await tab.browser.unless(leaving, ask) or []
+    return await tab.browser.unless(partial(_is_leaving, tab, element), ask) or []

@@ -53,6 +53,7 @@ import {
   guardPresses,
   outOfFrame,
   renewGuard,
+  shiftSincePress,
 } from "./core/pointer.js";
 import { printout } from "./model/printout.js";
 import { PROPERTIES } from "./model/properties.js";
@@ -260,6 +261,7 @@ const METHODS = {
   },
   disarm,
   renewGuard,
+  shiftSincePress,
   /** A wheel that turns sideways past the page's edge would move in the tab's history. */
   async containOverscroll() {
     const sheet = new CSSStyleSheet();

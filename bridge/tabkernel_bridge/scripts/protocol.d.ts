@@ -93,6 +93,7 @@ export interface Methods {
   end: () => Answer<unknown>;
   beforeEnter: () => Answer<Press | null | undefined>;
   disarm: () => Answer<string>;
+  shiftSincePress: () => Answer<Point | null | undefined>;
   renewGuard: () => Answer<unknown>;
   containOverscroll: () => Answer<unknown>;
   nextFrames: () => Answer<unknown>;

@@ -41,8 +41,9 @@ const EDGES = /** @type {ScrollLogicalPosition[]} */ (["center", "end", "start"]
 const ALIGNMENTS = EDGES.flatMap((inline) => EDGES.map((block) => [block, inline]));
 const GUARD_MS = 2000;
 
-/** @type {{target: Element | null, verdict: string, until: number} | null} */
+/** @type {{target: Element | null, verdict: string, until: number, box?: DOMRect} | null} */
 let guard = null;
+let pressedAt = { x: 0, y: 0 };
 
 /**
  * @param {Element} target
@@ -278,6 +279,22 @@ export async function aimThrough(owner, inner) {
   return hit === owner ? point : { obstacle: obstacleFor(hit, owner) };
 }
 
+/**
+ * How far the pressed element has moved, if that has taken it from under the pointer. A message
+ * that a field shows on losing the focus does that, and the browser then makes no click.
+ * @param {Point} point
+ */
+function shiftFrom(point) {
+  const { target, box, verdict } = guard ?? {};
+  if (verdict !== "hit" || !target || !box || !isVisible(target)) return null;
+  const now = target.getBoundingClientRect();
+  const by = { x: now.x - box.x, y: now.y - box.y };
+  if (!(by.x || by.y) || reaches(target, elementAt(point.x, point.y))) return null;
+  return reaches(target, elementAt(pressedAt.x + by.x, pressedAt.y + by.y)) ? by : null;
+}
+
+export const shiftSincePress = () => shiftFrom(pressedAt);
+
 /** @param {MouseEvent} event */
 function checkPress(event) {
   if (!guard || !event.isTrusted) return;
@@ -286,7 +303,11 @@ function checkPress(event) {
     const hit = elementAt(event.clientX, event.clientY);
     guard.verdict = guard.target && reaches(guard.target, hit) ? "hit" : "stopped";
     guard.until = performance.now() + GUARD_MS;
-  }
+    guard.box = guard.target?.getBoundingClientRect();
+    pressedAt = { x: event.clientX, y: event.clientY };
+  } else if (event.type === "pointerup" && shiftFrom({ x: event.clientX, y: event.clientY })) {
+    guard.verdict = "missed";
+  } else if (event.type === "click" && guard.verdict === "hit") guard.box = undefined;
   if (guard.verdict === "stopped" && performance.now() < guard.until) {
     event.preventDefault();
     event.stopImmediatePropagation();

@@ -3,13 +3,14 @@
 import { MESSAGE_MARKS } from "../conventions/words.js";
 import { clip, holds, nearest } from "../core/dom.js";
 import { handleOf } from "../core/handles.js";
-import { editedFields, effects } from "../core/journal.js";
+import { editedFields, effects, isBackground } from "../core/journal.js";
 import { excerptOf } from "../core/names.js";
 import { INTERACTIVE_ROLES, roleOf } from "../core/roles.js";
 import { boxAround, isTuckedAway } from "../core/surfaces.js";
 import { isError, isMessage, isSuccess } from "./messages.js";
 import { statesShown } from "./outline.js";
 import { OPEN_DIALOGS } from "./scene.js";
+import { toastsAfloat } from "./toasts.js";
 import { below, isControl } from "./tree.js";
 
 /**
@@ -299,7 +300,17 @@ export function changesOfAction() {
     return !roles.includes("row") && roles.some((each) => FIELD_ROLES.test(each));
   };
   const forms = ranked.filter(holdsFields);
+  // A toast that takes the place of its like is no difference, but is news.
+  const repeated = toastsAfloat().filter(
+    (toast) =>
+      !isBackground(toast) &&
+      !found.some(
+        ({ kind, node }) =>
+          kind !== "went" && (holds(toast, node.element) || holds(node.element, toast)),
+      ),
+  );
   const all = [
+    ...repeated.map((each) => rankedMessage(each)),
     ...ranked.flatMap((e) =>
       arrivalsIn(e, appeared.length, forms.length <= 2 && forms.includes(e)),
     ),

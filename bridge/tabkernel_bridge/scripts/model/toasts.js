@@ -148,6 +148,11 @@ export function raisedToasts() {
   return raised;
 }
 
+/** The floating ones among them that are still there, as of the last scan. */
+export function toastsAfloat() {
+  return raised.flatMap(({ element, floats }) => (floats && isVisible(element) ? element : []));
+}
+
 /** The newest since the last action, or else one that is on show and is nothing but a toast. */
 export function lastToast() {
   scanToasts();
