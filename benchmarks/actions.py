@@ -55,7 +55,21 @@ async def navigate(tools, site):
         large = f"{origin}/library/stdtypes.html"
         for title, url in {"a small page": site.add(COUNTER), "stdtypes.html": large}.items():
             times = await medians(pair, 10, lambda t, n, url=url: visit(t, f"{url}?{n}"), is_there)
-            report(f"Navigate to {title}", times)
+            report(f"Navigate to {title}, and for us its overview", times)
+
+            async def in_a_row(tool, number, url=url):
+                if tool is ours:  # A cell gets an overview only of the page that it ends on.
+                    visits = f"for n in range(5): smart.navigate(f'{url}?{number}x{{n}}')"
+                    return await ours.cell(f"{visits}\nsmart.navigate('about:blank'); 0")
+                for each in [*(f"{url}?{number}x{n}" for n in range(5)), "about:blank"]:
+                    await library.open(each)
+                return None
+
+            async def has_left(tool, *_):
+                assert "about:blank" in await tool.evaluate("location.href")
+
+            times = await medians(pair, 4, in_a_row, has_left)
+            report(f"Navigate to {title}, one of five", {k: v / 5 for k, v in times.items()})
 
 
 async def in_cell(tools, site):

@@ -124,7 +124,7 @@ def _megabytes(server):
 
 
 async def memory(tools, site):
-    print("\nMemory of our processes, without the browser (target: under 150 MB, and level)")
+    print("\nMemory of our processes, without the browser")
     with tempfile.TemporaryDirectory() as folder:
         async with Tabkernel.start(folder) as ours:
             await ours.open(site.add(COUNTER))

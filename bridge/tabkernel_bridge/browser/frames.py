@@ -16,7 +16,7 @@ from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.scripts import on_demand
 from tabkernel_bridge.scripts.conventions import WAIT
 from tabkernel_bridge.scripts.protocol import DocumentMethods, ElementMethods
-from tabkernel_bridge.scripts.shapes import Point
+from tabkernel_bridge.scripts.shapes import Count, Point
 
 WORLD = f"tabkernel-{os.urandom(4).hex()}"  # Two sessions may share a tab of a person's.
 _CALL = "(method, args) => agent.call(method, args)"
@@ -71,6 +71,7 @@ class Document:
         )
         self.agent: DocumentMethods = asking(self)
         self.is_dozing = False  # It is watched all the time, and says when anything happens in it.
+        self.misses: dict[str, Count] = {}  # The searches that have found nothing since.
         self._numbering = numbering
         # The agent counts its handles from 1. Runs of them map to runs of refs.
         self._first_handles: list[int] = []
@@ -135,6 +136,7 @@ class Document:
     def post(self, method: _Told, *args: str) -> None:
         """Without waiting for the answer."""
         self.is_dozing = method == "doze"
+        self.misses.clear()
         call = {
             "functionDeclaration": "(method, args) => void agent.call(method, args)",
             "arguments": [{"value": method}, {"value": json.dumps(args)}],
@@ -220,6 +222,9 @@ class Frame:
     async def child_owners(self) -> dict[int, "Frame"]:
         """The child frames that have a document, by the handle of their element."""
         children = [child for child in self.children if child.document]
+        known = self.document.owners if self.document else {}
+        if all(child.id in known for child in children):
+            return {known[child.id]: child for child in children}
         owners = await asyncio.gather(*(if_possible(child.owner()) for child in children))
         return {owner.handle: child for owner, child in zip(owners, children, strict=True) if owner}
 

@@ -17,10 +17,11 @@ from tabkernel_bridge.browser.tab import Tab
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.core.selectors import Step, parse
 from tabkernel_bridge.scripts.protocol import MatchMethods
-from tabkernel_bridge.scripts.shapes import Locators, Search
+from tabkernel_bridge.scripts.shapes import Count, Locators, Search
 
 # The agent's method and arguments that a sole match will be given next.
 Ahead = tuple[Any, ...] | None
+_MOST_MISSES = 50
 
 
 @dataclass(frozen=True)
@@ -186,7 +187,7 @@ async def _run_in(
     is_alone = not frame.children or all(each["strict"] for each in query["steps"])
     children = {} if is_alone else await frame.child_owners()
     query = query | {"owners": list(children)}
-    count = await document.agent.count(query, ahead if is_alone else None)
+    count = await _count(document, query, ahead if is_alone else None)
     if ahead and "next" in count:
         document.answered = (ahead[0], count["first"], *ahead[1:]), count["next"]
     if is_checked := bool(children and count["record"] and not frame.parent):
@@ -221,6 +222,18 @@ async def _run_in(
         is_clear,
     )
     return [here, *others]
+
+
+async def _count(document: Document, query: Search, ahead: Ahead) -> Count:
+    """A dozing frame has not changed, so what it lacked it still lacks."""
+    if not document.is_dozing or ahead or query["owners"]:
+        return await document.agent.count(query, ahead)
+    if (key := repr(query)) in document.misses:
+        return document.misses[key]
+    count = await document.agent.count(query, None)
+    if not count["total"] and len(document.misses) < _MOST_MISSES:
+        document.misses[key] = count
+    return count
 
 
 async def reveal_closed_roots(frame: Frame) -> None:

@@ -16,6 +16,7 @@ export class Refusal extends Error {}
 /** @param {ShadowRoot} root */
 export function noteShadowRoot(root) {
   closedRoots.set(root.host, root);
+  forgetRoots();
 }
 
 /** @param {Element} element */
@@ -23,11 +24,40 @@ export function shadowOf(element) {
   return element.shadowRoot ?? closedRoots.get(element) ?? null;
 }
 
+/** Finding shadow roots means visiting every element, so a page with none is not searched again. */
+let hasNoRoots = false;
+const additions = new MutationObserver(noteAdditions);
+
+function forgetRoots() {
+  hasNoRoots = false;
+  additions.disconnect();
+}
+
+/** @param {MutationRecord[]} records */
+function noteAdditions(records) {
+  const addsElement = (/** @type {MutationRecord} */ { addedNodes }) =>
+    [...addedNodes].some((each) => each instanceof Element);
+  if (records.some(addsElement)) forgetRoots();
+}
+
 /**
  * `scope` and every shadow root beneath it.
  * @param {Element | Document} scope
  */
 export function rootsIn(scope) {
+  noteAdditions(additions.takeRecords());
+  if (hasNoRoots && document.contains(scope)) return [scope];
+  const roots = searchForRoots(scope);
+  // The parser gives a root to an element that it has added already.
+  if (scope === document && roots.length === 1 && document.readyState !== "loading") {
+    hasNoRoots = true;
+    additions.observe(document, { subtree: true, childList: true });
+  }
+  return roots;
+}
+
+/** @param {Element | Document} scope */
+function searchForRoots(scope) {
   /** @type {(Element | Document | ShadowRoot)[]} */
   const roots = [scope];
   const own = scope instanceof Element && shadowOf(scope);

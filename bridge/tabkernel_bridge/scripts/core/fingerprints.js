@@ -22,6 +22,7 @@ const CONTROL_KINDS = {
 const MOST_FINGERPRINTS = 200;
 const NEIGHBOURS_KEPT = 6;
 const GROUP_DEPTH = 4;
+const LARGEST_GROUP = 5000; // Elements.
 
 /** @param {Element} element */
 function controlKind(element) {
@@ -67,7 +68,9 @@ function peersOf(element) {
   let scope = nearest(element, "form, dialog, [role=dialog]");
   const isWhole = scope !== null;
   for (let up = 0, at = element; !isWhole && up < GROUP_DEPTH; up++) {
-    scope = at = parentOf(at) ?? at;
+    at = parentOf(at) ?? at;
+    if (at.getElementsByTagName("*")[LARGEST_GROUP]) break;
+    scope = at;
     if (at.querySelectorAll(CONTROL_KINDS[kind]).length > 1) break;
   }
   const all = allOfKind(scope ?? element, kind);

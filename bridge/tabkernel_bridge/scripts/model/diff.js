@@ -9,6 +9,7 @@ import { below, itemsOf } from "./tree.js";
  */
 
 const MOST_COMPARED = 2500;
+const NEIGHBOURS = 30;
 const PASSING_STATES = /^(clickable|draggable|busy)$/;
 
 /** A hash of its roles and words. States and the values of fields are no part of who it is. */
@@ -32,12 +33,27 @@ export function wordsIn(node) {
 }
 
 /**
+ * Two long lists without the start and the end that they share, but for a margin.
+ * @param {PageNode[]} olds
+ * @param {PageNode[]} nows
+ */
+function changedStretch(olds, nows) {
+  const shorter = Math.min(olds.length, nows.length);
+  let [start, end] = [0, 0];
+  while (start < shorter && olds[start] === nows[start]) start++;
+  while (start + end < shorter && olds.at(-1 - end) === nows.at(-1 - end)) end++;
+  const [from, cut] = [start, end].map((each) => Math.max(each - NEIGHBOURS, 0));
+  return [olds, nows].map((each) => each.slice(from, each.length - cut));
+}
+
+/**
  * @param {PageNode} oldParent
  * @param {PageNode} parent
- * @returns {{pairs: Pair[], went: PageNode[], appeared: PageNode[]}} pairs in the new order
+ * @returns {{pairs: Pair[], went: PageNode[], appeared: PageNode[]}} pairs in the new order,
+ * which may leave out nodes that are the very same
  */
 export function pairChildren(oldParent, parent) {
-  const [olds, nows] = [oldParent, parent].map(({ children }) =>
+  const [olds, nows] = changedStretch(oldParent.children, parent.children).map((children) =>
     children.filter((n) => !n.isFaded),
   );
   const free = new Set(olds);
@@ -67,7 +83,7 @@ export function pairChildren(oldParent, parent) {
   const [leftOld, leftNow] = [[...free], single()];
   const isMany = leftOld.length * leftNow.length > MOST_COMPARED;
   const compared =
-    leftOld.length && leftNow.length && !isMany ? [...olds.slice(0, 30), ...leftOld] : [];
+    leftOld.length && leftNow.length && !isMany ? [...olds.slice(0, NEIGHBOURS), ...leftOld] : [];
   const words = new Map([...new Set(compared)].map((each) => [each, wordsIn(each)]));
   const holders = Map.groupBy(
     [...words.values()].flatMap((each) => [...each]),
@@ -146,7 +162,8 @@ export function differences(old, now, found = []) {
     if (note && (items ??= itemsOf(now)).has(pair.now))
       found.push({ kind: "changed", node: pair.now, note });
   }
-  const places = new Map(old.children.map((each, at) => [each, at]));
+  const [stretch] = changedStretch(old.children, now.children);
+  const places = new Map(stretch.map((each, at) => [each, at]));
   const order = pairs.flatMap((each) => (each.now.size ? (places.get(each.old) ?? 0) : []));
   if (order.some((place, at) => place < order[at - 1]))
     found.push({ kind: "changed", node: now, note: "reordered" });

@@ -83,29 +83,34 @@ export function followRedraws(old, now) {
   /**
    * @param {NodePair} pair
    * @param {(inRow: boolean) => boolean} isSameSubject
-   * @param {(() => boolean) | null} isSameRow
+   * @param {() => boolean | null} isSameRow null outside any row
    */
   function follow(pair, isSameSubject, isSameRow) {
     const { old, now, isSure } = pair;
     if (old === now || !isSure || now.role === "text") return;
     if (SCOPES.test(now.role)) isSameSubject = scopeOf(pair);
     if (!old.element.isConnected && old.role === now.role && old.name === now.name) {
-      const holds = () => (isSameRow?.() ?? true) && isSameSubject(isSameRow !== null);
+      const holds = () => {
+        const verdict = isSameRow();
+        return verdict !== false && isSameSubject(verdict !== null);
+      };
       passHandle(old.element, now.element, holds);
     }
     if (!old.children.length) return;
-    const items = itemsOf(old);
+    /** @type {Set<PageNode> | undefined} */
+    let items;
     for (const inner of pairChildren(old, now).pairs) {
       const isSame = () => {
+        if (!(items ??= itemsOf(old)).has(inner.old)) return isSameRow();
         const [before, after] = [wordsIn(inner.old), wordsIn(inner.now)];
         // Its first words name it, whatever its figures and buttons say now.
         const texts = [...below(inner.old)].filter((e) => e.role === "text").map((e) => e.value);
         const [label] = [...before].filter((each) => /[\p{L}\p{N}]/u.test(each));
-        return after.has(label) && keepsWords(texts, after) && (isSameRow?.() ?? true);
+        return after.has(label) && keepsWords(texts, after) && isSameRow() !== false;
       };
-      follow(inner, isSameSubject, items.has(inner.old) ? isSame : isSameRow);
+      follow(inner, isSameSubject, isSame);
     }
   }
   const whole = { old, now, isSure: true };
-  follow(whole, scopeOf(whole), null);
+  follow(whole, scopeOf(whole), () => null);
 }
