@@ -1,6 +1,6 @@
 BIN := .venv/bin
 PYTHON ?= python3
-SCRIPTS := bridge/tabkernel_bridge/scripts bridge/tabkernel_bridge/extension kernel/tabkernel/server/page
+SCRIPTS := bridge/tabkernel_bridge/scripts bridge/tabkernel_bridge/extension kernel/tabkernel/server/page tests/scripts
 NPM_FLAGS := --no-audit --no-fund --no-package-lock --ignore-scripts --legacy-peer-deps
 FRAMEWORK_BUILDS := $(patsubst %/package.json,%/.built,$(wildcard tests/frameworks/*/package.json))
 NO_TELEMETRY := CI=1 DO_NOT_TRACK=1 NEXT_TELEMETRY_DISABLED=1 NUXT_TELEMETRY_DISABLED=1 \
@@ -8,12 +8,15 @@ NO_TELEMETRY := CI=1 DO_NOT_TRACK=1 NEXT_TELEMETRY_DISABLED=1 NUXT_TELEMETRY_DIS
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
 export NPM_CONFIG_UPDATE_NOTIFIER := false
 
-.PHONY: test-windows test-apps test-faults test-drift test-rows test-frameworks test-clients docs demo test lint lint-python lint-scripts check-install bench bytecode browser test-packages
+.PHONY: test-all test-windows test-apps test-faults test-drift test-rows test-frameworks test-clients docs demo test lint lint-python lint-scripts check-install bench bytecode browser test-packages
 
 demo: .venv/.product browser
 	$(BIN)/tabkernel demo
 
 test: .venv/.dev bytecode browser test-packages node_modules
+	$(BIN)/pytest -q -n 3 --dist worksteal --sample $(ARGS)
+
+test-all: .venv/.dev bytecode browser test-packages node_modules
 	$(BIN)/pytest -q -n 3 --dist worksteal $(ARGS)
 
 lint: lint-python lint-scripts

@@ -1,6 +1,8 @@
 import contextlib
+import inspect
 import os
 import signal
+import zlib
 
 import pytest
 
@@ -27,6 +29,39 @@ def site(_server):
     _server.requests.clear()
     yield _server
     _server.release()
+
+
+_SAMPLED = 10
+
+
+def pytest_addoption(parser):
+    parser.addoption("--sample", action="store_true", help="the quick part, as `make test` runs it")
+
+
+def pytest_collection_modifyitems(config, items):
+    """A sample has every test, but of one that needs a fixture only one case in ten."""
+    if not config.getoption("--sample"):
+        return
+    families = {}
+    for item in items:
+        if not item.get_closest_marker("long") and _transport_of(item) == "launched":
+            families.setdefault((item.path, item.originalname), []).append(item)
+    kept = set()
+    for (_, name), cases in families.items():
+        given = getattr(cases[0], "callspec", None)
+        is_pure = given and given.params.keys() >= {
+            *inspect.signature(cases[0].function).parameters
+        }
+        is_pure = is_pure and "page" not in cases[0].fixturenames
+        first = zlib.crc32(name.encode()) % min(len(cases), _SAMPLED)  # So each library has a turn.
+        kept.update(cases if is_pure else cases[first::_SAMPLED])
+    config.hook.pytest_deselected(items=[each for each in items if each not in kept])
+    items[:] = [each for each in items if each in kept]
+
+
+def _transport_of(item):
+    is_matrix = item.get_closest_marker("every_transport") and "page" in item.fixturenames
+    return item.callspec.params["transport"] if is_matrix else "launched"
 
 
 def pytest_generate_tests(metafunc):

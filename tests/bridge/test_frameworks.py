@@ -7,6 +7,8 @@ from tests.support.apps import ROOT, app_url
 from tests.support.driver import failure
 from tests.support.programs import django_admin
 
+pytestmark = pytest.mark.shared_tab
+
 PINNED = json.loads((ROOT / "package.json").read_text())["devDependencies"]
 REACT_18 = ("--alias:react=react18", "--alias:react-dom=react-dom18")
 

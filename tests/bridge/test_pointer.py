@@ -2,6 +2,8 @@ import pytest
 
 from tests.support.driver import failure, own_browser
 
+pytestmark = pytest.mark.shared_tab
+
 HIT = "onclick='window.hit = event.isTrusted'"
 TALL = "<div style='height:3000px'></div>"
 

@@ -10,6 +10,8 @@ from tests.support.driver import failure
 from tests.support.markdown import changed_text, rendered
 from tests.support.python_docs import FOLDER, python_docs
 
+pytestmark = pytest.mark.shared_tab
+
 # The same number twice is two records, also where a page ends.
 NUMBERS = [1, 2, 3, 3, 3, 3, *range(4, 40)]
 LIST = f"""<ul id=list></ul><script>const all = {NUMBERS};

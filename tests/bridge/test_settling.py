@@ -6,6 +6,8 @@ import pytest
 
 from tests.support.driver import events, failure
 
+pytestmark = pytest.mark.shared_tab
+
 DONE = "const done = () => out.textContent = 'done'; const pause = ms => new Promise(r => setTimeout(r, ms));"
 
 

@@ -9,6 +9,8 @@ from websockets.asyncio.server import serve
 
 from tests.support.field_kits import library_page
 
+pytestmark = pytest.mark.shared_tab
+
 HTMX = "htmx.org/dist/htmx.min.js"
 CHAT = "<button id=go>Send</button><p id=out></p><p id=price></p>"
 WORDS = " ".join(f"w{number}" for number in range(20))

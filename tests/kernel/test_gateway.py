@@ -20,6 +20,7 @@ def remote(request, tmp_path_factory):
 
 
 on_one_kind = pytest.mark.parametrize("remote", ["jupyter_server"], indirect=True)
+pytestmark = pytest.mark.long
 
 
 def test_files_and_skills_travel_over_the_connection(remote, tmp_path, site):

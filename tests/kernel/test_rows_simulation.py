@@ -83,6 +83,7 @@ def surely_failed(path):
 
 @pytest.mark.timeout(180 + 4 * ROWS)
 @pytest.mark.parametrize("skill", ["pay", "pay-once"] if IS_LONG else ["pay"])
+@pytest.mark.long
 def test_no_row_arrives_twice_and_every_status_is_true(skill, tmp_path):
     luck = random.Random(SEED)
     sheet, results = Sheet(tmp_path / "rows.csv", luck), tmp_path / "rows.results.jsonl"

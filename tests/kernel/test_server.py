@@ -266,6 +266,7 @@ async def test_cells_in_step_mode_and_a_named_session_that_is_left_running(api, 
     assert not api.get("/sessions/two/live")["frozen"]
 
 
+@pytest.mark.long
 def test_schemathesis_finds_no_server_error(tmp_path):
     policy = tmp_path / "policy.toml"
     policy.write_text(

@@ -174,6 +174,7 @@ MESSAGES = st.builds(
 
 @settings(derandomize=True, max_examples=1000, deadline=None, database=None)
 @given(st.binary() | MESSAGES | st.integers(1, 200_000).map(lambda depth: b"[" * depth))
+@pytest.mark.long
 def test_any_line_is_a_valid_message_or_none(line):
     message = messages.parse(line)
     assert message is None or message.type in KINDS
@@ -206,6 +207,7 @@ async def test_forged_messages_never_harm_the_session(tmp_path):
             assert await cells.value("kept") == "1", forgery[:80]
 
 
+@pytest.mark.long
 async def test_a_soak_with_faults_leaks_nothing(tmp_path):
     faults = {
         "import os; os._exit(1)": 60_000,

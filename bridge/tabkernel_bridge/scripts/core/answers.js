@@ -5,22 +5,17 @@ import { hear, listen, onLeaving, tell } from "../link.js";
 import { busySigns } from "./busy.js";
 import { knownRoots } from "../model/current.js";
 import { freshElements } from "./journal.js";
+import { awaitedUntil, expectedUntil } from "./reply_waits.js";
 import { SUGGESTS } from "../fields/entries.js";
 import { focusedElement, holds, isVisible, parentOf, squeeze } from "./dom.js";
 
-/** @type {Record<string, number>} */
-const FIRST_REPLY_MS = {
-  sent: WAIT.firstReply,
-  opened: WAIT.firstReply,
-  afterPost: WAIT.replyAfterPost,
-  late: WAIT.neverReplies,
-  neverReplies: WAIT.neverReplies,
-};
+/** @typedef {import("./reply_waits.js").Question} Question */
+
 const TICKS = 3;
 const TICKS_KEPT = 6;
 
 class Exchange {
-  /** @type {Map<string, {how: string, at: number}>} */ questions = new Map();
+  /** @type {Map<string, Question>} */ questions = new Map();
   /** @type {Element | null} */ written = null;
   /** @type {WeakMap<Node, number>} */ rewrites = new WeakMap();
   /** What changed last, whoever changed it. @type {(Element | null)[]} */ stirred = [];
@@ -212,27 +207,6 @@ function isAnimating({ stirred, stirredAt }) {
   return freshElements().some((each) => isVisible(each) && stirred.some((it) => holds(each, it)));
 }
 
-/**
- * @param {Exchange} current
- * @param {{how: string, at: number}} question
- */
-function awaitedUntil(current, { how, at }) {
-  const { atLoad, isTyping, repliedAt, changedAt, ownChangeAt, longestGap } = current;
-  if (changedAt > at) {
-    // The action's own stream says when it ends, so only a long silence ends the wait.
-    if (how === "opened" && !atLoad) return changedAt + WAIT.longestQuiet;
-    const least = isTyping ? WAIT.shortestQuiet / 2 : WAIT.shortestQuiet;
-    return changedAt + Math.min(Math.max(least, 3 * longestGap), WAIT.longestQuiet);
-  }
-  if (how === "opened" && atLoad) return at + WAIT.openedAtLoad;
-  // The response itself changed the page, so it probably was the answer.
-  if (how === "afterPost" && ownChangeAt > at) return at + WAIT.neverReplies;
-  const limits = [FIRST_REPLY_MS[how]];
-  if (repliedAt > at && how === "sent") limits.push(WAIT.acknowledged);
-  if (isTyping) limits.push(WAIT.afterTyping);
-  return at + Math.min(...limits);
-}
-
 /** The streams on which an answer is still awaited. */
 export function awaitedStreams() {
   const current = exchange;
@@ -255,18 +229,13 @@ export function repliesSoFar() {
  * @param {boolean} isRecorded whether as many have come as in a skill's recording
  */
 export function isProbablyAnswered(isRecorded) {
-  if (!exchange) return true;
-  const { questions, atLoad, isTyping, repliedAt, changedAt, longestGap } = exchange;
+  const current = exchange;
+  if (!current) return true;
+  const { questions, isTyping } = current;
   const awaitsSuggestions = isTyping && focusedElement()?.matches(SUGGESTS);
   if (!isRecorded && (slowestReply < 0 || awaitsSuggestions)) return false;
-  const isOver = (/** @type {{how: string, at: number}} */ { how, at }) => {
-    if (how === "opened" && !atLoad) return false;
-    const until =
-      changedAt > at || (isRecorded && repliedAt > at)
-        ? Math.max(changedAt, repliedAt) + Math.max(WAIT.usualQuiet, 3 * longestGap)
-        : at + Math.max(WAIT.usualReply, isRecorded ? 0 : 3 * slowestReply);
-    return until < performance.now();
-  };
+  const isOver = (/** @type {Question} */ each) =>
+    expectedUntil(current, each, isRecorded ? null : slowestReply) < performance.now();
   return [...questions.values()].every(isOver) && !looksBusy();
 }
 
