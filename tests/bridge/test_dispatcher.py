@@ -53,7 +53,7 @@ def test_a_guessed_name_gets_the_right_one(guess, right):
 
 async def test_bridge_spellings(page):
     await page.show("<input value=old>")
-    await page.send("browser_type", selector="input", text=7, clearFirst=True)
+    await page.send("browser_type", selector="input", text=7, clear_first=True)
     assert (
         await page.send(
             "browser_evaluate", expression="s => document.querySelector(s).value", args=["input"]

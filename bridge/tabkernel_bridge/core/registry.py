@@ -4,7 +4,6 @@ import builtins
 import functools
 import importlib
 import inspect
-import re
 import textwrap
 import warnings
 from collections.abc import Awaitable, Callable, Iterable
@@ -181,15 +180,14 @@ class Command:
         return values
 
     def _respelt(self, kwargs: dict[str, Any]) -> list[tuple[str, Any]]:
-        given = {re.sub(r"(?<=[a-z])([A-Z])", r"_\1", k).lower(): v for k, v in kwargs.items()}
+        given = dict(kwargs)
         pairs: list[tuple[str, Any]] = []
         if self.renames.get("selector") == "target":
             if "ref" in given:
                 pairs.append(("target", f"ref={str(given.pop('ref')).removeprefix('ref=')}"))
             if "x" in given and "y" in given:
                 pairs.append(("target", (given.pop("x"), given.pop("y"))))
-        names = self.renames | {"timeout_ms": "timeout"}
-        return pairs + [(names.get(name, name), value) for name, value in given.items()]
+        return pairs + [(self.renames.get(name, name), value) for name, value in given.items()]
 
     def _faults(self, surface: Surface, error: ValidationError) -> str:
         spelling = self.spelling(surface)
