@@ -30,7 +30,12 @@ from tabkernel_bridge.page.earlier_work import (
     unsaved,
 )
 from tabkernel_bridge.page.following_plan import follow_plan
-from tabkernel_bridge.page.leftovers import drop_leftover, finish_leftover, finish_unless_apart
+from tabkernel_bridge.page.leftovers import (
+    check_overlap,
+    drop_leftover,
+    finish_leftover,
+    finish_unless_apart,
+)
 from tabkernel_bridge.page.unresponsive import why_no_answer
 from tabkernel_bridge.page.until import wait_on
 from tabkernel_bridge.recording.evidence import seen_in
@@ -236,6 +241,7 @@ class Dispatcher:
         call.may_leave_work = _may_leave_work(call, command)
         with _as_script(call, command):
             result = await command.invoke(call, values)
+        check_overlap(call, result)
         if (
             command.acts
             and not (call.may_leave_work or call.is_step)
@@ -302,7 +308,7 @@ class Dispatcher:
 
         browser = self.shared.browsers.running_browser
         for tab in browser.listed_tabs() if browser else ():
-            if moment == "pause" and (left := tab.aftermath.leftover) and left.is_recorded:
+            if moment == "pause" and (left := tab.aftermath.leftover) and left.is_after_save:
                 drop_leftover(tab)
             if tab.aftermath.leftover or unsaved(tab, moment) or awaited_messages(tab):
                 await self._between_commands(tab, finish)

@@ -275,3 +275,10 @@ async def test_a_button_that_moves_just_before_the_release_is_an_error(page):
         onpointerdown = () => gap.style.height = `90px`;
         document.querySelector("button").onpointerover = ({buttons, pageY}) => pageY > 90 && (gap.style.height = `200px`)</script>""")
     assert "got no click" in (await failure(page.click("button"), "action_error")).message
+
+
+async def test_a_press_that_opens_a_dialog_is_released(page):
+    await page.show("<button onmousedown='confirm(1)' onmouseup='this.textContent++'>0</button>")
+    await page.click("button")
+    await page.handle_dialog(True)
+    assert await page.read("button") == "1"

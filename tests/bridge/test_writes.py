@@ -390,6 +390,7 @@ async def test_work_that_a_pop_up_causes_in_its_opener_counts(page, site):
 
 SAVING = "fetch('/notes', {method: 'POST', body: notes.value})"
 PUT_OFF = {
+    "a timer after an answer": f"notes.oninput = () => fetch('/api').then(() => setTimeout(() => {SAVING}, 1500))",
     "a timer": f"let t; notes.oninput = () => (clearTimeout(t), t = setTimeout(() => {SAVING}, 1500))",
     "an interval": f"let dirty; notes.oninput = () => dirty = 1; setInterval(() => dirty && (dirty = 0, {SAVING}), 1500)",
 }
@@ -402,7 +403,12 @@ LEAVING = {
 
 
 @pytest.mark.parametrize(
-    ("kind", "way"), [*(("a timer", way) for way in LEAVING), ("an interval", "link")]
+    ("kind", "way"),
+    [
+        *(("a timer", way) for way in LEAVING),
+        ("an interval", "link"),
+        ("a timer after an answer", "link"),
+    ],
 )
 async def test_a_save_that_is_put_off_is_sent_before_the_page_is_left(page, site, kind, way):
     leaves = "<a href=/api>Away</a><button onclick=\"location = '/api'\">Away</button>"

@@ -52,10 +52,12 @@ class Leftover:
     document: Document
     step: str  # The last of those actions.
     began_at: float  # The first.
-    is_of_edit: bool  # It may yet hand a value to the app, unseen.
-    is_recorded: bool  # A skill's recording has shown that it changes nothing that can be read.
+    entered: str | None  # By which the write log would know its value.
+    timers: list[str]
     replies: list[str]  # What had come.
-    may_redraw: bool  # A click's reply may yet put another record into the same fields.
+    guesses_replies: bool  # No recording says that those are all.
+    is_of_edit: bool
+    is_after_save: bool  # Only timers of a replay are left, and the site has taken its write.
     evidence: list[list[str]]  # That of the recorded steps, which is void if the work does matter.
 
 
@@ -66,6 +68,7 @@ class Prompts:
     latest: dict[str, Event] = field(default_factory=dict)  # By kind, or for each permission.
     dialog_answer: DialogAnswer | None = None
     handed_dialog: Params | None = None  # The caller is being asked, so calls wait and do not fail.
+    release: tuple[Params, Params] | None = None  # A dialog, and the mouse event that it held up.
     file_chooser: FileChooser | None = None
     open_select: Element | None = None
 
@@ -92,6 +95,7 @@ class Aftermath:
 
     put_off: list[PutOff] = field(default_factory=list)
     leftover: Leftover | None = None
+    late_error: str = ""  # A sentence on the last error that such work has brought up.
     shown_errors: list[str] = field(default_factory=list)  # The last action brought these up.
     usual_errors: list[str] = field(default_factory=list)  # The page showed these when opened.
     # Those of the last action, which may have led on to another page.

@@ -88,6 +88,7 @@ class Call:
     is_script: bool = False
     may_leave_work: bool = False  # Nothing reads its outcome, or a recording says what it will be.
     is_passing: bool = False  # It only leads on to a widget's next part, which is then waited for.
+    overlapped_timers: list[str] = field(default_factory=list)  # An earlier action's, as it began.
     shortcuts: Shortcuts = field(default_factory=Shortcuts)
     reserved: dict[Path, int] = field(default_factory=dict)  # New files, each with its inode.
     is_patient: bool = True  # No shorter timeout was asked for, so a slow answer is waited for.

@@ -194,8 +194,10 @@ class Action:
     async def _settle_briefly(self, may_leave_work: bool, is_read_again: bool) -> str | None:
         call, habits = self.call, self._tab.browser.habits
         # A widget's parts are checked at once, so they need their replies.
-        guesses = may_leave_work and (is_read_again or call.is_passing or not call.is_edit)
-        skipped = call.shortcuts.next_skipped(habits, may_leave_work, guesses, not call.is_passing)
+        guesses = may_leave_work and (call.is_passing or (is_read_again and call.is_edit))
+        # The timer of a field may hand its value to the app unseen, unless the next edit clears it.
+        timers = may_leave_work and (call.acts_by == "click" or call.is_passing or not call.is_edit)
+        skipped = call.shortcuts.next_skipped(habits, timers, guesses, not call.is_passing)
         self._last_settled = None
         pending = await self._settling.run(call.until, skipped)
         if settled := self._last_settled:
@@ -210,19 +212,25 @@ class Action:
             return
         self._last_settled, call, aftermath = settled, self.call, self._tab.aftermath
         earlier, aftermath.leftover = aftermath.leftover, None
-        if settled["skipped_timers"] or settled["awaits_replies"]:
-            is_of_edit = call.is_edit or bool(earlier and earlier.is_of_edit)
-            aftermath.leftover = Leftover(
-                document,
-                self._tab.watch.step,
-                earlier.began_at if earlier else self._began_at or 0,
-                is_of_edit,
-                call.shortcuts.recorded is not None and not is_of_edit,
-                settled["replies"][-1:],
-                (settled["awaits_replies"] and not call.is_edit)
-                or bool(earlier and earlier.may_redraw),
-                [*(earlier.evidence[-_MOST_PUT_OFF:] if earlier else ()), call.shortcuts.found],
-            )
+        if not (settled["skipped_timers"] or settled["skipped_replies"]):
+            return
+        has_saved = any(each.succeeded and each.by_input for each in self.writes())
+        is_recorded = call.shortcuts.recorded is not None and not (earlier or call.is_edit)
+        aftermath.leftover = Leftover(
+            document,
+            self._tab.watch.step,
+            earlier.began_at if earlier else self._began_at or 0,
+            call.entered,
+            settled["skipped_timers"],
+            settled["replies"][-1:],
+            guesses_replies=settled["skipped_replies"] == "guessed",
+            is_of_edit=call.is_edit,
+            is_after_save=is_recorded and has_saved and not settled["skipped_replies"],
+            evidence=[
+                *(earlier.evidence[-_MOST_PUT_OFF:] if earlier else ()),
+                call.shortcuts.found,
+            ],
+        )
 
     async def adopt(self, work: str, since: float) -> str | None:
         """Wait for work that began before this action: "requests", "timers", "intervals", "all".

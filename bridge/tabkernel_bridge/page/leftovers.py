@@ -1,11 +1,13 @@
 """Lets an action leave work running that is expected to change nothing, and finishes that later."""
 
+import time
 from typing import Any
 
 from tabkernel_bridge.browser.frames import if_possible
 from tabkernel_bridge.browser.tab import Tab
-from tabkernel_bridge.browser.tab_state import Leftover
+from tabkernel_bridge.browser.tab_state import Leftover, PutOff
 from tabkernel_bridge.calls.call import Call
+from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.core.registry import Command
 from tabkernel_bridge.core.selectors import alternatives
 from tabkernel_bridge.page import comparing
@@ -18,26 +20,44 @@ async def finish_unless_apart(call: Call, command: Command, values: dict[str, An
     """Before a command, unless what it does cannot depend on that work."""
     if not (left := call.tab.aftermath.leftover):
         return
-    if command.effect == "none" and (left.is_recorded or call.tab.turn.locked()):
+    if call.tab.turn.locked() and not (command.acts or call.is_step):  # Another's is under way.
         return
     if command.acts and not command.recorded:  # Its steps decide.
         return
-    if not await _is_apart(call, left, values.get("target")):
+    gives_input = command.acts and command.effect != "none" and command.needs == "page"
+    if gives_input and await _is_apart(call, left, values.get("target")):
+        call.overlapped_timers = left.timers
+    else:
         # A button has its own check of the fields, which can keep a form from being sent.
-        await finish_leftover(call, checks_fields=not command.acts or command.needs == "tab")
+        await finish_leftover(call, checks_fields=not gives_input)
 
 
 async def _is_apart(call: Call, left: Leftover, target: object) -> bool:
-    """A field outside any list is. So is what a click has brought up, such as a menu's item."""
-    is_field = call.is_edit and call.acts_by in ("text", "choice") and not left.may_redraw
-    may_be_new = call.acts_by in ("click", "toggle", "text", "choice") and not left.is_of_edit
-    if not (isinstance(target, str) and (is_field or may_be_new)):
+    """A timer may unlock a button or take a value unseen, and a reply may redraw a list."""
+    is_field = call.is_edit and call.acts_by in ("text", "choice")
+    if left.timers and (left.is_of_edit or call.acts_by != "click"):
         return False
-    element = await if_possible(sole_match(call, alternatives(target)[0]))
-    if not element or element.document is not left.document:
+    if left.guesses_replies and not is_field:
         return False
-    place = await if_possible(element.agent.placeInPage())
-    return bool(place and ((is_field and not place["in_row"]) or (may_be_new and place["is_new"])))
+    handle = None
+    if target is not None:
+        selector = alternatives(target)[0] if isinstance(target, str) else ""
+        element = await if_possible(sole_match(call, selector)) if selector else None
+        if not element or element.document is not left.document:
+            return False
+        handle = element.handle
+    place = await if_possible(left.document.agent.placeInPage(handle))
+    if not place or place["has_changed"]:
+        return False
+    return place["is_new_choice"] if left.timers else not place["in_row"]
+
+
+def check_overlap(call: Call, outcome: dict[str, Any]) -> None:
+    """A menu that is not ready ignores a click."""
+    if call.overlapped_timers and not any(outcome[e] for e in ("changes", "events", "writes")):
+        call.browser.habits.note_timers(dict.fromkeys(call.overlapped_timers, False))
+        message = "The click changed nothing and sent nothing. The page may not have been ready."
+        raise BrowserError("action_error", message, "Look at the page, then click again.")
 
 
 async def finish_leftover(call: Call, checks_fields: bool = True) -> None:
@@ -79,8 +99,13 @@ async def _finish(call: Call, left: Leftover, checks_fields: bool) -> None:
     errors = [e["name"] for e in last["changes"] if e.get("is_error") and e["name"] not in known]
     if errors:
         tab.aftermath.shown_errors += errors
-        tab.warn(f"After {left.step} the page shows an error: {errors[0]!r}")
+        tab.aftermath.late_error = f"After {left.step} the page shows an error: {errors[0]!r}"
+        tab.warn(tab.aftermath.late_error)
+    if kind := last["put_off"]:
+        tab.aftermath.put_off.append(PutOff(kind, left.began_at, time.monotonic(), left.entered))
     if left.is_of_edit and checks_fields:
         changed = await if_possible(left.document.agent.changedSinceFilled(None))
         for warning in comparing.lapsed(changed or []):
             call.differs(warning)
+    if errors and call.replaying:
+        raise BrowserError("check_failed", tab.aftermath.late_error, "Look at the page.")

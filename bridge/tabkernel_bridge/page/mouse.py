@@ -131,14 +131,22 @@ async def press(
 async def _click(tab: Tab, element: Element, at: Aim, button: Button, modifiers: int) -> None:
     """The button is released where the element then is, since the press may have moved it."""
     click = {"button": button, "clickCount": 1, "modifiers": modifiers}
-    await asyncio.gather(
-        send(tab, "mouseMoved", at, modifiers=modifiers),
-        send(tab, "mousePressed", at, buttons=BUTTON_BITS[button], force=0.5, **click),
-    )
-    by = await tab.browser.unless(
-        partial(_is_leaving, tab, element),
-        lambda: if_possible(element.document.agent.shiftSincePress()),
-    )
+    try:
+        await asyncio.gather(
+            send(tab, "mouseMoved", at, modifiers=modifiers),
+            send(tab, "mousePressed", at, buttons=BUTTON_BITS[button], force=0.5, **click),
+        )
+        by = await tab.browser.unless(
+            partial(_is_leaving, tab, element),
+            lambda: if_possible(element.document.agent.shiftSincePress()),
+        )
+    except BaseException:
+        release = {"type": "mouseReleased", "x": at.x, "y": at.y, **click}
+        if tab.dialog:  # The press has opened it, and the browser drops input meanwhile.
+            tab.prompts.release = tab.dialog, release
+        else:
+            tab.session.post("Input.dispatchMouseEvent", release)
+        raise
     end = Aim(at.x + by["x"], at.y + by["y"]) if by else at
     await send(tab, "mouseReleased", end, buttons=0, **click)
 

@@ -226,7 +226,12 @@ async def _run_in(
 
 async def _count(document: Document, query: Search, ahead: Ahead) -> Count:
     """A dozing frame has not changed, so what it lacked it still lacks."""
-    if not document.is_dozing or ahead or query["owners"]:
+    # A state, such as being checked, can change without a mutation.
+    is_by_state = any(
+        each["states"] or each.get("inner") or each["engine"] == "visible" or ":" in each["value"]
+        for each in query["steps"]
+    )
+    if not document.is_dozing or ahead or query["owners"] or is_by_state:
         return await document.agent.count(query, ahead)
     if (key := repr(query)) in document.misses:
         return document.misses[key]

@@ -37,7 +37,7 @@ import { FREEZING, prepareFreezing } from "./core/freeze.js";
 import { Detached, elementOf, handleOf, redraws } from "./core/handles.js";
 import { IDLE, awaitsHandler, watchDelegation } from "./core/idle.js";
 import { INSPECTION, lastBody } from "./core/inspection.js";
-import { hasAppeared } from "./core/journal.js";
+import { hasAppeared, hasChangedSinceReport } from "./core/journal.js";
 import { locatorsForAll, recordOf } from "./core/locators.js";
 import { marks } from "./model/marks.js";
 import { liveTest } from "./core/modality.js";
@@ -277,10 +277,15 @@ const METHODS = {
   begin,
   disown: (request) => tell("disown", request),
   adopt: (work) => (work === "leftover" ? adoptLeftover() : tell("adopt", work)),
-  placeInPage: (handle) => ({
-    in_row: nearest(elementOf(handle), ANY_ROW) !== null,
-    is_new: hasAppeared(elementOf(handle)),
-  }),
+  placeInPage(handle) {
+    const element = handle ? elementOf(handle) : null;
+    const choice = nearest(element, "[role^=menuitem], [role=option]");
+    return {
+      in_row: nearest(element, ANY_ROW) !== null,
+      is_new_choice: choice !== null && hasAppeared(choice),
+      has_changed: hasChangedSinceReport(),
+    };
+  },
   /** With `checksField`, it also gives what the field of this action's entry holds. */
   async settle(limitMs, needsFrame, checksField, skipped) {
     const deadline = performance.now() + limitMs;

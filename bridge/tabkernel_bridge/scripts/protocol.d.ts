@@ -56,8 +56,8 @@ export interface Press { press: string; changed: Array<ChangedField>; }
 export interface Hit { handle: number; inside: Point; }
 export interface Report { changes: Array<Change>; content_changes: number; is_new_view: boolean; complaints: Array<string>; left: ChangedField | null; title: string; put_off: "edit" | "click" | "interval" | null; asks_for_password: boolean; field?: FieldState | null; }
 export interface Skipped { timers: Array<string> | null; replies: Array<string>; }
-export interface PlaceInPage { in_row: boolean; is_new: boolean; }
-export interface Settled { changes: Array<Change>; content_changes: number; is_new_view: boolean; complaints: Array<string>; left: ChangedField | null; title: string; put_off: "edit" | "click" | "interval" | null; asks_for_password: boolean; field?: FieldState | null; timers: Record<string, boolean>; replies: Array<string>; skipped_timers: Array<string>; awaits_replies: boolean; pending: Array<string>; busy: boolean; waited: Record<string, number>; streaming?: boolean; written?: number; }
+export interface PlaceInPage { in_row: boolean; is_new_choice: boolean; has_changed: boolean; }
+export interface Settled { changes: Array<Change>; content_changes: number; is_new_view: boolean; complaints: Array<string>; left: ChangedField | null; title: string; put_off: "edit" | "click" | "interval" | null; asks_for_password: boolean; field?: FieldState | null; timers: Record<string, boolean>; replies: Array<string>; skipped_timers: Array<string>; skipped_replies: "" | "recorded" | "guessed"; pending: Array<string>; busy: boolean; waited: Record<string, number>; streaming?: boolean; written?: number; }
 export interface DragResult { verdict: string; place?: number; of?: number; list?: string; wanted?: number; at?: any; }
 export interface Position { text: string; left: number | null; total: number | null; is_range?: boolean; is_open_ended?: boolean; }
 export interface WayOn { way: string; signature: string; disabled: boolean; is_near: boolean; url?: string; handle?: number; is_in_pager?: boolean; }
@@ -92,6 +92,7 @@ export interface Methods {
   report: () => Answer<Report>;
   end: () => Answer<unknown>;
   beforeEnter: () => Answer<Press | null | undefined>;
+  placeInPage: (handle: number | null) => Answer<PlaceInPage>;
   disarm: () => Answer<string>;
   shiftSincePress: () => Answer<Point | null | undefined>;
   renewGuard: () => Answer<unknown>;
@@ -180,7 +181,6 @@ export interface Methods {
   isVisible: (handle: number) => Answer<boolean>;
   isRendered: (handle: number) => Answer<boolean>;
   isLive: (handle: number) => Answer<boolean>;
-  placeInPage: (handle: number) => Answer<PlaceInPage>;
   isOpen: (handle: number) => Answer<boolean>;
   described: (handle: number) => Answer<string>;
   openerOfHidden: (handle: number) => Answer<Candidate | null | undefined>;

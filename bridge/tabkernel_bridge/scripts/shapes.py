@@ -442,14 +442,15 @@ class Skipped(TypedDict):
 
 class PlaceInPage(TypedDict):
     in_row: bool
-    is_new: bool  # The last action has brought it up.
+    is_new_choice: bool  # An item of a menu or a list of options that the last action brought up.
+    has_changed: bool  # The page has, since that action was reported.
 
 
 class Settled(Report):
     timers: dict[str, bool]  # Whether each that has fired was idle.
     replies: list[str]  # What had come on sockets, each time that the page was quiet.
     skipped_timers: list[str]
-    awaits_replies: bool  # A wait for them was cut short by a guess.
+    skipped_replies: Literal["", "recorded", "guessed"]  # Why the wait for more was cut short.
     pending: list[str]
     busy: bool
     waited: dict[str, float]  # Milliseconds, by what was pending.

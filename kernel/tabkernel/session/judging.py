@@ -68,6 +68,8 @@ async def verdict_on(dispatcher: Dispatcher, replay: Judge, tab: Tab | None) -> 
     shows_error = bool(tab and tab.aftermath.shown_errors)
     objects = shared.writes.cause.kind == "edit" or shows_error
     objects &= replay.by_command and shared.writes.cause.step == replay.step
+    if tab:
+        tab.aftermath.late_error = ""
     await dispatcher.finish_saves("leaving" if replay.leaves else "pause")
     await _await_answers(dispatcher, replay)
     writes = _writes_of(dispatcher, replay)
@@ -81,6 +83,8 @@ async def verdict_on(dispatcher: Dispatcher, replay: Judge, tab: Tab | None) -> 
         ending = "turned_down"
     saves_by_post = not all(map(is_login_address, replay.recorded_paths))
     verdict = judge(writes, End(replay.step, ending, asks_for_login, saves_by_post))
+    if tab and tab.aftermath.late_error and not (verdict.doubt or verdict.refusal):
+        verdict = dataclasses.replace(verdict, doubt=tab.aftermath.late_error)
     if guard := shared.writes.judge:
         verdict = dataclasses.replace(verdict, refusal=guard.failure or verdict.refusal)
     press = shared.writes.last_press

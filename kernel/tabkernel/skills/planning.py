@@ -2,7 +2,7 @@
 
 from itertools import zip_longest
 
-from tabkernel.skills.checks import write_pattern
+from tabkernel.skills.checks import has_moved, write_pattern
 from tabkernel.skills.drafts import Draft, Use
 from tabkernel_bridge.core.registry import commands
 from tabkernel_bridge.recording.format import Step, Write
@@ -55,9 +55,8 @@ def _add_idle_work(plan: Plan, drafts: list[Draft]) -> None:
     uses = [(d.number, use) for d in drafts for use in d.uses if use.step.command in acting]
     for (number, use), following in zip_longest(uses, uses[1:]):
         idle, known = set(use.step.idle), plan[number].idle
-        is_last_on_page = not following or following[1].step.command == "browser_navigate"
-        if use.step.sends_messages and is_last_on_page:  # No later step would see a refusal.
-            idle = {each for each in idle if "replies" not in each or "shown" in each}
+        if following and has_moved(following[1].step):  # A late refusal would never be seen.
+            idle = {each for each in idle if "replies" not in each}
         asked = use.asked.get("target", "")
         known[asked] = sorted(idle.intersection(known.get(asked, idle)))
     for planned in plan.values():

@@ -24,7 +24,8 @@ class Journal {
   /** @type {Set<EventTarget>} */ scrolled = new Set();
   /** @type {Set<HTMLInputElement>} */ invalid = new Set();
   /** @type {Set<Element>} */ edited = new Set();
-  /** As of the last look. @type {Element[]} */ appeared = [];
+  reported = this.before;
+  /** As of that report. @type {Element[]} */ appeared = [];
   records = 0;
   lastRecordAt = -Infinity;
   grewAt = -Infinity;
@@ -137,6 +138,11 @@ export function hasAppeared(element) {
   return Boolean(journal?.appeared.some((each) => holds(each, element)));
 }
 
+export function hasChangedSinceReport() {
+  const found = journal ? differences(journal.reported, currentModel()) : [];
+  return found.some(({ node }) => !isBackground(node.element));
+}
+
 export function mutationCount() {
   return journal?.records ?? 0;
 }
@@ -157,6 +163,7 @@ export function effects() {
   const { before, scrolled } = journal;
   const now = currentModel();
   const found = differences(before, now).filter(({ node }) => !isBackground(node.element));
+  journal.reported = now;
   journal.appeared = found.flatMap(({ kind, node }) =>
     kind === "appeared" && node.role !== "text" ? node.element : [],
   );

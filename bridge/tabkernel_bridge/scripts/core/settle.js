@@ -63,8 +63,9 @@ let olderAnimations = new WeakSet();
 const sleepers = new Set();
 /** @type {string[]} */
 let pendingHeard = [];
-/** What the last settling did not wait for. The next action takes it over, unless the watch ends. */
-let leftover = { timers: /** @type {string[]} */ ([]), replies: false };
+// What the last settling did not wait for. The next action takes it over, unless the watch ends.
+/** @type {{timers: string[], replies: "" | "recorded" | "guessed"}} */
+let leftover = { timers: [], replies: "" };
 let isFinishingLeftover = false;
 
 const STIRRING = "message keydown pointermove pointerdown focus input scroll resize storage";
@@ -129,11 +130,11 @@ export function watchProgress(onStir) {
 
 export function begin() {
   watchingLoad = frameWanted = hasAwaitedQueues = isDozing = isFinishingLeftover = false;
-  const inherits = leftover.timers.length > 0 || leftover.replies;
+  const inherits = leftover.timers.length > 0 || leftover.replies !== "";
   watchScrolling();
   beginJournal();
   notePress(false);
-  beginExchange(leftover.replies);
+  beginExchange(leftover.replies !== "");
   beginTimerVerdicts(leftover.timers);
   watchToasts();
   olderAnimations = new WeakSet(movements().map(({ animation }) => animation));
@@ -149,7 +150,7 @@ export function adoptLeftover() {
 
 export function end() {
   watchingLoad = isDozing = false;
-  leftover = { timers: [], replies: false };
+  leftover = { timers: [], replies: "" };
   beginTimerVerdicts([]);
   endJournal();
   endExchange();
@@ -180,7 +181,7 @@ function unansweredStreams(known) {
   const [streams, isRecorded] = [awaitedStreams(), known.includes(repliesSoFar())];
   const isSkipped =
     streams.length > 0 && (isRecorded || known.includes("*")) && isProbablyAnswered(isRecorded);
-  leftover.replies = isSkipped && !isRecorded;
+  leftover.replies = !isSkipped ? "" : isRecorded ? "recorded" : "guessed";
   return isSkipped ? [] : streams;
 }
 
@@ -221,7 +222,7 @@ function evidence(isSettled) {
     timers: isSettled ? judgedTimers() : {},
     replies: isSettled && repliesSoFar() ? [repliesSoFar()] : [],
     skipped_timers: leftover.timers,
-    awaits_replies: leftover.replies,
+    skipped_replies: leftover.replies,
   };
 }
 
@@ -281,21 +282,16 @@ export async function settle(limitMs, needsFrame, skipped) {
 
 /**
  * What the action has left running that may be going to save it.
- * @param {boolean} showsMessage
  * @returns {import("../protocol.js").Report["put_off"]}
  */
-function putOff(showsMessage) {
-  if (watchingLoad || isFinishingLeftover) return null;
+function putOff() {
+  if (watchingLoad) return null;
   if (!editedFields().length) {
     const offersUndo = freshElements().some((each) => UNDO_WORDS.test(excerptOf(each, 200)));
     return tell("put-off?", `${offersUndo ? WAIT.putOffEdit : WAIT.putOffClick}`) ? "click" : null;
   }
   if (editedFields().every((each) => each.matches("[type=search], [role=searchbox]"))) return null;
-  // A timer that only came with an answer hides its message, or acknowledges it.
-  const isOfAnswer =
-    tell("timers-came-with?", "socket") || (showsMessage && tell("timers-came-with?", "request"));
-  if (!isOfAnswer && tell("put-off?", `${WAIT.putOffEdit}`)) return "edit";
-  return tell("interval?") ? "interval" : null;
+  return tell("put-off?", `${WAIT.putOffEdit}`) ? "edit" : tell("interval?") ? "interval" : null;
 }
 
 export function report() {
@@ -306,9 +302,7 @@ export function report() {
     complaints: complaints(),
     left: changedOnLeaving(),
     title: document.title,
-    put_off: putOff(
-      changes.changes.some(({ kind, role }) => kind === "message" || /^(alert|status)$/.test(role)),
-    ),
+    put_off: putOff(),
     asks_for_password: knownRoots().some((root) =>
       [...root.querySelectorAll("input[type=password]")].some(isVisible),
     ),

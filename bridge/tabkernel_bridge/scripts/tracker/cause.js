@@ -16,8 +16,6 @@ const MICROTASK_HOPS = 64;
  * @property {Record<string, number>} repeats how often each timer or request has come round
  * @property {boolean} [isDozing] whether the agent has to be told of its first work
  * @property {boolean} [hasSent] whether it has caused a request or a socket message
- * @property {"request" | "socket"} [answeredBy] what has last answered it
- * @property {boolean} [hasEarlyTimer] whether it set a long timer before any answer
  * @property {number} waitedMs
  * @property {number} loopedMs
  */
@@ -112,8 +110,7 @@ export function trackCauses() {
   hear("begin", (inherits) => {
     if (inherits && watch) {
       freshInput();
-      watch.loading = watch.hasSent = watch.hasEarlyTimer = false;
-      watch.answeredBy = undefined;
+      watch.loading = watch.hasSent = false;
     } else beginWatch(false);
     listen(window, "keydown", freshInput, true);
   });

@@ -11,7 +11,6 @@ import { table } from "./hooks.js";
  * @property {number} delay
  * @property {import("./cause.js").Watch | null} setBy null for one that the page set by itself
  * @property {ReturnType<typeof hold> | null} release
- * @property {boolean} [isJudged] a later action has begun
  * @property {boolean} [maySave]
  * @property {boolean} [isAdopted] what it goes on to do is waited for too, as when it starts a debounce
  */
@@ -27,9 +26,7 @@ const looseTimers = table();
 export function noteLooseTimer(id, delay, setBy) {
   if (delay > (setBy ? WAIT.putOffEdit : WAIT.saveInterval)) return;
   looseTimers[id] = { delay, setBy, release: null };
-  if (!setBy) return;
-  setBy.hasEarlyTimer ||= !setBy.answeredBy;
-  tell("put-off");
+  if (setBy) tell("put-off");
 }
 
 /**
@@ -38,7 +35,7 @@ export function noteLooseTimer(id, delay, setBy) {
  * @param {LooseTimer} earlier the one whose place it takes
  */
 export function renewLooseTimer(id, delay, { setBy, maySave }) {
-  looseTimers[id] = { delay, setBy, maySave, isJudged: true, release: null };
+  looseTimers[id] = { delay, setBy, maySave, release: null };
 }
 
 /** @param {number} id */
@@ -84,17 +81,10 @@ export function trackPutOff() {
     let found = false;
     for (const id in looseTimers) {
       const timer = looseTimers[id];
-      if (!timer.setBy || timer.setBy !== cause(true) || timer.isJudged) continue;
+      if (!timer.setBy || timer.setBy !== cause(true)) continue;
       if (timer.delay <= +longest) found = timer.maySave = true;
     }
     return found;
-  });
-  hear("begin", () => {
-    for (const id in looseTimers) looseTimers[id].isJudged = true;
-  });
-  hear("timers-came-with?", (answer) => {
-    const watch = cause(true);
-    return watch?.answeredBy === answer && !watch?.hasEarlyTimer;
   });
   hear("interval?", () => anyTimer(({ setBy, delay }) => !setBy && delay > WAIT.loop));
   hear("queues", () => {

@@ -58,7 +58,6 @@ function holdRequest(method, address) {
     const isFirst = id in openRequests;
     delete openRequests[id];
     const owner = request.release();
-    if (owner) owner.answeredBy = "request";
     if (isFirst && verb !== "GET" && owner === cause(true)) feedStreams(owner);
     return owner;
   };

@@ -96,7 +96,6 @@ function received(channel, data) {
   const isAsked = channel.askedBy !== null && channel.askedBy === cause(true);
   if (isAsked && !(now() - channel.shapes[shape] < WAIT.familiarMessage)) {
     channel.unanswered = 0;
-    if (channel.askedBy) channel.askedBy.answeredBy = "socket";
     tell("stream-replied");
     return resume(channel.askedBy);
   }
