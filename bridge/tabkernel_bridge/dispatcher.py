@@ -31,10 +31,11 @@ from tabkernel_bridge.page.earlier_work import (
 )
 from tabkernel_bridge.page.following_plan import follow_plan
 from tabkernel_bridge.page.leftovers import (
-    check_overlap,
+    conclude,
     drop_leftover,
     finish_leftover,
     finish_unless_apart,
+    may_leave_work,
 )
 from tabkernel_bridge.page.unresponsive import why_no_answer
 from tabkernel_bridge.page.until import wait_on
@@ -238,17 +239,11 @@ class Dispatcher:
         call.until = values["until"] if command.acts else None
         for each in alternatives(call.until) if call.until else ():
             parse(each)  # A mistake in it must show before the action.
-        call.may_leave_work = _may_leave_work(call, command)
+        call.may_leave_work = may_leave_work(call, command)
         with _as_script(call, command):
             result = await command.invoke(call, values)
-        check_overlap(call, result)
-        if (
-            command.acts
-            and not (call.may_leave_work or call.is_step)
-            and call.tab.aftermath.leftover
-        ):
-            await finish_leftover(call)
-            result["warnings"] += call.tab.notices.take_warnings()
+        if command.acts:
+            await conclude(call, result)
         if call.until:
             result = await wait_on(call, call.until, result)
         if call.incomplete:
@@ -385,17 +380,6 @@ def _as_script(call: Call, command: Command) -> Iterator[None]:
         note_time()
     if call.is_script and writes.last_refusal and writes.last_refusal is not before:
         raise writes.last_refusal
-
-
-def _may_leave_work(call: Call, command: Command) -> bool:
-    if command.variables and not call.is_edit:  # It enters a value, and sends it at once.
-        return False
-    if call.is_step:
-        return call.is_edit
-    origin = call.remarks.origin
-    if call.replaying and call.planned in call.replaying.plan:
-        return True
-    return bool(origin and (origin.is_discarded or origin.method))
 
 
 def _patience(command: Command, timeout: float) -> float:

@@ -16,6 +16,17 @@ from tabkernel_bridge.page.settling import Settling
 from tabkernel_bridge.scripts.shapes import Settled
 
 
+def may_leave_work(call: Call, command: Command) -> bool:
+    if command.variables and not call.is_edit:  # It enters a value, and sends it at once.
+        return False
+    if call.is_step:
+        return call.is_edit
+    if call.replaying and call.planned in call.replaying.plan:
+        return True
+    origin = call.remarks.origin
+    return bool(origin and (origin.is_discarded or origin.method))
+
+
 async def finish_unless_apart(call: Call, command: Command, values: dict[str, Any]) -> None:
     """Before a command, unless what it does cannot depend on that work."""
     if not (left := call.tab.aftermath.leftover):
@@ -52,12 +63,15 @@ async def _is_apart(call: Call, left: Leftover, target: object) -> bool:
     return place["is_new_choice"] if left.timers else not place["in_row"]
 
 
-def check_overlap(call: Call, outcome: dict[str, Any]) -> None:
-    """A menu that is not ready ignores a click."""
+async def conclude(call: Call, outcome: dict[str, Any]) -> None:
+    """After an action. An outcome that is read gets what the steps of its macro have left."""
     if call.overlapped_timers and not any(outcome[e] for e in ("changes", "events", "writes")):
         call.browser.habits.note_timers(dict.fromkeys(call.overlapped_timers, False))
         message = "The click changed nothing and sent nothing. The page may not have been ready."
         raise BrowserError("action_error", message, "Look at the page, then click again.")
+    if call.page and call.tab.aftermath.leftover and not (call.may_leave_work or call.is_step):
+        await finish_leftover(call)
+        outcome["warnings"] += call.tab.notices.take_warnings()
 
 
 async def finish_leftover(call: Call, checks_fields: bool = True) -> None:
