@@ -17,7 +17,7 @@ pytestmark = pytest.mark.every_transport
         ("alert('Hi')", {"accept": True}, "undefined"),
         ("confirm('Hi')", {"accept": False}, "false"),
         ("prompt('Hi', 'x')", {"accept": True}, "x"),
-        ("prompt('Hi')", {"accept": True, "promptText": "Ann"}, "Ann"),
+        ("prompt('Hi')", {"accept": True, "prompt_text": "Ann"}, "Ann"),
     ],
 )
 async def test_a_dialog_is_an_event_and_waits_for_its_answer(page, call, answer, result):
