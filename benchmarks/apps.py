@@ -20,6 +20,7 @@ from tests.real_apps.test_tasks import cells_of, executor
 _VIEWPORT = {"width": 1280, "height": 773}  # What tabkernel's window leaves for the page.
 _WARM_UP_SECONDS = 3  # For what a browser and an app go on doing after they have started.
 _QUIET_SECONDS = 0.5  # So that one task's tail is not charged to the next.
+_PASSWORDS = {"add_user": {"password": "Tr1cky-pass-9911"}}  # No skill keeps one.
 _skills = {}  # By app: the origin on which they were compiled, and their files.
 
 
@@ -77,12 +78,11 @@ def as_skills(name, app):
     for path, text in files.items():
         (app.workspace / path).parent.mkdir(parents=True, exist_ok=True)
         (app.workspace / path).write_text(text.replace(origin, app.origin))
-    return _over_mcp(
-        name,
-        app,
-        lambda task: f"smart.run_skill({task.replace('_', '-')!r})['result']",
-        lambda _: "0",
-    )
+
+    def replay(task):
+        return f"smart.run_skill({task.replace('_', '-')!r}, {_PASSWORDS.get(task)})['result']"
+
+    return _over_mcp(name, app, replay, lambda _: "0")
 
 
 def with_playwright(name, app):

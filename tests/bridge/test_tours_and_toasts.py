@@ -80,7 +80,7 @@ async def test_a_bare_shade_is_not_denied(page):
 
 
 async def test_a_toast_that_takes_the_place_of_its_like_is_told(page):
-    await page.show("""<button>Save</button><div id=tray style="position: fixed; top: 9px; right: 9px"></div>
+    await page.show("""<button>Save</button><div id=tray style="position: absolute; top: 9px; right: 9px"></div>
         <script>document.querySelector("button").onclick = () => {
           const old = tray.firstChild;
           tray.insertAdjacentHTML("beforeend", "<div class=toast style='background: #cfc; padding: 9px'>Saved for good</div>");

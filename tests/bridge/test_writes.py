@@ -418,6 +418,14 @@ async def test_a_save_that_is_put_off_is_sent_before_the_page_is_left(page, site
     assert bodies(site, "/notes") == [b"Call back"]
 
 
+@pytest.mark.parametrize("submit", [True, False])
+async def test_a_search_that_enter_has_sent_is_no_save_to_wait_for(page, submit):
+    search = "fetch('/api?q=' + this.value); setTimeout(() => {}, 1500)"
+    await page.show(f'<input oninput="{search}"><button>Select all</button>')
+    await page.fill("input", "lamp", submit=submit)
+    assert await page.waits_of(page.click("button")) == (set() if submit else {"a 1500 ms timer"})
+
+
 async def test_a_read_waits_for_data_that_is_on_its_way_or_says_so(page, site):
     fill = "fetch('/hold/rows').then(() => setTimeout(() => t.insertRow().insertCell().append('b'), 50))"
     await page.show(button(fill, markup="<table id=t><tr><th>No<tr><td>a</table>"))

@@ -64,7 +64,7 @@ async def _logged(browser: Host[TabState], request: Params, content: Content) ->
         await asyncio.sleep(_LOOK_SECONDS)
     if body_of(request) is not None:
         write.take(content)
-    while not write.is_readable and time.monotonic() < until:
+    while write.is_being_read and not write.is_readable and time.monotonic() < until:
         await asyncio.sleep(_LOOK_SECONDS)
     return write
 

@@ -64,6 +64,7 @@ async def _read_body(session: CdpSession, event: Params, write: Write, media_typ
             "Network.getRequestPostData", {"requestId": event["requestId"]}
         )
         write.take(content_of(write.url, media_type, found["postData"]))
+    write.is_being_read = False
 
 
 class Traffic:
@@ -207,6 +208,7 @@ class Traffic:
             write = self._writes.log(method, url, content, **known)
             write.is_readable = body_of(request) is not None
             if not write.is_readable:
+                write.is_being_read = True
                 session.connection.in_background(_read_body(session, event, write, media_type))
         self._renewals.note_request(event["requestId"], write)
         opened = self._open[event["requestId"]] = OpenRequest(

@@ -14,6 +14,7 @@ from tabkernel_bridge.core.changes import Change, Changes
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.page import comparing, rejections
 from tabkernel_bridge.page.changes import change_from
+from tabkernel_bridge.page.recent import requests_after
 from tabkernel_bridge.page.settling import Settling
 from tabkernel_bridge.scripts.conventions import WAIT
 from tabkernel_bridge.scripts.shapes import FieldState, Report, Selection, Settled
@@ -285,6 +286,8 @@ class Action:
     async def _judge(self) -> None:
         tab, writes, reports = self._tab, self.writes(), [each for _, each in self.reports()]
         for kind in {each["put_off"] for each in reports if each["put_off"]}:
+            if kind != "click" and self._was_search():
+                continue
             put_off = PutOff(kind, self._began_at or 0, time.monotonic(), self.call.entered)
             tab.aftermath.put_off = [*tab.aftermath.put_off[-_MOST_PUT_OFF:], put_off]
         tab.aftermath.views += any(each["is_new_view"] for each in reports)
@@ -292,6 +295,12 @@ class Action:
             self.call.differs(warning)
         if reports and not self._is_blocked():
             await rejections.look(self.call, self._before, reports, writes, self._navigates)
+
+    def _was_search(self) -> bool:
+        """The value was submitted with Enter, and went out in an address."""
+        call, log = self.call, self._tab.browser.writes
+        asked = requests_after(self._tab, self._began_at or 0) if not call.is_edit else []
+        return any(call.entered in log.carried_by(each.url.partition("?")[2]) for each in asked)
 
     def changes(self) -> Changes:
         new_page = self._tab.frames.loaded_at >= (self._began_at or float("inf"))

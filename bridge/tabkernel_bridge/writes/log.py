@@ -55,6 +55,7 @@ class Write:
     page: str = ""  # The address of the page that sent it.
     button: str = ""  # What the submit button added to its form.
     is_readable: bool = True  # The browser has told us its body.
+    is_being_read: bool = False  # It has been asked to.
     answer: dict[str, str] = field(default_factory=dict)  # The verdict in a short JSON answer.
     caption: str = ""  # That of the button which was pressed.
     is_held: bool = False  # It waits for a person's answer.

@@ -10,7 +10,7 @@ import { boxAround, isTuckedAway } from "../core/surfaces.js";
 import { isError, isMessage, isSuccess } from "./messages.js";
 import { statesShown } from "./outline.js";
 import { OPEN_DIALOGS } from "./scene.js";
-import { toastsAfloat } from "./toasts.js";
+import { repeatedToasts } from "./toasts.js";
 import { below, isControl } from "./tree.js";
 
 /**
@@ -301,7 +301,7 @@ export function changesOfAction() {
   };
   const forms = ranked.filter(holdsFields);
   // A toast that takes the place of its like is no difference, but is news.
-  const repeated = toastsAfloat().filter(
+  const repeated = repeatedToasts().filter(
     (toast) =>
       !isBackground(toast) &&
       !found.some(

@@ -13,7 +13,7 @@ const TOAST_WATCH_MS = 30_000;
 const TOAST_SCAN_MS = 30;
 const MOST_TOAST_RECORDS = 300;
 
-/** @type {{element: Element, text: string, floats: boolean}[]} */
+/** @type {{element: Element, text: string, floats: boolean, hasTwin: boolean}[]} */
 let raised = [];
 /** @type {Map<Element, string>} */
 let onShow = new Map();
@@ -118,7 +118,8 @@ function scanToasts() {
   );
   for (const [element, text] of now) {
     if (!text || onShow.get(element) === text) continue;
-    raised = [...raised.slice(-9), { element, text, floats: floating(element) }];
+    const hasTwin = [...onShow].some(([old, said]) => said === text && now.has(old));
+    raised = [...raised.slice(-9), { element, text, floats: floating(element), hasTwin }];
     reportToast(text);
   }
   onShow = now;
@@ -148,9 +149,9 @@ export function raisedToasts() {
   return raised;
 }
 
-/** The floating ones among them that are still there, as of the last scan. */
-export function toastsAfloat() {
-  return raised.flatMap(({ element, floats }) => (floats && isVisible(element) ? element : []));
+/** Those of them that came beside their like, and so are no redraw, and that are still there. */
+export function repeatedToasts() {
+  return raised.flatMap(({ element, hasTwin }) => (hasTwin && isVisible(element) ? element : []));
 }
 
 /** The newest since the last action, or else one that is on show and is nothing but a toast. */
