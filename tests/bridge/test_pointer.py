@@ -1,5 +1,6 @@
 import pytest
 
+from tabkernel_bridge.page import mouse
 from tests.support.driver import failure, own_browser
 
 pytestmark = pytest.mark.shared_tab
@@ -270,10 +271,17 @@ async def test_a_button_that_its_own_press_moves_gets_one_click(page, cause):
     assert (await page.read("button"), await page.evaluate("gap.offsetHeight")) == ("1", 90)
 
 
-async def test_a_button_that_moves_just_before_the_release_is_an_error(page):
-    await page.show("""<div id=gap></div><button>Go</button><script>let moves;
-        onpointerdown = () => gap.style.height = `90px`;
-        document.querySelector("button").onpointerover = ({buttons, pageY}) => pageY > 90 && (gap.style.height = `200px`)</script>""")
+async def test_a_button_that_moves_just_before_the_release_is_an_error(page, monkeypatch):
+    async def send(tab, kind, at, **fields):
+        if kind == "mouseReleased":
+            await tab.session.send_raw(
+                "Runtime.evaluate", {"expression": "gap.style.height = '90px'"}
+            )
+        await real_send(tab, kind, at, **fields)
+
+    real_send = mouse.send
+    monkeypatch.setattr(mouse, "send", send)
+    await page.show("<div id=gap></div><button>Go</button>")
     assert "got no click" in (await failure(page.click("button"), "action_error")).message
 
 
