@@ -28,8 +28,9 @@ async def _open_calendar(call: Call, field: Element, date: datetime.date) -> Non
     wanted = _parts(date)
     if not await field.agent.calendar(wanted) or await field.agent.isField():
         await call.passing_step("browser_click", ref(field))
-    if not await field.agent.calendar(wanted):
-        await finish_leftover(call)
+    if await field.agent.calendar(wanted):
+        return
+    await finish_leftover(call)
     if not await field.agent.calendar(wanted) and (handle := await field.agent.calendarButton()):
         await click(call, field.sibling(handle))
 

@@ -74,7 +74,8 @@ class Habits:
         """One that has ever changed anything is never taken for idle again."""
         for key, is_idle in verdicts.items():
             self._timers[key] = self._timers.pop(key, True) and is_idle
-        self._timers = dict([*self._timers.items()][-_MOST_TIMERS:])
+        while len(self._timers) > _MOST_TIMERS:
+            del self._timers[next(iter(self._timers))]
 
     def idle_timers(self) -> list[str]:
         return [key for key, is_idle in self._timers.items() if is_idle][-_MOST_REMEMBERED:]

@@ -4,9 +4,9 @@
 import { WAIT } from "../conventions/waits.js";
 import { hear } from "../link.js";
 import { currentModel } from "../model/current.js";
-import { differences } from "../model/diff.js";
+import { hashOfText } from "../model/diff.js";
 import { focusedElement } from "./dom.js";
-import { isBackground } from "./journal.js";
+import { causedDifferences } from "./journal.js";
 
 /** @type {{model: import("../model/tree.js").PageNode, focus: Element | null, url: string} | null} */
 let lastLook = null;
@@ -21,9 +21,7 @@ let inheritedTimers = new Set();
 /** @param {string} stack */
 export function timerKey(stack) {
   const text = stack.replace(/:\/\/[^/]*|\?[^:\n]*/g, ""); // Hosts and versions vary.
-  let hash = 0x811c9dc5;
-  for (let at = 0; at < text.length; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x1000193);
-  return (hash >>> 0).toString(36);
+  return (hashOfText(text) >>> 0).toString(36);
 }
 
 export function watchTimers() {
@@ -57,12 +55,12 @@ export function lookForEffects(isTimerPending) {
     (hasActed ||
       now.focus !== lastLook.focus ||
       now.url !== lastLook.url ||
-      differences(lastLook.model, now.model).some(({ node }) => !isBackground(node.element)));
+      causedDifferences(lastLook.model, now.model).length > 0);
   [lastLook, hasActed] = [now, false];
   if (!hasChanged) return;
+  const latest = Math.max(...firedSinceChange.values());
   for (const [key, at] of firedSinceChange)
-    if (performance.now() - at < WAIT.drawing || at === Math.max(...firedSinceChange.values()))
-      timerVerdicts[key] = false;
+    if (performance.now() - at < WAIT.drawing || at === latest) timerVerdicts[key] = false;
   firedSinceChange.clear();
 }
 

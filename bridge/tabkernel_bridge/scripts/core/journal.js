@@ -139,8 +139,7 @@ export function hasAppeared(element) {
 }
 
 export function hasChangedSinceReport() {
-  const found = journal ? differences(journal.reported, currentModel()) : [];
-  return found.some(({ node }) => !isBackground(node.element));
+  return journal !== null && causedDifferences(journal.reported, currentModel()).length > 0;
 }
 
 export function mutationCount() {
@@ -154,6 +153,14 @@ export function isBackground(node) {
   return above !== null && !journal?.isCaused.get(above) && !journal?.fresh.has(node);
 }
 
+/**
+ * @param {import("../model/tree.js").PageNode} old
+ * @param {import("../model/tree.js").PageNode} now
+ */
+export function causedDifferences(old, now) {
+  return differences(old, now).filter(({ node }) => !isBackground(node.element));
+}
+
 /** How the page differs by the action's doing, and the pane that it has scrolled. */
 export function effects() {
   if (!journal) return null;
@@ -162,7 +169,7 @@ export function effects() {
   for (const element of journal.restyled) touch(element, true);
   const { before, scrolled } = journal;
   const now = currentModel();
-  const found = differences(before, now).filter(({ node }) => !isBackground(node.element));
+  const found = causedDifferences(before, now);
   journal.reported = now;
   journal.appeared = found.flatMap(({ kind, node }) =>
     kind === "appeared" && node.role !== "text" ? node.element : [],

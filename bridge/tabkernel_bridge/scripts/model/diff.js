@@ -12,12 +12,17 @@ const MOST_COMPARED = 2500;
 const NEIGHBOURS = 30;
 const PASSING_STATES = /^(clickable|draggable|busy)$/;
 
+/** FNV-1a. Skills keep timers by it, so it must not change. @param {string} text */
+export function hashOfText(text) {
+  let hash = 0x811c9dc5;
+  for (let at = 0; at < text.length; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x1000193);
+  return hash;
+}
+
 /** A hash of its roles and words. States and the values of fields are no part of who it is. */
 function hashOf(/** @type {PageNode} */ node) {
   if (node.hash !== undefined) return node.hash;
-  const own = node.role + node.name + (node.role === "text" ? node.value : "");
-  let hash = 0x811c9dc5;
-  for (let at = 0; at < own.length; at++) hash = Math.imul(hash ^ own.charCodeAt(at), 0x1000193);
+  let hash = hashOfText(node.role + node.name + (node.role === "text" ? node.value : ""));
   for (const child of node.children) if (child.size) hash = (hash * 31 + hashOf(child)) | 0;
   return (node.hash = hash);
 }
