@@ -105,6 +105,9 @@ def scripted(name, app, *browser_args):
                     return scripts.add_row(page, app, **row)
                 except (Error, AssertionError) as error:
                     return str(error).partition("\n")[0]
+                finally:  # Playwright can hang in closing a page that has only just committed.
+                    with contextlib.suppress(Error):
+                        page.wait_for_load_state()
 
         yield run
         browser.close()
