@@ -271,6 +271,13 @@ async def test_a_button_that_its_own_press_moves_gets_one_click(page, cause):
     assert (await page.read("button"), await page.evaluate("gap.offsetHeight")) == ("1", 90)
 
 
+@pytest.mark.parametrize("cause", SHIFTS.values(), ids=SHIFTS)
+async def test_a_double_click_follows_a_button_that_its_press_moves(page, cause):
+    await page.show(f"{cause}<div id=gap></div><button ondblclick='this.textContent++'>0</button>")
+    await page.send("browser_double_click", selector="button")
+    assert await page.read("button") == "1"
+
+
 async def test_a_button_that_moves_just_before_the_release_is_an_error(page, monkeypatch):
     async def send(tab, kind, at, **fields):
         if kind == "mouseReleased":
@@ -285,8 +292,9 @@ async def test_a_button_that_moves_just_before_the_release_is_an_error(page, mon
     assert "got no click" in (await failure(page.click("button"), "action_error")).message
 
 
-async def test_a_press_that_opens_a_dialog_is_released(page):
+@pytest.mark.parametrize("target", ["button", (15, 15)])
+async def test_a_press_that_opens_a_dialog_is_released(page, target):
     await page.show("<button onmousedown='confirm(1)' onmouseup='this.textContent++'>0</button>")
-    await page.click("button")
+    await page.click(target)
     await page.handle_dialog(True)
     assert await page.read("button") == "1"

@@ -117,38 +117,37 @@ async def send(tab: Tab, kind: str, at: Aim, **fields: object) -> None:
 async def press(
     tab: Tab, at: Aim, button: Button = "left", count: int = 1, modifiers: int = 0
 ) -> None:
-    """Sent without waiting in between. A lone move would be held until the next frame."""
-    events = [send(tab, "mouseMoved", at, modifiers=modifiers)]
-    for number in range(1, count + 1):
-        click = {"button": button, "clickCount": number, "modifiers": modifiers}
-        events.append(
-            send(tab, "mousePressed", at, buttons=BUTTON_BITS[button], force=0.5, **click)
-        )
-        events.append(send(tab, "mouseReleased", at, buttons=0, **click))
-    await asyncio.gather(*events)
-
-
-async def _click(tab: Tab, element: Element, at: Aim, button: Button, modifiers: int) -> None:
     """The button is released where the element then is, since the press may have moved it."""
-    click = {"button": button, "clickCount": 1, "modifiers": modifiers}
+    down = {"button": button, "modifiers": modifiers, "buttons": BUTTON_BITS[button], "force": 0.5}
+    up = {"button": button, "modifiers": modifiers, "buttons": 0}
     try:
-        await asyncio.gather(
+        await asyncio.gather(  # A lone move would be held until the next frame.
             send(tab, "mouseMoved", at, modifiers=modifiers),
-            send(tab, "mousePressed", at, buttons=BUTTON_BITS[button], force=0.5, **click),
+            send(tab, "mousePressed", at, clickCount=1, **down),
         )
-        by = await tab.browser.unless(
-            partial(_is_leaving, tab, element),
-            lambda: if_possible(element.document.agent.shiftSincePress()),
-        )
+        at = await _after_press(tab, at)
     except BaseException:
-        release = {"type": "mouseReleased", "x": at.x, "y": at.y, **click}
+        release = {"type": "mouseReleased", "x": at.x, "y": at.y, "clickCount": 1, **up}
         if tab.dialog:  # The press has opened it, and the browser drops input meanwhile.
             tab.prompts.release = tab.dialog, release
         else:
             tab.session.post("Input.dispatchMouseEvent", release)
         raise
-    end = Aim(at.x + by["x"], at.y + by["y"]) if by else at
-    await send(tab, "mouseReleased", end, buttons=0, **click)
+    events = [send(tab, "mouseReleased", at, clickCount=1, **up)]
+    for number in range(2, count + 1):
+        events.append(send(tab, "mousePressed", at, clickCount=number, **down))
+        events.append(send(tab, "mouseReleased", at, clickCount=number, **up))
+    await asyncio.gather(*events)
+
+
+async def _after_press(tab: Tab, at: Aim) -> Aim:
+    if not (element := at.element):
+        return at
+    by = await tab.browser.unless(
+        partial(_is_leaving, tab, element),
+        lambda: if_possible(element.document.agent.shiftSincePress()),
+    )
+    return Aim(at.x + by["x"], at.y + by["y"]) if by else at
 
 
 def _is_leaving(tab: Tab, element: Element) -> bool:
@@ -202,10 +201,7 @@ async def click_element(
     if has_saved or (at.unheard and await _waited_for_handler(action.call, element)):
         at = await take_aim()
     await action.begin(but_for=element.frame)
-    if count == 1:
-        await _click(tab, element, at, button, modifiers)
-    else:
-        await press(tab, at, button, count, modifiers)
+    await press(tab, at, button, count, modifiers)
     verdicts = await _verdicts(tab, element)
     if "stopped" in verdicts:
         raise Obstacle("covered by something that appears as the pointer arrives")
