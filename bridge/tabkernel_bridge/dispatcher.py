@@ -6,7 +6,7 @@ import math
 import re
 import time
 from collections.abc import Awaitable, Callable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 from tabkernel_bridge.browser.frames import Moved
@@ -223,15 +223,16 @@ class Dispatcher:
             if isinstance(values[name], str):
                 call.entered = self.shared.writes.note_entered(values[name])
         is_part_of_edit = call.is_edit
-        cause = call.cause(command, values) if call.changes else None
+        if call.changes:
+            call.classify(command, values)
         if call.remarks.is_agents and command.needs != "nothing" and not is_part_of_edit:
             await self._finish_leftovers(call, command, values)
         if call.page and command.effect != "none" and not call.is_step:
             call.tab.watch.step, call.tab.writes.caption = command.smart or command.type, ""
         if call.page and command.acts and call.changes and not call.is_step:
             call.tab.aftermath.toasts.clear()
-        if cause:
-            self.shared.writes.note_cause(replace(cause, at=time.monotonic()))
+        if call.changes:
+            self.shared.writes.note_cause(call.cause(command))
         if command.awaits_data and not self.shared.execution.frozen:
             await finish_loading(call)
         if call.page:

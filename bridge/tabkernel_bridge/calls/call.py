@@ -235,11 +235,14 @@ class Call:
         tabs = filter(None, [self.tab, self.tab.opener])
         return self.shared.writes.since(self.began_at, (each.id for each in tabs))
 
-    def cause(self, command: Command, values: dict[str, Any]) -> log.Cause:
-        """For the writes that follow. The parts of a command that enters a value are edits too."""
+    def classify(self, command: Command, values: dict[str, Any]) -> None:
+        """The parts of a command that enters a value are edits too."""
         is_field = (command.variables and command.type not in _SENDING) or command.type in _EDITS
         self.is_edit |= bool(is_field) and not values.get("submit")
         self.is_script |= command.type in _SCRIPTS
+
+    def cause(self, command: Command) -> log.Cause:
+        """For the writes that follow."""
         kind: Any = "edit" if self.is_edit else "load" if command.type in _LOADS else "press"
         origin = self.remarks.origin
         place = (
