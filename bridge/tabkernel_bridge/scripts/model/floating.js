@@ -21,6 +21,22 @@ function floatsOverPage(element) {
   );
 }
 
+/**
+ * New text beside old text is an update of a panel, unless the old is an earlier message.
+ * @param {Element} element
+ */
+function fillsFloatingBox(element) {
+  const path = [element];
+  while (!floatsOverPage(path[0])) {
+    const above = parentOf(path[0]);
+    if (!above || above === document.body) return false;
+    path.unshift(above);
+  }
+  const isNew = (/** @type {Node} */ each) =>
+    each instanceof Element && (path.includes(each) || knownMessages.has(each));
+  return path.slice(0, -1).every((each) => childrenWithText(each).every(isNew));
+}
+
 /** @param {Element} element */
 function childrenWithText(element) {
   return renderedChildren(element, 20).filter(
@@ -60,14 +76,7 @@ export function floatingMessage(node) {
   if (!message?.isConnected || message.matches("html, body") || nearest(message, NOT_MESSAGES))
     return null;
   if (!(node instanceof Element) && childrenWithText(message).length > 1) return null;
-  // New text beside old text is an update of a panel, unless the old is an earlier message.
-  let floats = floatsOverPage(message);
-  for (let at = message, above; !floats && (above = parentOf(at)); at = above) {
-    const isOld = (/** @type {Node} */ each) =>
-      each !== at && !(each instanceof Element && knownMessages.has(each));
-    if (above === document.body || childrenWithText(above).some(isOld)) break;
-    floats = floatsOverPage(above);
-  }
+  let floats = fillsFloatingBox(message);
   const wrappers = [message];
   for (
     let inner;
