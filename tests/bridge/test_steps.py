@@ -5,6 +5,7 @@ import time
 import wave
 
 import pytest
+from PIL import Image, ImageChops
 
 MOVING = """
 <style>@keyframes go { to { margin-left: 400px } } #box { width: 50px; height: 50px; background: red; animation: go 3s linear infinite }</style>
@@ -17,6 +18,16 @@ MOVING = """
 </script>
 """
 STATE = "[ticks, frames, Date.now(), +new Date(), performance.now(), box.getBoundingClientRect().x]"
+
+
+async def moved_since(page, picture):
+    """The box of the pixels that differ now, so that a failure says what has moved."""
+    before, now = (
+        Image.open(io.BytesIO(base64.b64decode(each["data"]))).convert("RGB")
+        for each in (picture, await page.screenshot())
+    )
+    assert before.size == now.size
+    return ImageChops.difference(before, now).getbbox()
 
 
 @pytest.fixture
@@ -33,7 +44,7 @@ async def test_nothing_moves_between_steps(stepping):
     state, picture = await stepping.evaluate(STATE), await stepping.screenshot()
     await asyncio.sleep(1.3)
     assert await stepping.evaluate(STATE) == state
-    assert await stepping.screenshot() == picture
+    assert await moved_since(stepping, picture) is None
     assert "textbox" in await stepping.snapshot()
     await stepping.send("browser_wait", ms=300)
     assert all(a != b for a, b in zip(await stepping.evaluate(STATE), state, strict=True))
@@ -59,7 +70,7 @@ async def test_frames_stand_still_too(stepping, site, cross_site):
     state = await stepping.evaluate(STATE)
     await asyncio.sleep(0.5)
     assert await stepping.evaluate(STATE) == state
-    assert await stepping.screenshot() == picture
+    assert await moved_since(stepping, picture) is None
 
 
 async def test_a_picture_waits_for_a_frame_that_paints_slowly_in_another_process(stepping, site):
@@ -70,7 +81,7 @@ async def test_a_picture_waits_for_a_frame_that_paints_slowly_in_another_process
         await stepping.send("browser_wait", ms=120)
         picture = await stepping.screenshot()
         await asyncio.sleep(0.3)
-        assert await stepping.screenshot() == picture
+        assert await moved_since(stepping, picture) is None
 
 
 async def test_time_goes_on_from_where_it_stopped(stepping):
