@@ -426,40 +426,6 @@ async def test_a_search_that_enter_has_sent_is_no_save_to_wait_for(page, submit)
     assert await page.waits_of(page.click("button")) == (set() if submit else {"a 1500 ms timer"})
 
 
-@pytest.mark.parametrize("greets", [True, False], ids=["from the start", "only after a reply"])
-async def test_a_timer_that_every_message_renews_is_no_save_to_wait_for(page, greets):
-    async def echo(socket):
-        if greets:
-            await socket.send("hello")
-        async for _ in socket:
-            await socket.send("taken")
-
-    async with serve(echo, "127.0.0.1", 0) as server:
-        await page.show(f"""<input id=field hidden><a href=/api>Away</a><p id=out></p><script>
-            const socket = new WebSocket('ws://127.0.0.1:{server.sockets[0].getsockname()[1]}');
-            let timer;
-            socket.{"onmessage" if greets else "onopen"} = () => field.hidden = false;
-            socket.addEventListener('message', ({{data}}) => {{
-                clearTimeout(timer);
-                timer = setTimeout(() => {{}}, {9000 if greets else 2500});
-                out.append(data);
-            }});
-            field.oninput = () => socket.send('edited')</script>""")
-        await page.fill("input", "one")
-        await page.fill("input", "two")
-        timers = {each for each in await page.waits_of(page.click("a")) if "timer" in each}
-    assert timers == (set() if greets else {"a 2500 ms timer"})
-
-
-@pytest.mark.parametrize(("link", "waits"), [("", True), ("aria-haspopup=true", False)])
-async def test_a_link_that_opens_a_menu_does_not_leave_the_page(page, link, waits):
-    await page.show(
-        f"<input><a href=#more {link}>More</a><script>setInterval(Date.now, 3000)</script>"
-    )
-    await page.fill("input", "Call back")
-    assert ("a 3000 ms timer" in await page.waits_of(page.click("a"))) == waits
-
-
 async def test_a_read_waits_for_data_that_is_on_its_way_or_says_so(page, site):
     fill = "fetch('/hold/rows').then(() => setTimeout(() => t.insertRow().insertCell().append('b'), 50))"
     await page.show(button(fill, markup="<table id=t><tr><th>No<tr><td>a</table>"))

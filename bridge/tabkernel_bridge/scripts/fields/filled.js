@@ -87,8 +87,8 @@ export function pressKindOf(target) {
     return null;
   if (control.form && /submit|image/.test(control.type))
     return control.formNoValidate ? "button" : "submit";
-  const staysOnPage = "[href='#'], [href^=javascript], [href^='#'][aria-haspopup]";
-  return control.matches(`[role=link], [role=tab], a[href]:not(${staysOnPage})`)
-    ? "link"
-    : "button";
+  const isLink = control.matches(
+    "[role=link], [role=tab], a[href]:not([href='#'], [href^=javascript])",
+  );
+  return isLink ? "link" : "button";
 }

@@ -11,7 +11,6 @@ import {
   renewLooseTimer,
   trackPutOff,
 } from "./put_off.js";
-import { endWatchdog, noteWatchdog, renewsWatchdog } from "./watchdogs.js";
 
 const FRAME_CHAIN = 3;
 const EFFECT_FRAMES = 45;
@@ -59,7 +58,7 @@ function onSetTimeout(original, self, args) {
   const callback = args[0];
   if (typeof callback !== "function") return invoke(original, self, args);
   const delay = typeof args[1] === "object" ? 0 : +args[1] || 0;
-  const watch = renewsWatchdog(delay) ? null : cause();
+  const watch = cause();
   const site = watch ? `${new NativeError().stack}` : "";
   const owner = watch && isWorthWaiting(watch, callback, delay, site) ? watch : null;
   const setAt = owner?.waitedMs ?? 0;
@@ -69,7 +68,6 @@ function onSetTimeout(original, self, args) {
   args[0] = function (...passed) {
     delete releases[id];
     delete startTimers[id];
-    endWatchdog(id);
     const loose = looseTimer(id);
     if (stack) tell("timer-fired", stack);
     resume(endLooseTimer(id) ?? release());
@@ -85,7 +83,6 @@ function onSetTimeout(original, self, args) {
     }
   };
   const id = invoke(original, self, args);
-  if (!watch || watch.loading) noteWatchdog(id, delay);
   if (owner) releases[id] = release;
   else if (watch?.loading && !watch.repeats[site] && delay <= WAIT.startTimer)
     startTimers[id] = true;
@@ -132,7 +129,6 @@ function onClear(original, self, args) {
     delete releases[args[0]];
     delete startTimers[args[0]];
     endLooseTimer(args[0]);
-    endWatchdog(args[0]);
   }
   return invoke(original, self, args);
 }
