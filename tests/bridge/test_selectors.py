@@ -32,7 +32,6 @@ PAGE = """
         ("text=Don't stop", ["Don't stop"]),
         ("text=Send it", ["Send it"]),
         ('text="a >> b"', ["a >> b"]),
-        ("name=Sign in", ["Sign in"]),
         ("role=button[name='sign in']", ["Sign in"]),
         ('role=button[name="Edit"]', ["Edit 1", "Edit 2"]),
         ("role=button[name=Edit][disabled]", ["Edit 2"]),

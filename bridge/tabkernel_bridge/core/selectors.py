@@ -20,8 +20,9 @@ _BY_TEXT = ("text", "label", "placeholder", "hint", "title", "alt", "testid", *_
 _BY_SELECTOR = ("has", "has-not", "and", "or")
 _ENGINES = ("css", "role", "xpath", "ref", "frame", "nth", "visible", *_BY_TEXT, *_BY_SELECTOR)
 _FILTERS = ("nth", "visible", *_TEXT_FILTERS, *_BY_SELECTOR)
-_SPELLINGS = {"name": "text", "aria-ref": "ref", "data-testid": "testid", "test-id": "testid"}
-_SPELLINGS |= {"data-test-id": "testid", "data-test": "testid", "hastext": "has-text"}
+_SPELLINGS = {"aria-ref": "ref"} | dict.fromkeys(
+    ("data-testid", "data-test-id", "data-test"), "testid"
+)
 _LANDMARKS = {
     "main": "[role=main]",
     "nav": "[role=navigation]",

@@ -12,7 +12,7 @@ from tabkernel.session.shell.table import COMMON, MACROS, Action, Schema, action
 from tabkernel_bridge.core.errors import BrowserError, closest
 from tabkernel_bridge.core.secrets import Secret
 
-_SPELLINGS = {"pass": "password", "clear": "clear_first", "dx": "delta_x", "dy": "delta_y"}
+_SPELLINGS = {"pass": "password"}
 _ANSWERS = {"true": True, "false": False}
 _SHARED = """\
   --timeout MS      or as 120s
