@@ -1,6 +1,5 @@
 import pytest
 
-from tabkernel_bridge.page import mouse
 from tests.support.driver import failure, own_browser
 
 pytestmark = pytest.mark.shared_tab
@@ -261,35 +260,47 @@ async def test_the_shape_under_a_caption_is_no_cover(page, html):
 SHIFTS = {
     "as a field is left": "<input autofocus onblur='gap.style.height = `90px`'>",
     "as it is pressed": "<script>onpointerdown = () => gap.style.height = `90px`</script>",
+    "drawn anew": "<script>onmousedown = () => box.innerHTML += ''</script>",
+    "drawn anew by a timer": "<script>onmousedown = () => setTimeout(() => box.innerHTML += '')</script>",
 }
+HEARS = """<div id=gap></div><div id=box><button>Go</button></div><script>var heard = [];
+    for (const type of ['mousedown', 'mouseup', 'click', 'dblclick'])
+        addEventListener(type, ({target}) => heard.push(`${type} ${target.localName}`), true)</script>"""
+ONE_CLICK = ["mousedown button", "mouseup button", "click button"]
 
 
 @pytest.mark.parametrize("cause", SHIFTS.values(), ids=SHIFTS)
 async def test_a_button_that_its_own_press_moves_gets_one_click(page, cause):
-    await page.show(f"{cause}<div id=gap></div><button onclick='this.textContent++'>0</button>")
+    await page.show(cause + HEARS)
+    assert (await page.click("button"))["warnings"] == []
+    assert await page.evaluate("heard") == ONE_CLICK
+
+
+async def test_a_press_that_moves_the_whole_frame_is_a_click(page, site):
+    await page.show(
+        f"{SHIFTS['as a field is left']}<div id=gap></div><iframe src={site.add(HEARS)}></iframe>"
+    )
     await page.click("button")
-    assert (await page.read("button"), await page.evaluate("gap.offsetHeight")) == ("1", 90)
+    assert await page.evaluate("frames[0].heard") == ONE_CLICK
 
 
-@pytest.mark.parametrize("cause", SHIFTS.values(), ids=SHIFTS)
-async def test_a_double_click_follows_a_button_that_its_press_moves(page, cause):
-    await page.show(f"{cause}<div id=gap></div><button ondblclick='this.textContent++'>0</button>")
-    await page.send("browser_double_click", selector="button")
-    assert await page.read("button") == "1"
+async def test_a_double_click_follows_a_button_that_its_press_moves(page):
+    await page.show(SHIFTS["as it is pressed"] + HEARS)
+    await page.click("button", click_count=2)
+    assert await page.evaluate("heard") == [*ONE_CLICK, *ONE_CLICK, "dblclick button"]
 
 
-async def test_a_button_that_moves_just_before_the_release_is_an_error(page, monkeypatch):
-    async def send(tab, kind, at, **fields):
-        if kind == "mouseReleased":
-            await tab.session.send_raw(
-                "Runtime.evaluate", {"expression": "gap.style.height = '90px'"}
-            )
-        await real_send(tab, kind, at, **fields)
+async def test_a_double_click_does_not_end_on_what_its_first_click_has_moved_there(page):
+    await page.show(f"{HEARS}<script>onclick = () => gap.style.height = '90px'</script>")
+    error = await failure(page.click("button", click_count=2), "action_error")
+    assert "only one click" in error.message
+    assert await page.evaluate("heard") == ONE_CLICK
 
-    real_send = mouse.send
-    monkeypatch.setattr(mouse, "send", send)
-    await page.show("<div id=gap></div><button>Go</button>")
-    assert "got no click" in (await failure(page.click("button"), "action_error")).message
+
+async def test_a_menu_item_that_acts_on_the_press_and_goes_is_no_fault(page):
+    await page.show(f"{HEARS}<script>onmousedown = () => box.remove()</script>")
+    assert (await page.click("button"))["warnings"] == []
+    assert await page.evaluate("heard.filter((each) => /down|click b/.test(each))") == ONE_CLICK[:1]
 
 
 @pytest.mark.parametrize("target", ["button", (15, 15)])

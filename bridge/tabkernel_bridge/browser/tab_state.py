@@ -68,7 +68,6 @@ class Prompts:
     latest: dict[str, Event] = field(default_factory=dict)  # By kind, or for each permission.
     dialog_answer: DialogAnswer | None = None
     handed_dialog: Params | None = None  # The caller is being asked, so calls wait and do not fail.
-    release: tuple[Params, Params] | None = None  # A dialog, and the mouse event that it held up.
     file_chooser: FileChooser | None = None
     open_select: Element | None = None
 

@@ -54,9 +54,6 @@ async def handle_dialog(call: Call, accept: bool = True, prompt_text: str | None
             "Page.handleJavaScriptDialog", {"accept": accept, "promptText": text}
         )
         await call.browser.until(lambda: tab.dialog is not dialog or tab.closed)
-        held, tab.prompts.release = tab.prompts.release, None
-        if held and held[0] is dialog:
-            await tab.session.send_raw("Input.dispatchMouseEvent", held[1])
         if not watched and not tab.main.navigation:
             await action.begin()
         await action.settle()

@@ -7,14 +7,14 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Literal
 
-from tabkernel_bridge.browser.frames import Document, Element, Frame, if_possible
+from tabkernel_bridge.browser.frames import Document, Element, Frame, Moved, if_possible
 from tabkernel_bridge.browser.tab import Tab
 from tabkernel_bridge.calls.call import Call
 from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.page.action import Action
 from tabkernel_bridge.page.earlier_work import Moment, finish_saves
 from tabkernel_bridge.page.filled import check_filled
-from tabkernel_bridge.page.locate import Obstacle, element_at, locate, note_target
+from tabkernel_bridge.page.locate import Obstacle, element_at, keep_trying, locate, note_target
 from tabkernel_bridge.scripts.conventions import WAIT
 from tabkernel_bridge.scripts.shapes import AimNeeds, ChangedField, Option
 
@@ -57,11 +57,17 @@ async def aim_at(
     guard: bool = False,
     position: Point | None = None,
     force: bool = False,
+    resumes: bool = False,
 ) -> Aim:
     """A point in the tab's viewport, hit-tested in the element's frame and each one above it."""
     for attempt in range(_SCROLL_ATTEMPTS):
         needs = AimNeeds(
-            enabled=enabled, guard=guard, scroll=attempt, position=position, force=force
+            enabled=enabled,
+            guard=guard,
+            scroll=attempt,
+            position=position,
+            force=force,
+            resumes=resumes,
         )
         found = await element.agent.aim(needs)
         if "obstacle" in found:
@@ -117,41 +123,15 @@ async def send(tab: Tab, kind: str, at: Aim, **fields: object) -> None:
 async def press(
     tab: Tab, at: Aim, button: Button = "left", count: int = 1, modifiers: int = 0
 ) -> None:
-    """The button is released where the element then is, since the press may have moved it."""
-    down = {"button": button, "modifiers": modifiers, "buttons": BUTTON_BITS[button], "force": 0.5}
-    up = {"button": button, "modifiers": modifiers, "buttons": 0}
-    try:
-        await asyncio.gather(  # A lone move would be held until the next frame.
-            send(tab, "mouseMoved", at, modifiers=modifiers),
-            send(tab, "mousePressed", at, clickCount=1, **down),
+    """Sent without waiting in between. A lone move would be held until the next frame."""
+    events = [send(tab, "mouseMoved", at, modifiers=modifiers)]
+    for number in range(1, count + 1):
+        click = {"button": button, "clickCount": number, "modifiers": modifiers}
+        events.append(
+            send(tab, "mousePressed", at, buttons=BUTTON_BITS[button], force=0.5, **click)
         )
-        at = await _after_press(tab, at)
-    except BaseException:
-        release = {"type": "mouseReleased", "x": at.x, "y": at.y, "clickCount": 1, **up}
-        if tab.dialog:  # The press has opened it, and the browser drops input meanwhile.
-            tab.prompts.release = tab.dialog, release
-        else:
-            tab.session.post("Input.dispatchMouseEvent", release)
-        raise
-    events = [send(tab, "mouseReleased", at, clickCount=1, **up)]
-    for number in range(2, count + 1):
-        events.append(send(tab, "mousePressed", at, clickCount=number, **down))
-        events.append(send(tab, "mouseReleased", at, clickCount=number, **up))
+        events.append(send(tab, "mouseReleased", at, buttons=0, **click))
     await asyncio.gather(*events)
-
-
-async def _after_press(tab: Tab, at: Aim) -> Aim:
-    if not (element := at.element):
-        return at
-    by = await tab.browser.unless(
-        partial(_is_leaving, tab, element),
-        lambda: if_possible(element.document.agent.shiftSincePress()),
-    )
-    return Aim(at.x + by["x"], at.y + by["y"]) if by else at
-
-
-def _is_leaving(tab: Tab, element: Element) -> bool:
-    return bool(element.frame.navigation or tab.main.navigation)
 
 
 async def _waited_for_handler(call: Call, element: Element) -> bool:
@@ -205,8 +185,14 @@ async def click_element(
     verdicts = await _verdicts(tab, element)
     if "stopped" in verdicts:
         raise Obstacle("covered by something that appears as the pointer arrives")
-    if "missed" in verdicts:
-        message = "The element moved away while it was pressed, so it got no click."
+    if "interrupted" in verdicts:
+        with contextlib.suppress(Obstacle, Moved):
+            at = await keep_trying(action.call, partial(take_aim, resumes=True))
+            await press(tab, at, button, count, modifiers)
+            verdicts = await _verdicts(tab, element)
+    if {"stopped", "interrupted", "missed"} & {*verdicts}:
+        lacks = "only one click" if "missed" in verdicts else "no click"
+        message = f"The element moved away while it was pressed, so it got {lacks}."
         raise BrowserError("action_error", message, "Look at the page, then click again.")
     if verdicts and verdicts[0] == "" and not force:
         tab.warn("The click was sent, but the element's frame did not see it.")
@@ -229,4 +215,7 @@ async def _verdicts(tab: Tab, element: Element) -> list[str | None]:
     async def ask() -> list[str | None]:
         return [await if_possible(document.agent.disarm()) for document in documents]
 
-    return await tab.browser.unless(partial(_is_leaving, tab, element), ask) or []
+    def is_leaving() -> bool:
+        return bool(element.frame.navigation or tab.main.navigation)
+
+    return await tab.browser.unless(is_leaving, ask) or []

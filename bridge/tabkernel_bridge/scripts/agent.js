@@ -45,16 +45,8 @@ import { nextFrame } from "./core/motion.js";
 import { composedText, visibleText } from "./core/names.js";
 import { outline } from "./model/outline.js";
 import { PERSON_INPUT, reportTypedSecrets } from "./person/person_input.js";
-import {
-  aim,
-  aimThrough,
-  arm,
-  disarm,
-  guardPresses,
-  outOfFrame,
-  renewGuard,
-  shiftSincePress,
-} from "./core/pointer.js";
+import { aim, aimThrough, outOfFrame } from "./core/pointer.js";
+import { arm, disarm, guardPresses, renewGuard } from "./core/press_guard.js";
 import { printout } from "./model/printout.js";
 import { PROPERTIES } from "./model/properties.js";
 import { PROBLEMS } from "./model/problems.js";
@@ -232,15 +224,14 @@ const METHODS = {
     const found = await aim(elementOf(handle), needs);
     if ("obstacle" in found) return found;
     const { target, ...point } = found;
-    if (needs.guard) {
-      if (!needs.force) arm(target);
-      begin();
-    }
+    if (needs.guard && !needs.force) arm(target, needs.resumes);
+    if (needs.guard && !needs.resumes) begin();
     const opens = target instanceof HTMLSelectElement && !target.multiple && target.size <= 1;
     const unheard = needs.guard && awaitsHandler(target);
     const press = needs.guard ? pressKindOf(target) : null;
     notePress(press !== null);
-    const changed = press && press !== "link" ? changedSinceFilled(nearest(target, BUTTONS)) : [];
+    const sends = press && press !== "link" && !needs.resumes;
+    const changed = sends ? changedSinceFilled(nearest(target, BUTTONS)) : [];
     return { ...point, unheard, press, changed, options: opens ? optionsOf(target) : null };
   },
   async aimThrough(owner, point, guarded) {
@@ -261,7 +252,6 @@ const METHODS = {
   },
   disarm,
   renewGuard,
-  shiftSincePress,
   /** A wheel that turns sideways past the page's edge would move in the tab's history. */
   async containOverscroll() {
     const sheet = new CSSStyleSheet();

@@ -50,7 +50,7 @@ export interface SliderState { native: boolean; value: any; handle: number; disa
 export interface SliderStep { key: string; goal: number; }
 export interface TabSearch { handle: number; names: Array<string>; }
 export interface OverlayButton { button: number; says: string; buttons?: Array<string>; ends?: boolean; }
-export interface AimNeeds { enabled: boolean; guard: boolean; scroll: number; position?: [number, number] | null; force?: boolean; }
+export interface AimNeeds { enabled: boolean; guard: boolean; resumes: boolean; scroll: number; position?: [number, number] | null; force?: boolean; }
 export interface Aimed { obstacle?: string; x?: number; y?: number; scrolled?: boolean; unheard?: boolean; press?: string | null; changed?: Array<ChangedField>; options?: Array<Option> | null; }
 export interface Press { press: string; changed: Array<ChangedField>; }
 export interface Hit { handle: number; inside: Point; }
@@ -94,7 +94,6 @@ export interface Methods {
   beforeEnter: () => Answer<Press | null | undefined>;
   placeInPage: (handle: number | null) => Answer<PlaceInPage>;
   disarm: () => Answer<string>;
-  shiftSincePress: () => Answer<Point | null | undefined>;
   renewGuard: () => Answer<unknown>;
   containOverscroll: () => Answer<unknown>;
   nextFrames: () => Answer<unknown>;

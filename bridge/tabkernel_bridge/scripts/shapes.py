@@ -393,6 +393,7 @@ class OverlayButton(TypedDict):
 class AimNeeds(TypedDict):
     enabled: bool
     guard: bool
+    resumes: bool  # An interrupted click.
     scroll: int
     position: NotRequired[tuple[float, float] | None]  # From the corner of its padding box.
     force: NotRequired[bool]  # Whether or not it is disabled, moving or covered.

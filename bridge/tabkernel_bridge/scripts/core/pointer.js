@@ -1,7 +1,7 @@
-// Finds a point at which the pointer really reaches an element, and guards the press itself.
+// Finds a point at which the pointer really reaches an element.
 
 import { WAIT } from "../conventions/waits.js";
-import { listen, tell } from "../link.js";
+import { tell } from "../link.js";
 import { CONTROLS, quoted } from "../model/describe.js";
 import {
   boxesOf,
@@ -27,8 +27,6 @@ import {
 
 /** @typedef {{x: number, y: number}} Point */
 
-const POINTER_EVENTS =
-  "pointerdown mousedown pointerup mouseup click auxclick dblclick contextmenu";
 const SPOTS = [
   [0.5, 0.5],
   [0.15, 0.5],
@@ -39,17 +37,12 @@ const SPOTS = [
 const EDGES = /** @type {ScrollLogicalPosition[]} */ (["center", "end", "start"]);
 /** Other alignments bring an element out from under a sticky header, footer or column. */
 const ALIGNMENTS = EDGES.flatMap((inline) => EDGES.map((block) => [block, inline]));
-const GUARD_MS = 2000;
-
-/** @type {{target: Element | null, verdict: string, until: number, box?: DOMRect} | null} */
-let guard = null;
-let pressedAt = { x: 0, y: 0 };
 
 /**
  * @param {Element} target
  * @param {Element | null} hit
  */
-function reaches(target, hit) {
+export function reaches(target, hit) {
   if (!hit) return false;
   if (holds(target, hit) || labelsOf(target).some((label) => holds(label, hit))) return true;
   // The text of a button often lets the pointer through to the button.
@@ -220,8 +213,8 @@ function pointedAt(element) {
 
 /**
  * @param {Element} element
- * @param {Omit<import("../protocol.js").AimNeeds, "guard">} needs `scroll` counts attempts that a
- *   parent frame turned down, which this frame cannot see for itself
+ * @param {Omit<import("../protocol.js").AimNeeds, "guard" | "resumes">} needs `scroll` counts
+ *   attempts that a parent frame turned down, which this frame cannot see for itself
  * @returns {Promise<(Point & {scrolled: boolean, target: Element}) | {obstacle: string}>}
  */
 export async function aim(element, { enabled, scroll, position, force }) {
@@ -277,60 +270,4 @@ export async function aimThrough(owner, inner) {
   const point = outOfFrame(owner, inner);
   const hit = elementAt(point.x, point.y);
   return hit === owner ? point : { obstacle: obstacleFor(hit, owner) };
-}
-
-/**
- * How far the pressed element has moved, if that has taken it from under the pointer. A message
- * that a field shows on losing the focus does that, and the browser then makes no click.
- * @param {Point} point
- */
-function shiftFrom(point) {
-  const { target, box, verdict } = guard ?? {};
-  if (verdict !== "hit" || !target || !box || !isVisible(target)) return null;
-  const now = target.getBoundingClientRect();
-  const by = { x: now.x - box.x, y: now.y - box.y };
-  if (!(by.x || by.y) || reaches(target, elementAt(point.x, point.y))) return null;
-  return reaches(target, elementAt(pressedAt.x + by.x, pressedAt.y + by.y)) ? by : null;
-}
-
-export const shiftSincePress = () => shiftFrom(pressedAt);
-
-/** @param {MouseEvent} event */
-function checkPress(event) {
-  if (!guard || !event.isTrusted) return;
-  if (!guard.verdict && performance.now() > guard.until) return; // It is a person's press.
-  if (!guard.verdict) {
-    const hit = elementAt(event.clientX, event.clientY);
-    guard.verdict = guard.target && reaches(guard.target, hit) ? "hit" : "stopped";
-    guard.until = performance.now() + GUARD_MS;
-    guard.box = guard.target?.getBoundingClientRect();
-    pressedAt = { x: event.clientX, y: event.clientY };
-  } else if (event.type === "pointerup" && shiftFrom({ x: event.clientX, y: event.clientY })) {
-    guard.verdict = "missed";
-  } else if (event.type === "click" && guard.verdict === "hit") guard.box = undefined;
-  if (guard.verdict === "stopped" && performance.now() < guard.until) {
-    event.preventDefault();
-    event.stopImmediatePropagation();
-  }
-}
-
-/** The page can change between aiming and pressing. It never sees a press that would miss. */
-export function guardPresses() {
-  for (const type of POINTER_EVENTS.split(" ")) listen(window, type, checkPress, true);
-}
-
-/** @param {Element | null} target null if the press is meant for a child frame */
-export function arm(target) {
-  guardPresses();
-  guard = { target, verdict: "", until: performance.now() + GUARD_MS };
-}
-
-export function renewGuard() {
-  if (guard) guard.until = performance.now() + GUARD_MS;
-}
-
-export function disarm() {
-  const verdict = guard?.verdict ?? "";
-  guard = null;
-  return verdict;
 }
