@@ -1,4 +1,6 @@
+import shutil
 import subprocess
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -6,6 +8,7 @@ import pytest
 from tabkernel import settings
 from tabkernel.environment import variable
 from tabkernel.errors import SettingsError
+from tabkernel_bridge.policy.rules import Policy
 from tests.support.servers import COMMAND, Shell, environment
 
 
@@ -72,6 +75,17 @@ def configured(tmp_path, monkeypatch):
         return settings.load()
 
     return load
+
+
+def test_settings_and_a_policy_of_format_1_open_whole(configured, tmp_path):
+    stored = Path(__file__).with_name("settings-format-1")
+    shutil.copy(stored / "policy.toml", tmp_path)
+    text = (stored / "config.toml").read_text()
+    loaded, defaults = configured(text), configured("")
+    keys = tomllib.loads(text).keys() - {"version"}
+    assert [key for key in keys if getattr(loaded, key) == getattr(defaults, key)] == []
+    policy = Policy.load(loaded.policy).model_dump(mode="json")
+    assert policy == tomllib.loads(loaded.policy.read_text())
 
 
 def test_a_variable_outranks_the_file(configured, tmp_path):

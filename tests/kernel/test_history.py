@@ -123,6 +123,16 @@ def test_pruning_takes_the_old_and_then_the_oldest_of_what_does_not_fit(tmp_path
     store.close()
 
 
+def test_format_1_keeps_its_writes(shell):
+    stored = Path(__file__).with_name("history-format-1") / "with-writes.sql"
+    (shell.home / "history").mkdir()
+    database = sqlite3.connect(shell.home / "history/history.db")
+    database.executescript(stored.read_text())
+    database.close()
+    (sent,) = json.loads(shell("history", "writes", "--json").stdout)
+    assert (sent["fields"], sent["status"], sent["button"]) == ({"price": "5"}, 200, "Save")
+
+
 def test_format_1_opens_whole_and_a_newer_one_is_left_alone(shell):
     folder = shutil.copytree(Path(__file__).with_name("history-format-1"), shell.home / "history")
     database = sqlite3.connect(folder / "history.db")

@@ -231,6 +231,15 @@ def test_results_of_format_1_resume(job):
     assert job.ledger.arrived == Counter(["refused", "last"])
 
 
+def test_results_of_format_2_resume(job):
+    """That run had a 422 and a 504, and was killed in the fourth row."""
+    stored = Path(__file__).with_name("results-format-2")
+    shutil.copytree(stored, job.file.parent, dirs_exist_ok=True)
+    done = job.run("pay", "--retry", "failed")
+    assert done.stdout.startswith("1 run now (1 ok), 3 skipped (1 ok, 2 unknown)"), done.stderr
+    assert job.ledger.arrived == Counter(["refused"])
+
+
 async def test_two_sessions_take_turns_at_one_path(job, site):
     holding = f"open('turn.txt', 'w').write('first'); smart.navigate({site.origin + '/hold'!r})"
     waiting = "open('began.txt', 'w'); print(open('turn.txt', 'r+').read())"

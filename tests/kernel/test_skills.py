@@ -196,7 +196,7 @@ async def test_replay_from_a_shell_in_a_fresh_browser(agent, site, tmp_path):
     assert failed.returncode == 2 and "needs the parameter password" in failed.stderr
 
 
-@pytest.mark.parametrize("format", [1, 2])
+@pytest.mark.parametrize("format", [1, 2, 3])
 async def test_a_stored_skill_still_replays(agent, site, format):
     FLOWS["login"].serve(site, "login")
     stored, copy = (
@@ -206,7 +206,9 @@ async def test_a_stored_skill_still_replays(agent, site, format):
     copy.mkdir(parents=True)
     for file in stored.iterdir():
         (copy / file.name.removesuffix(".txt")).write_text(
-            file.read_text().replace("http://site", site.origin)
+            file.read_text()
+            .replace("http://site", site.origin)
+            .replace('"site"', json.dumps(site.origin.removeprefix("http://")))
         )
     FLOWS["login"].check(site, await replay(agent, str(copy.parent), FLOWS["login"].params))
 
