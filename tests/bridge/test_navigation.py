@@ -2,6 +2,7 @@ import socket
 
 import pytest
 
+from tabkernel_bridge.scripts.conventions import WAIT
 from tests.support.driver import events, failure
 
 pytestmark = pytest.mark.every_transport
@@ -62,7 +63,9 @@ async def test_a_page_that_redirects_itself(page, site):
 
 
 async def test_a_slow_image_does_not_hold_the_page_up(page):
-    assert (await page.show("<img src=/hold><h1>Ready</h1>"))["settled"]
+    waits = await page.waits_of(page.show("<img src=/hold><h1>Ready</h1>"))
+    assert {each for each in waits if not each.startswith("loading ")} <= {"the page's load"}
+    assert WAIT.images <= 0.5  # The limit of that wait.
 
 
 async def test_links_that_load_nothing(page):

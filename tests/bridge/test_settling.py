@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from tabkernel_bridge.scripts.conventions import WAIT
 from tests.support.driver import events, failure
 
 pytestmark = pytest.mark.shared_tab
@@ -67,12 +68,15 @@ BACKGROUND = {
 @pytest.mark.parametrize("started_by", ["load", "click"])
 async def test_endless_work_does_not_hold_it_up(page, work, started_by):
     on_load, on_click = (work, "") if started_by == "load" else ("", work)
-    loaded = await page.show(button(f"done(); {on_click}", on_load, "<p id=clock>0</p>"))
-    assert loaded["settled"], loaded["warnings"]
-    waits = await page.waits_of(page.click("#go"))
+    loading = await page.waits_of(
+        page.show(button(f"done(); {on_click}", on_load, "<p id=clock>0</p>"))
+    )
+    clicking = await page.waits_of(page.click("#go"))
     # One turn of a loop may send what the button has queued, and new work may be about to end.
-    own = r"/api\?|^a \d{1,2} ms " + "|/hold" * bool(on_click)
-    assert [each for each in waits if not re.search(own, each)] == []
+    own = r"/api\?|^a \d{1,2} ms "
+    assert [e for e in loading if not re.search(f"{own}|/hold|^loading |^the page", e)] == []
+    assert [e for e in clicking if not re.search(own + "|/hold" * bool(on_click), e)] == []
+    assert max(WAIT.named_poll, WAIT.unheard_answer, WAIT.loop) <= 0.5  # The limits of those.
     assert await page.read("#out") == "done"
 
 

@@ -79,7 +79,8 @@ async def test_a_ticker_on_the_same_socket_does_not_hold_the_reply(page, socket_
     await page.show(socket_chat("WebSocket", f"{socket_url}/ticker"))
     await page.wait_for("text=$9")
     for turn in (1, 2):
-        assert (await page.click("#ready", timeout=20_000))["settled"]
+        waits = await page.waits_of(page.click("#ready", timeout=20_000))
+        assert waits == {f"the WebSocket {socket_url}/ticker"}
         assert await page.read("#out") == " ".join([WORDS] * turn)
 
 

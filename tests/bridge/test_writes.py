@@ -295,16 +295,17 @@ async def test_a_heartbeat_is_not_listed_or_waited_for(page, site):
     await page.show("<button id=go onclick='setTimeout(() => go.append(1), 900)'>Go</button>")
     await page.evaluate(f"void {beat}")
     await until(lambda: len(bodies(site, "/hold/beat")) > 2)
-    outcome = await page.click("#go")
-    assert (outcome["settled"], outcome["writes"]) == (True, [])
+    assert await page.waits_of(page.click("#go")) <= {"a 900 ms timer", "a 400 ms timer"}
+    assert page.outcome["writes"] == []
 
 
 async def test_a_long_poll_is_known_by_being_sent_again(page, site):
     poll = "(async () => { for (;;) await fetch('/changes?delay=1100', {method: 'POST'}) })()"
     loaded = await page.show(button("setTimeout(done, 1000)", poll))
-    for outcome in loaded, await page.click("#go"), await page.click("#go"):
+    for outcome in loaded, await page.click("#go"):
         assert (outcome["settled"], outcome["warnings"]) == (True, [])
-    assert outcome["writes"] == []
+    assert await page.waits_of(page.click("#go")) <= {"a 1000 ms timer"}
+    assert (page.outcome["warnings"], page.outcome["writes"]) == ([], [])
 
 
 async def test_a_request_that_is_held_open_is_learned_once(page, site, monkeypatch):
@@ -391,6 +392,7 @@ async def test_work_that_a_pop_up_causes_in_its_opener_counts(page, site):
 SAVING = "fetch('/notes', {method: 'POST', body: notes.value})"
 PUT_OFF = {
     "a timer after an answer": f"notes.oninput = () => fetch('/api').then(() => setTimeout(() => {SAVING}, 1500))",
+    "a timer that the load has set too": f"let t; (notes.oninput = () => (clearTimeout(t), t = setTimeout(() => notes.value && {SAVING}, 2500)))()",
     "a timer": f"let t; notes.oninput = () => (clearTimeout(t), t = setTimeout(() => {SAVING}, 1500))",
     "an interval": f"let dirty; notes.oninput = () => dirty = 1; setInterval(() => dirty && (dirty = 0, {SAVING}), 1500)",
 }
@@ -408,6 +410,7 @@ LEAVING = {
         *(("a timer", way) for way in LEAVING),
         ("an interval", "link"),
         ("a timer after an answer", "link"),
+        ("a timer that the load has set too", "link"),
     ],
 )
 async def test_a_save_that_is_put_off_is_sent_before_the_page_is_left(page, site, kind, way):

@@ -1,6 +1,10 @@
 """Calls the dispatcher the way a cell would."""
 
+import asyncio
 import contextlib
+import inspect
+import re
+from unittest import mock
 
 import pytest
 
@@ -11,6 +15,8 @@ from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.dispatcher import Dispatcher
 from tabkernel_bridge.policy.rules import Policy
 
+_RUNS_COMMANDS = re.compile(r"tabkernel_bridge\.(dispatcher|calls|commands|fields|macros|page)")
+
 
 class Driver:
     def __init__(self, dispatcher, site):
@@ -18,6 +24,7 @@ class Driver:
         self.site = site
         self.module = None  # That of the test which had it last.
         self.remarks = Remarks()
+        self.outcome = None  # That of the last `waits_of`.
         self.shared = dispatcher.shared
         self.workspace = self.shared.files.workspace
 
@@ -30,11 +37,21 @@ class Driver:
         return self.dispatcher.run("bridge", type, [], params, self.remarks)
 
     async def waits_of(self, action):
-        """What the action waited for, once it has settled."""
+        """What the action waited for, once it has settled. A fixed pause is named by its length."""
+        real_sleep, pauses = asyncio.sleep, set()
+
+        def sleep(seconds):
+            caller = inspect.currentframe().f_back.f_globals["__name__"]
+            if seconds >= 0.1 and _RUNS_COMMANDS.match(caller):
+                pauses.add(f"a pause of {seconds} s")
+            return real_sleep(seconds)
+
         self.remarks.waited.clear()
-        outcome = await action
+        with mock.patch.object(asyncio, "sleep", sleep):
+            outcome = await action
         assert outcome["settled"], outcome["warnings"]
-        return {*self.remarks.waited}
+        self.outcome = outcome
+        return {*self.remarks.waited, *pauses}
 
     def needs(self, *capabilities):
         if lacking := self.shared.browsers.browser.lacks & {*capabilities}:
