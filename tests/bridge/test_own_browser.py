@@ -20,6 +20,8 @@ from tests.support.person import attached, persons_browser
 from tests.support.programs import free_port
 from tests.support.servers import until
 
+pytestmark = pytest.mark.long
+
 KEEP = "<script>own = {fetch, setTimeout, Date, XMLHttpRequest, now: Date.now}; ticks = 0; setInterval(() => ticks++, 20)</script>"
 UNTOUCHED = "own.fetch === fetch && own.Date === Date && own.XMLHttpRequest === XMLHttpRequest && own.setTimeout === setTimeout && own.now === Date.now"
 both = pytest.mark.parametrize("transport", ["attached", "extension"])

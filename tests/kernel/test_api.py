@@ -104,6 +104,7 @@ def test_inside_ipython_it_reaches_a_named_session_and_shows_pictures(tmp_path):
         assert shell("exec", "-s", "shared", "-c", "x").stdout == "3\n"
 
 
+@pytest.mark.long
 def test_a_type_checker_sees_the_methods(tmp_path):
     (tmp_path / "use.py").write_text(
         "from tabkernel import AsyncSession, Session\n"

@@ -269,6 +269,7 @@ def test_doctor_gives_a_remedy_for_each_fault(shell):
     assert all(each["remedy"] for each in json.loads(done.stdout) if each["state"] != "ok")
 
 
+@pytest.mark.long
 async def test_doctor_and_a_cell_through_the_extension(shell, tmp_path, site):
     shell.env["PATH"] = shell.path
     async with persons_browser(tmp_path / "person") as person:

@@ -63,6 +63,7 @@ def form(site, session):
     return lambda: [body.decode() for _, path, body in site.requests if path == "/saved"]
 
 
+@pytest.mark.long
 def test_snippets_give_what_they_give_on_playwright(session, site):
     site.add("more", "/next")
     url, file = site.add(snippets.PAGE, "/start"), Path(snippets.__file__)

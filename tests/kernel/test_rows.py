@@ -96,6 +96,7 @@ async def test_a_row_that_was_under_way_at_a_kill_is_reported_and_not_run_again(
         assert again.wait() == 0
 
 
+@pytest.mark.long
 async def test_when_a_gateway_is_killed_the_other_does_the_rest(shell, site, tmp_path):
     names = ["hold-1", "hold-2", "Cy", "Di", "Ed"]
     with (
