@@ -198,6 +198,13 @@ async def test_a_slow_script_is_not_stopped(page):
     assert "Done" in (await page.click("button"))["changes"]
 
 
+async def test_a_script_that_ends_just_as_the_time_is_up_is_no_timeout(page):
+    await page.show(
+        on_click("const end = Date.now() + 6000; while (Date.now() < end); out.append('done')")
+    )
+    assert '"done"' in (await page.click("#go"))["changes"]
+
+
 async def test_a_runaway_evaluate_ends_with_its_call(page):
     await page.show("<script>kept = 1</script>")
     with pytest.raises(TimeoutError):

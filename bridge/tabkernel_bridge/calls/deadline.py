@@ -12,6 +12,7 @@ from tabkernel_bridge.writes.questions import Questions
 # A command that notices its own deadline can say more than "timeout", so it gets the chance.
 GRACE_SECONDS = 1
 _BUSY_SECONDS = 0.1
+_SECONDS_TO_GO_ON = 0.25
 
 
 class Deadline:
@@ -86,4 +87,6 @@ class Deadline:
                     self.answered_again_at = time.monotonic()
                     self.restart()
                     return
+                # A script may have ended just now, and the command then begins its next phase.
+                await asyncio.sleep(_SECONDS_TO_GO_ON)
         self._scope.reschedule(0)
