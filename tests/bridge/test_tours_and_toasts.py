@@ -79,11 +79,20 @@ async def test_a_bare_shade_is_not_denied(page):
     assert not outcome["dismissed"] and "covers the page" in outcome["warnings"][0]
 
 
-async def test_a_toast_that_takes_the_place_of_its_like_is_told(page):
-    await page.show("""<button>Save</button><div id=tray style="position: absolute; top: 9px; right: 9px"></div>
-        <script>document.querySelector("button").onclick = () => {
-          const old = tray.firstChild;
-          tray.insertAdjacentHTML("beforeend", "<div class=toast style='background: #cfc; padding: 9px'>Saved for good</div>");
-          setTimeout(() => old?.remove(), 300) }</script>""")
-    for _ in range(2):
-        assert (await page.click("button"))["changes"].count("Saved for good") == 1
+REPLACING = {
+    "the old one goes later": ("show(); setTimeout(() => old?.remove(), 300)", 1),
+    "the old one goes just after": ("show(); setTimeout(() => old?.remove())", 1),
+    "the old one goes just before": ("old?.remove(); setTimeout(show)", 1),
+    "the old one has gone": ("old?.remove(); setTimeout(show, 300)", 1),
+    "it is only drawn anew": ("old?.remove(); show()", 0),
+}
+
+
+@pytest.mark.parametrize(("handler", "told"), REPLACING.values(), ids=REPLACING)
+async def test_a_toast_that_takes_the_place_of_its_like_is_told(page, handler, told):
+    await page.show(f"""<button>Save</button><div id=tray style="position: fixed; top: 9px; right: 9px"></div>
+        <script>const toast = "<div class=toast style='background: #cfc; padding: 9px'>Saved for good</div>";
+        const show = () => tray.insertAdjacentHTML("beforeend", toast);
+        document.querySelector("button").onclick = () => {{ const old = tray.firstChild; {handler} }}</script>""")
+    for count in 1, told:
+        assert (await page.click("button"))["changes"].count("Saved for good") == count

@@ -13,7 +13,7 @@ const TOAST_WATCH_MS = 30_000;
 const TOAST_SCAN_MS = 30;
 const MOST_TOAST_RECORDS = 300;
 
-/** @type {{element: Element, text: string, floats: boolean, hasTwin: boolean}[]} */
+/** @type {{element: Element, text: string, floats: boolean, isRepeat: boolean}[]} */
 let raised = [];
 /** @type {Map<Element, string>} */
 let onShow = new Map();
@@ -28,6 +28,11 @@ let unscanned = [];
 const toastRoots = new Set();
 /** Messages that were found by how they came. @type {Set<Element>} */
 let floatingNow = new Set();
+/** Those that were on show as the action began, and are still in the page. */
+let earlierToasts = new Map(onShow);
+let earlierTexts = new Set();
+/** What was added in the very change that removed one of them. @type {Node[]} */
+let redrawnNodes = [];
 
 onLeaving(() => toastWatcher.disconnect());
 const toastWatcher = new MutationObserver((records) => {
@@ -35,10 +40,21 @@ const toastWatcher = new MutationObserver((records) => {
     toastRoots.clear();
     return toastWatcher.disconnect();
   }
+  if (forgetRemovedToasts())
+    redrawnNodes.push(
+      ...records.flatMap((each) => [...each.addedNodes]).slice(-MOST_TOAST_RECORDS),
+    );
   unscanned = unscanned.concat(records).slice(-MOST_TOAST_RECORDS);
   if (!scanPending) setTimeout(scanToasts, scanPauseMs);
   scanPending = true;
 });
+
+/** Returns whether there were any. */
+function forgetRemovedToasts() {
+  const removed = [...earlierToasts.keys()].filter((each) => !each.isConnected);
+  for (const each of removed) earlierToasts.delete(each);
+  return removed.length > 0;
+}
 
 /** @param {Document | ShadowRoot} root */
 function watchRootForToasts(root) {
@@ -119,7 +135,12 @@ function scanToasts() {
   for (const [element, text] of now) {
     if (!text || onShow.get(element) === text) continue;
     const hasTwin = [...onShow].some(([old, said]) => said === text && now.has(old));
-    raised = [...raised.slice(-9), { element, text, floats: floating(element), hasTwin }];
+    const floats = floating(element);
+    const isSuccessor =
+      earlierTexts.has(text) &&
+      (floats || element.matches(NAMED_TOASTS)) &&
+      !redrawnNodes.some((each) => each instanceof Element && holds(each, element));
+    raised = [...raised.slice(-9), { element, text, floats, isRepeat: hasTwin || isSuccessor }];
     reportToast(text);
   }
   onShow = now;
@@ -128,7 +149,10 @@ function scanToasts() {
 }
 
 export function watchToasts() {
-  raised = [];
+  [raised, redrawnNodes] = [[], []];
+  earlierToasts = new Map(onShow);
+  forgetRemovedToasts();
+  earlierTexts = new Set(earlierToasts.values());
   toastsWatchedUntil = performance.now() + TOAST_WATCH_MS;
   unscanned = [];
   for (const root of knownRoots()) watchRootForToasts(root);
@@ -149,9 +173,13 @@ export function raisedToasts() {
   return raised;
 }
 
-/** Those of them that came beside their like, and so are no redraw, and that are still there. */
+/** Those of them that say what an earlier one said, but are no redraw of it, and are still there. */
 export function repeatedToasts() {
-  return raised.flatMap(({ element, hasTwin }) => (hasTwin && isVisible(element) ? element : []));
+  const addsToast = (/** @type {MutationRecord} */ { addedNodes }) =>
+    [...addedNodes].some((each) => each instanceof Element && each.matches(NAMED_TOASTS));
+  // A scan is slow on a large page, so it is brought forward only where it may matter.
+  if (scanPending && (earlierTexts.size || unscanned.some(addsToast))) scanToasts();
+  return raised.flatMap(({ element, isRepeat }) => (isRepeat && isVisible(element) ? element : []));
 }
 
 /** The newest since the last action, or else one that is on show and is nothing but a toast. */
