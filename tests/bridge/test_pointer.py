@@ -297,10 +297,15 @@ async def test_a_double_click_does_not_end_on_what_its_first_click_has_moved_the
     assert await page.evaluate("heard") == ONE_CLICK
 
 
-async def test_a_menu_item_that_acts_on_the_press_and_goes_is_no_fault(page):
-    await page.show(f"{HEARS}<script>onmousedown = () => box.remove()</script>")
+@pytest.mark.parametrize(
+    "goes", ["box.remove()", "box.innerHTML += ''; requestAnimationFrame(() => box.hidden = true)"]
+)
+async def test_a_menu_item_that_acts_on_the_press_and_goes_is_no_fault(page, goes):
+    await page.show(f"{HEARS}<script>onmousedown = () => {{ {goes} }}</script>")
     assert (await page.click("button"))["warnings"] == []
-    assert await page.evaluate("heard.filter((each) => /down|click b/.test(each))") == ONE_CLICK[:1]
+    heard = await page.evaluate("heard")
+    assert [each.split()[0] for each in heard[:2]] == ["mousedown", "mouseup"]
+    assert "click button" not in heard
 
 
 @pytest.mark.parametrize("target", ["button", (15, 15)])

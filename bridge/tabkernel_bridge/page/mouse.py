@@ -185,12 +185,22 @@ async def click_element(
     verdicts = await _verdicts(tab, element)
     if "stopped" in verdicts:
         raise Obstacle("covered by something that appears as the pointer arrives")
+
+    async def resume() -> list[str | None]:
+        await if_possible(element.document.agent.nextFrames())
+        if not await if_possible(element.agent.isVisible()):
+            # It has acted on the press and gone, as a list's option does. This makes no click.
+            await send(tab, "mouseReleased", at, button=button, clickCount=1, modifiers=modifiers)
+            return ["hit"]
+        await press(tab, await take_aim(resumes=True), button, count, modifiers)
+        if "stopped" in (resumed := await _verdicts(tab, element)):
+            raise Obstacle("still moving")
+        return resumed
+
     if "interrupted" in verdicts:
         with contextlib.suppress(Obstacle, Moved):
-            at = await keep_trying(action.call, partial(take_aim, resumes=True))
-            await press(tab, at, button, count, modifiers)
-            verdicts = await _verdicts(tab, element)
-    if {"stopped", "interrupted", "missed"} & {*verdicts}:
+            verdicts = await keep_trying(action.call, resume)
+    if {"interrupted", "missed"} & {*verdicts}:
         lacks = "only one click" if "missed" in verdicts else "no click"
         message = f"The element moved away while it was pressed, so it got {lacks}."
         raise BrowserError("action_error", message, "Look at the page, then click again.")
