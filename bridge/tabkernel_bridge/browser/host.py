@@ -16,6 +16,7 @@ from tabkernel_bridge.chromium.launch import Chromium, LaunchOptions
 from tabkernel_bridge.core.feed import Feed
 from tabkernel_bridge.core.notices import Notices
 from tabkernel_bridge.network.background import Habits
+from tabkernel_bridge.network.repeats import Repeats
 from tabkernel_bridge.policy.addresses import AddressRules
 from tabkernel_bridge.policy.files import Files
 from tabkernel_bridge.writes.log import WriteLog
@@ -65,6 +66,7 @@ class Host(Generic[AnyTab]):
         self.rules = setting.rules
         self.journal, self.feed = setting.journal, setting.feed
         self.writes, self.habits = setting.writes, setting.habits
+        self.repeats = Repeats()
         self.on_secret_typed = setting.on_secret_typed
         self.permission = setting.permission
         self.numbering = setting.numbering

@@ -17,7 +17,6 @@ from tabkernel_bridge.core.errors import BrowserError
 from tabkernel_bridge.network.analytics import ANALYTICS
 from tabkernel_bridge.network.background import Rhythm, Sent
 from tabkernel_bridge.network.log import body_of, masked
-from tabkernel_bridge.network.repeats import Repeats
 from tabkernel_bridge.policy.addresses import is_login_address, same_site
 from tabkernel_bridge.scripts.conventions import WAIT, words
 from tabkernel_bridge.writes.content import READS, content_of, error_in, verdict_in
@@ -82,12 +81,12 @@ class Traffic:
         self._open: dict[str, OpenRequest] = {}
         self._reported: dict[str, tuple[str, str]] = {}
         self._rhythm = Rhythm(tab.browser.habits)
-        self._repeats, self._renewals = Repeats(), Renewals()
+        self._renewals = Renewals()
         self._caused: list[str] = []
         self._input_is_answered = False
 
     def follow(self, session: CdpSession) -> None:
-        self._repeats.follow(session)
+        self._tab.browser.repeats.follow(session)
         session.on("Network.requestWillBeSent", partial(self._sent, session))
         session.on("Network.responseReceivedExtraInfo", self._renewals.note_headers)
         session.on("Network.responseReceived", self._answered)
@@ -310,7 +309,7 @@ class Traffic:
         write.state, write.status = "answered", response["status"]
         # To answer a challenge is to send the request again too, and that does no harm.
         if urlsplit(write.url).netloc not in self._tab.browser.challenging_hosts:
-            write.was_repeated = self._repeats.was_repeated(request_id, response)
+            write.was_repeated = self._tab.browser.repeats.was_repeated(request_id, response)
 
     def _finished(self, event: Params) -> None:
         self._forget_code(event)

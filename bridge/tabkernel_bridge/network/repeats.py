@@ -15,6 +15,8 @@ _CLOCK_ERROR = 0.005
 
 
 class Repeats:
+    """One for a browser. A new tab has too few events of its own to compare the clocks by."""
+
     def __init__(self) -> None:
         self._first_sent_at: dict[str, float] = {}
         self._clock_lead = math.inf  # Of ours over the browser's, by the quickest event so far.
