@@ -28,8 +28,8 @@ let unscanned = [];
 const toastRoots = new Set();
 /** Messages that were found by how they came. @type {Set<Element>} */
 let floatingNow = new Set();
-/** Those that were on show as the action began, and are still in the page. */
-let earlierToasts = new Map(onShow);
+/** Those that were on show as the action began, and are still in the page. @type {Element[]} */
+let earlierToasts = [];
 let earlierTexts = new Set();
 /** What was added in the very change that removed one of them. @type {Node[]} */
 let redrawnNodes = [];
@@ -40,21 +40,15 @@ const toastWatcher = new MutationObserver((records) => {
     toastRoots.clear();
     return toastWatcher.disconnect();
   }
-  if (forgetRemovedToasts())
-    redrawnNodes.push(
-      ...records.flatMap((each) => [...each.addedNodes]).slice(-MOST_TOAST_RECORDS),
-    );
+  if (earlierToasts.some((each) => !each.isConnected)) {
+    earlierToasts = earlierToasts.filter((each) => each.isConnected);
+    const added = records.flatMap((each) => [...each.addedNodes]);
+    redrawnNodes.push(...added.slice(-MOST_TOAST_RECORDS));
+  }
   unscanned = unscanned.concat(records).slice(-MOST_TOAST_RECORDS);
   if (!scanPending) setTimeout(scanToasts, scanPauseMs);
   scanPending = true;
 });
-
-/** Returns whether there were any. */
-function forgetRemovedToasts() {
-  const removed = [...earlierToasts.keys()].filter((each) => !each.isConnected);
-  for (const each of removed) earlierToasts.delete(each);
-  return removed.length > 0;
-}
 
 /** @param {Document | ShadowRoot} root */
 function watchRootForToasts(root) {
@@ -150,9 +144,8 @@ function scanToasts() {
 
 export function watchToasts() {
   [raised, redrawnNodes] = [[], []];
-  earlierToasts = new Map(onShow);
-  forgetRemovedToasts();
-  earlierTexts = new Set(earlierToasts.values());
+  earlierToasts = [...onShow.keys()].filter((each) => each.isConnected);
+  earlierTexts = new Set(earlierToasts.map((each) => onShow.get(each)));
   toastsWatchedUntil = performance.now() + TOAST_WATCH_MS;
   unscanned = [];
   for (const root of knownRoots()) watchRootForToasts(root);
