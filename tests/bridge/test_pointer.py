@@ -276,6 +276,14 @@ async def test_a_button_that_its_own_press_moves_gets_one_click(page, cause):
     assert await page.evaluate("heard") == ONE_CLICK
 
 
+async def test_a_click_that_cannot_be_finished_at_the_new_place_is_an_error(page):
+    locks = "gap.style.height = '90px'; box.firstChild.disabled = true"
+    await page.show(f"{HEARS}<script>onpointerdown = () => {{ {locks} }}</script>")
+    error = await failure(page.click("button", timeout=1500), "action_error")
+    assert "got no click" in error.message
+    assert "click button" not in await page.evaluate("heard")
+
+
 async def test_a_press_that_moves_the_whole_frame_is_a_click(page, site):
     await page.show(
         f"{SHIFTS['as a field is left']}<div id=gap></div><iframe src={site.add(HEARS)}></iframe>"
